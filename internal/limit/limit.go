@@ -1,0 +1,85 @@
+// Package limit holds the bounds on what one request may ask for, and the budget that its work is charged to.
+package limit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+const (
+	// DefaultResponseBytes is all that Crossplane accepts in a response.
+	DefaultResponseBytes = 4 << 20
+	// Depth is how many levels of objects and lists a value may have.
+	Depth = 256
+	// Index is the highest list index that a field path may write to.
+	Index = 1024
+	// Items is how many items a forEach may have.
+	Items = 1000
+	// Members is how many fields and items a request may decode or build. It bounds a request's memory.
+	Members = 1_500_000
+	// Work is a request's budget. A unit is about a nanosecond, but is counted and never timed, so that equal requests
+	// get equal responses.
+	Work = 1_000_000_000
+)
+
+// ErrExceeded is wrapped by every error that reports a limit. Such an error quotes no value.
+var ErrExceeded = errors.New("limit exceeded")
+
+// Errorf returns an error that wraps ErrExceeded. Its arguments must not come from users' values.
+func Errorf(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrExceeded, fmt.Sprintf(format, args...))
+}
+
+// ErrTooDeep reports a value of more than Depth levels.
+var ErrTooDeep = Errorf("a value may nest %d levels deep", Depth)
+
+// pollEvery is how much work passes between two looks at the request's context.
+const pollEvery = 1_000_000
+
+// A Budget meters the work of one request. Callers charge it before they spend the time or the memory.
+type Budget struct {
+	ctx      context.Context //nolint:containedctx // A budget lives for exactly one request.
+	maxBytes int
+	spent    int64
+	nextPoll int64
+}
+
+// NewBudget returns a full budget. No value may be larger than maxBytes; zero means DefaultResponseBytes.
+func NewBudget(ctx context.Context, maxBytes int) Budget {
+	if maxBytes <= 0 {
+		maxBytes = DefaultResponseBytes
+	}
+	return Budget{ctx: ctx, maxBytes: maxBytes}
+}
+
+// MaxBytes returns the size limit of a response, and so of any value.
+func (b *Budget) MaxBytes() int { return b.maxBytes }
+
+// Spend charges some work. It fails once the budget is used up or the request is cancelled, and from then on.
+func (b *Budget) Spend(units int) error {
+	b.spent += int64(min(units, Work+1))
+	if b.spent < b.nextPoll {
+		return nil
+	}
+	return b.poll()
+}
+
+func (b *Budget) poll() error {
+	if b.spent > Work {
+		return Errorf("the cost of one request's patches, transforms and expressions may be about a second of work")
+	}
+	if err := b.ctx.Err(); err != nil {
+		return err
+	}
+	b.nextPoll = min(b.spent+pollEvery, Work+1)
+	return nil
+}
+
+// Fits fails if a value of this many bytes could not be part of a response.
+func (b *Budget) Fits(bytes int) error {
+	if bytes > b.maxBytes {
+		return Errorf("a value of %d bytes does not fit in a response of %d (--max-response-size)", bytes, b.maxBytes)
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package value
+
+import (
+	"sync"
+
+	"github.com/function-patchwork/function-patchwork/internal/limit"
+)
+
+const (
+	chunkLen = 512
+	// keptChunks bounds the memory that a pooled arena holds on to.
+	keptChunks = 32
+)
+
+var arenas = sync.Pool{New: func() any { return new(Arena) }}
+
+// An Arena holds the containers that one request decodes and builds, and recycles their memory for the next, which
+// keeps the garbage collector out of the request path. A nil Arena allocates on the heap.
+type Arena struct {
+	nodes   slab[node]
+	members slab[Member]
+	used    int
+}
+
+// NewArena returns an empty arena.
+func NewArena() *Arena { return arenas.Get().(*Arena) } //nolint:forcetypeassert,errcheck // The pool holds nothing else.
+
+// Release recycles the arena. No value that it gave out may be used afterwards.
+func (a *Arena) Release() {
+	a.nodes.reset()
+	a.members.reset()
+	a.used = 0
+	arenas.Put(a)
+}
+
+// Adopt returns v such that what is decoded of it is remembered. Without that, each access decodes it again.
+func (a *Arena) Adopt(v Value) Value {
+	if v.IsContainer() && v.node == nil {
+		v.node = a.newNode()
+	}
+	return v
+}
+
+func (a *Arena) newNode() *node {
+	if a == nil {
+		return new(node)
+	}
+	n := &a.nodes.take(1)[0]
+	n.arena = a
+	return n
+}
+
+func (a *Arena) newMembers(capacity int) []Member {
+	if a == nil {
+		return make([]Member, 0, capacity)
+	}
+	if a.used += capacity; a.used > limit.Members {
+		panic(fault{limit.Errorf("a request may read and build %d fields and items", limit.Members)})
+	}
+	return a.members.take(capacity)[:0]
+}
+
+// A slab hands out zeroed runs of T from chunks that it keeps.
+type slab[T any] struct {
+	chunks [][]T
+	inUse  int
+	free   []T
+}
+
+func (s *slab[T]) take(n int) []T {
+	if n > len(s.free) {
+		if n > chunkLen/4 {
+			return make([]T, n)
+		}
+		if s.inUse == len(s.chunks) {
+			s.chunks = append(s.chunks, make([]T, chunkLen))
+		}
+		s.free = s.chunks[s.inUse]
+		s.inUse++
+	}
+	run := s.free[:n:n]
+	s.free = s.free[n:]
+	return run
+}
+
+func (s *slab[T]) reset() {
+	if s.inUse > keptChunks {
+		*s = slab[T]{}
+		return
+	}
+	for i, chunk := range s.chunks[:s.inUse] {
+		if i == s.inUse-1 {
+			chunk = chunk[:chunkLen-len(s.free)]
+		}
+		clear(chunk)
+	}
+	s.inUse, s.free = 0, nil
+}
