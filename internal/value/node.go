@@ -71,6 +71,22 @@ func (n *node) sort() {
 	n.members, n.sorted, n.index = unique, true, nil
 }
 
+// dropRepeats leaves one member for each key. A built object needs that before its size is taken.
+func (n *node) dropRepeats() {
+	if len(n.members) > indexAbove {
+		n.sort()
+		return
+	}
+	for i := range n.members {
+		for j := range i {
+			if n.members[i].Key == n.members[j].Key {
+				n.sort()
+				return
+			}
+		}
+	}
+}
+
 // add appends a member to a node that is not frozen, and returns where its value goes.
 func (n *node) add(key string) *Value {
 	last := len(n.members)

@@ -78,7 +78,9 @@ func NewInt(i int64) Value {
 
 // NewObject returns an object of these fields, and keeps the slice. Of two equal keys the last counts.
 func NewObject(fields ...Member) Value {
-	return Value{kind: Object, node: &node{members: fields, opened: true, built: true}}
+	n := &node{members: fields, opened: true, built: true}
+	n.dropRepeats()
+	return Value{kind: Object, node: n}
 }
 
 // NewList returns a list of these items.

@@ -90,6 +90,9 @@ func (a *Arena) thaw(v *Value) *node {
 	} else {
 		fresh.node.decode(v.kind, v.data, spare)
 	}
+	if v.kind == Object && !v.isBuilt() {
+		fresh.node.dropRepeats()
+	}
 	*v = fresh
 	return fresh.node
 }
