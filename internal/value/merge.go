@@ -55,8 +55,12 @@ func (m merger) merge(target *Value, v Value) error {
 			return fmt.Errorf("cannot append a list to %s", target.kind)
 		}
 		return m.join(target, v.Members())
-	case v.kind == Object && target.kind == Object && !target.IsEmpty():
-		return m.mergeFields(target, v)
+	case v.kind == Object && target.kind == Object:
+		err := m.mergeFields(target, v)
+		if target.IsEmpty() {
+			*target = v // It is still a placeholder, as v has only nulls.
+		}
+		return err
 	case !m.KeepTarget || target.IsEmpty():
 		*target = v
 	}
