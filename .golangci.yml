@@ -1,6 +1,7 @@
 version: "2"
 
 run:
+  allow-parallel-runners: true
   build-tags: [e2e]
 
 issues:
@@ -57,7 +58,7 @@ linters:
     thelper:
       test: {begin: false}
       benchmark: {begin: false}
-      tb: {begin: false}
+      tb: {begin: false, name: false}
   exclusions:
     generated: lax
     presets: [std-error-handling]
