@@ -1,0 +1,57 @@
+// Package spelling finds the word that was probably meant.
+package spelling
+
+import "strings"
+
+// longest bounds the work of a comparison. No name that people mistype is longer.
+const longest = 128
+
+// Nearest returns the candidate that is nearest to a word, ignoring case, or "" if none is near. Of equally near ones
+// the first wins.
+func Nearest(word string, candidates []string) string {
+	if word == "" || len(word) > longest {
+		return ""
+	}
+	word = strings.ToLower(word)
+	nearest, least := "", max(len(word)/3, 1)+1
+	containing := ""
+	for _, candidate := range candidates {
+		if len(candidate) > longest {
+			continue
+		}
+		lower := strings.ToLower(candidate)
+		if d := distance(word, lower); d < least {
+			nearest, least = candidate, d
+		}
+		if containing == "" && min(len(word), len(lower)) >= 3 && (strings.HasPrefix(lower, word) || strings.HasPrefix(word, lower) || strings.HasSuffix(lower, word)) {
+			containing = candidate
+		}
+	}
+	if nearest == "" {
+		return containing
+	}
+	return nearest
+}
+
+// distance counts the insertions, deletions, substitutions and swaps of neighbours that turn a into b.
+func distance(a, b string) int {
+	var rows [3][3*longest + 1]int // Lower case can take three bytes for one.
+	for j := range len(b) + 1 {
+		rows[0][j] = j
+	}
+	for i := 1; i <= len(a); i++ {
+		row, above, twoAbove := &rows[i%3], &rows[(i+2)%3], &rows[(i+1)%3]
+		row[0] = i
+		for j := 1; j <= len(b); j++ {
+			substitution := above[j-1]
+			if a[i-1] != b[j-1] {
+				substitution++
+			}
+			row[j] = min(above[j]+1, row[j-1]+1, substitution)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				row[j] = min(row[j], twoAbove[j-2]+1)
+			}
+		}
+	}
+	return rows[len(a)%3][len(b)]
+}
