@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	_ "time/tzdata" // CEL's timestamps take time zones, and the image has no files.
 
 	"github.com/alecthomas/kong"
 	"github.com/crossplane/function-sdk-go/logging"

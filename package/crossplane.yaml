@@ -1,0 +1,14 @@
+apiVersion: meta.pkg.crossplane.io/v1
+kind: Function
+metadata:
+  name: function-patchwork
+  annotations:
+    meta.crossplane.io/license: Apache-2.0
+    meta.crossplane.io/description: Patch and transform, with conditions, loops and expressions.
+    meta.crossplane.io/readme: |
+      function-patchwork composes resources from bases, patches and transforms.
+      It takes the input of function-patch-and-transform as it is, and adds CEL
+      conditions, loops, dependencies between resources, and lifecycles.
+spec:
+  capabilities:
+  - composition
