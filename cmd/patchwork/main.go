@@ -1,0 +1,72 @@
+// Command patchwork is for authors of Compositions that use function-patchwork.
+// It runs the function's own engine, and needs no Docker and no cluster.
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/function-patchwork/function-patchwork/internal/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/version"
+)
+
+// The exit codes.
+const (
+	exitOK = iota
+	// exitFailed says that the command ran, and found fault with its input.
+	exitFailed
+	// exitUsage says that the command line was wrong.
+	exitUsage
+)
+
+// errFailed ends a command that has already reported why it failed.
+var errFailed = errors.New("failed")
+
+// CLI is the command line. Each command is in a file of its name, and has a
+// method Run(context.Context, *console) error.
+type CLI struct {
+	Render     renderCmd     `cmd:"" help:"Print what Crossplane would make of an XR."`
+	Completion completionCmd `cmd:"" help:"Print the code that turns on completion in a shell."`
+
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+func main() {
+	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second interrupt ends what the first did not.
+
+	con := &console{files: manifest.NewReader(stdin), stdout: stdout, stderr: stderr}
+	parser := kong.Must(&CLI{},
+		kong.Name("patchwork"),
+		kong.Description("Tools for Compositions that use function-patchwork. They need no Docker and no cluster."),
+		kong.Vars{"version": version.String()},
+		kong.Writers(stdout, stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 120}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	answerCompletion(parser)
+
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		con.usageError(err)
+		return exitUsage
+	}
+	if err := command.Run(con); err != nil {
+		con.fail(err)
+		return exitFailed
+	}
+	return exitOK
+}
