@@ -1,0 +1,199 @@
+package expr
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+	kube "k8s.io/apiserver/pkg/cel"
+)
+
+// A list is a view of a document if it has a source, and else was made in CEL. It never changes.
+type list struct {
+	opaque
+	source document
+	items  []ref.Val
+}
+
+func (*list) Type() ref.Type      { return types.ListType }
+func (*list) String() string      { return "a list" }
+func (l *list) IsZeroValue() bool { return l.len() == 0 }
+
+func (l *list) len() int { return len(l.items) + l.source.value.Len() }
+
+func (l *list) at(f *frame, i int) ref.Val {
+	if l.source.value.Exists() {
+		return f.load(document{l.source.value.Index(i), l.source.shape})
+	}
+	return l.items[i]
+}
+
+// newList returns a list of items that have been reserved.
+func (f *frame) newList(items []ref.Val) *list {
+	f.hold(containerBytes)
+	f.spend(2 * itemCost)
+	return &list{items: items}
+}
+
+// itemsOf returns all of a list's items, and charges for a walk over them. The caller must not change them.
+func (f *frame) itemsOf(l *list) []ref.Val {
+	n := l.len()
+	f.spend(n * itemCost)
+	if !l.source.value.Exists() {
+		return l.items
+	}
+	f.hold(n * itemBytes)
+	items := make([]ref.Val, n)
+	for i := range items {
+		items[i] = l.at(f, i)
+	}
+	return items
+}
+
+// push appends to a list that is being made.
+func (f *frame) push(items []ref.Val, item ref.Val) []ref.Val {
+	f.reserveItems(len(items), 1)
+	return append(items, item)
+}
+
+// A dict is a map, as a list is a list. Its entries are in key order.
+type dict struct {
+	opaque
+	source  document
+	entries []entry
+}
+
+type entry struct{ key, value ref.Val }
+
+func (*dict) Type() ref.Type      { return types.MapType }
+func (*dict) String() string      { return "a map" }
+func (d *dict) IsZeroValue() bool { return d.len() == 0 }
+
+func (d *dict) len() int { return len(d.entries) + d.source.value.Len() }
+
+func (d *dict) keyAt(i int) ref.Val {
+	if d.source.value.Exists() {
+		return types.String(d.source.value.Members()[i].Key)
+	}
+	return d.entries[i].key
+}
+
+func (d *dict) at(f *frame, i int) ref.Val {
+	if !d.source.value.Exists() {
+		return d.entries[i].value
+	}
+	m := d.source.value.Members()[i]
+	shape, _ := d.source.shape.member(m.Key)
+	return f.load(document{m.Value, shape})
+}
+
+// keyKinds may be looked up in a map. A double stands for the int that it equals.
+const keyKinds = kindBool | kindNumber | kindString
+
+// find returns the value of a key, or nil, in a dict that was made in CEL.
+func (d *dict) find(f *frame, key ref.Val) ref.Val {
+	i, found := slices.BinarySearchFunc(d.entries, key, func(e entry, key ref.Val) int { return f.compareKeys(e.key, key) })
+	if !found {
+		return nil
+	}
+	return d.entries[i].value
+}
+
+func (d *dict) has(f *frame, key ref.Val) bool {
+	if name, ok := key.(types.String); ok && d.source.value.Exists() {
+		f.spend(lookupCost(string(name)))
+		return d.source.value.Field(string(name)).Exists()
+	}
+	return kindOf(key)&keyKinds != 0 && d.find(f, key) != nil
+}
+
+// lookupCost is for finding a key in a document, which may compare it with a few dozen others.
+func lookupCost(key string) int { return itemCost + len(key) }
+
+// compareKeys orders booleans before numbers before strings.
+func (f *frame) compareKeys(a, b ref.Val) int {
+	if order, ok := f.compare(a, b); ok {
+		return order
+	}
+	return cmp.Compare(kindOf(a), kindOf(b))
+}
+
+// compare orders two values, and reports whether they have an order.
+func (f *frame) compare(a, b ref.Val) (int, bool) {
+	f.spend(itemCost/2 + min(len(textOf(a)), len(textOf(b)))/bytesPerUnit)
+	if ka, kb := kindOf(a), kindOf(b); ka != kb && (ka|kb)&^kindNumber != 0 {
+		return 0, false
+	}
+	ordered, ok := a.(traits.Comparer)
+	if !ok {
+		return 0, false
+	}
+	order, ok := ordered.Compare(b).(types.Int)
+	return int(order), ok
+}
+
+// newDict returns a dict of entries that have been reserved. Of two equal keys the last counts.
+func (f *frame) newDict(entries []entry) ref.Val {
+	f.hold(containerBytes + len(entries)*itemBytes)
+	f.spend(2*itemCost + sortCost(len(entries)))
+	for i, e := range entries {
+		k := kindOf(e.key)
+		if n, ok := whole(e.key); ok && k == kindDouble {
+			entries[i].key = n
+		} else if k&keyKinds&^kindDouble == 0 {
+			return f.errorf("a map's key must be a string, an int or a bool, not %s", k)
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return f.compareKeys(a.key, b.key) })
+	slices.Reverse(entries)
+	entries = slices.CompactFunc(entries, func(a, b entry) bool { return f.compareKeys(a.key, b.key) == 0 })
+	slices.Reverse(entries)
+	return &dict{entries: entries}
+}
+
+// sortCost is for the moves of a stable sort. Its comparisons are charged as they are made.
+func sortCost(n int) int {
+	levels := bits.Len(uint(n))
+	return n * levels * levels
+}
+
+// equal is CEL's ==, charged as it goes: containers share members, so small ones can stand for vast ones.
+func (f *frame) equal(a, b ref.Val) bool {
+	f.spend(itemCost/2 + len(textOf(a))/bytesPerUnit)
+	switch x := a.(type) {
+	case *list:
+		y, ok := b.(*list)
+		return ok && x.len() == y.len() && f.every(x.len(), func(i int) bool { return f.equal(x.at(f, i), y.at(f, i)) })
+	case *dict:
+		y, ok := b.(*dict)
+		return ok && x.len() == y.len() && f.every(x.len(), func(i int) bool {
+			f.spend(2 * itemCost)
+			return f.equal(x.keyAt(i), y.keyAt(i)) && f.equal(x.at(f, i), y.at(f, i))
+		})
+	case *types.Optional:
+		y, ok := b.(*types.Optional)
+		return ok && x.HasValue() == y.HasValue() && (!x.HasValue() || f.equal(x.GetValue(), y.GetValue()))
+	case kube.Quantity:
+		y, ok := b.(kube.Quantity)
+		return ok && f.quantity(x).Equal(f.quantity(y)) == types.True
+	case kube.IP, kube.CIDR:
+		return a == b
+	}
+	return a.Equal(b) == types.True
+}
+
+// every reports whether a test holds for 0 to n-1. What the test makes is garbage afterwards.
+func (f *frame) every(n int, test func(int) bool) bool {
+	held := f.held
+	for i := range n {
+		f.spend(itemCost)
+		holds := test(i)
+		if f.held = held; !holds {
+			return false
+		}
+	}
+	return true
+}

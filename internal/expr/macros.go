@@ -1,0 +1,152 @@
+package expr
+
+import (
+	"math"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+)
+
+// A macro is a call that decides itself what becomes of its arguments. A member's first argument is its target.
+type macro struct {
+	usage            string
+	member           bool
+	minArgs, maxArgs int
+	compile          func(c *compiler, e ast.Expr, args []ast.Expr) operand
+}
+
+func macros() map[string]macro {
+	return map[string]macro{
+		"has":               {"has(a.field)", false, 1, 1, (*compiler).has},
+		"cel.bind":          {"cel.bind(name, value, expression)", false, 3, 3, (*compiler).bind},
+		"math.least":        {"math.least(a, b, ...) or math.least(list)", false, 1, math.MaxInt, extreme(-1)},
+		"math.greatest":     {"math.greatest(a, b, ...) or math.greatest(list)", false, 1, math.MaxInt, extreme(1)},
+		"or":                {"optional.or(optional)", true, 2, 2, fallback(false)},
+		"orValue":           {"optional.orValue(value)", true, 2, 2, fallback(true)},
+		"optMap":            {"optional.optMap(name, expression)", true, 3, 3, mapOptional(true)},
+		"optFlatMap":        {"optional.optFlatMap(name, optional)", true, 3, 3, mapOptional(false)},
+		"all":               {"list.all(item, test) or map.all(key, value, test)", true, 3, 4, quantifier(false)},
+		"exists":            {"list.exists(item, test) or map.exists(key, value, test)", true, 3, 4, quantifier(true)},
+		"exists_one":        {"list.exists_one(item, test)", true, 3, 4, (*compiler).existsOne},
+		"existsOne":         {"list.existsOne(item, test)", true, 3, 4, (*compiler).existsOne},
+		"filter":            {"list.filter(item, test)", true, 3, 3, (*compiler).filter},
+		"map":               {"list.map(item, expression) or list.map(item, test, expression)", true, 3, 4, toList(1)},
+		"sortBy":            {"list.sortBy(item, key)", true, 3, 3, (*compiler).sortBy},
+		"transformList":     {"list.transformList(index, item, expression)", true, 4, 5, toList(2)},
+		"transformMap":      {"map.transformMap(key, value, expression)", true, 4, 5, (*compiler).transformMap},
+		"transformMapEntry": {"map.transformMapEntry(key, value, {newKey: newValue})", true, 4, 5, (*compiler).transformMapEntry},
+	}
+}
+
+func (c *compiler) has(e ast.Expr, args []ast.Expr) operand {
+	if args[0].Kind() != ast.SelectKind {
+		return c.refuse(e, "has needs a field, as in has(a.b); for a key, write 'b' in a")
+	}
+	return c.selection(args[0], true)
+}
+
+// bind keeps a failure in the variable, where it matters only if it is read.
+func (c *compiler) bind(_ ast.Expr, args []ast.Expr) operand {
+	bound := c.compile(args[1])
+	slot := c.declare(args[0], bound.kinds)
+	body := c.compile(args[2])
+	c.locals = c.locals[:slot]
+	first, then := bound.eval, body.eval
+	return operand{kinds: body.kinds, eval: func(f *frame) ref.Val {
+		v := first(f)
+		f.stack[slot] = v
+		return then(f)
+	}}
+}
+
+// optional compiles an operand that gives an optional or a failure.
+func (c *compiler) optional(e ast.Expr) func(*frame) ref.Val {
+	eval, at := c.expect(e, kindOptional, "an optional, such as a.?b").eval, c.at(e)
+	return func(f *frame) ref.Val {
+		v := eval(f)
+		if _, ok := v.(*types.Optional); ok || isFailure(v) {
+			return v
+		}
+		return locate(f.errorf("expected an optional, not %s", kindOf(v)), at)
+	}
+}
+
+// fallback compiles orValue, which unwraps, and or, which does not.
+func fallback(unwraps bool) func(*compiler, ast.Expr, []ast.Expr) operand {
+	return func(c *compiler, _ ast.Expr, args []ast.Expr) operand {
+		first, result := c.optional(args[0]), kindOptional
+		var second func(*frame) ref.Val
+		if unwraps {
+			second, result = c.compile(args[1]).eval, kindAny
+		} else {
+			second = c.optional(args[1])
+		}
+		return operand{kinds: result, eval: func(f *frame) ref.Val {
+			v := first(f)
+			switch o, ok := v.(*types.Optional); {
+			case ok && !o.HasValue():
+				return second(f)
+			case ok && unwraps:
+				return o.GetValue()
+			}
+			return v
+		}}
+	}
+}
+
+// mapOptional compiles optMap, which wraps what its body gives, and optFlatMap, which does not.
+func mapOptional(wraps bool) func(*compiler, ast.Expr, []ast.Expr) operand {
+	return func(c *compiler, _ ast.Expr, args []ast.Expr) operand {
+		target := c.optional(args[0])
+		slot := c.declare(args[1], kindAny)
+		var body func(*frame) ref.Val
+		if wraps {
+			body = c.compile(args[2]).eval
+		} else {
+			body = c.optional(args[2])
+		}
+		c.locals = c.locals[:slot]
+		return operand{kinds: kindOptional, eval: func(f *frame) ref.Val {
+			v := target(f)
+			o, ok := v.(*types.Optional)
+			if !ok || !o.HasValue() {
+				return v
+			}
+			f.stack[slot] = o.GetValue()
+			if v = body(f); wraps && !isFailure(v) {
+				return types.OptionalOf(v)
+			}
+			return v
+		}}
+	}
+}
+
+// extreme compiles math.least, of sign -1, and math.greatest.
+func extreme(sign int) func(*compiler, ast.Expr, []ast.Expr) operand {
+	pick := func(f *frame, numbers []ref.Val) ref.Val {
+		if l, ok := numbers[0].(*list); ok && len(numbers) == 1 {
+			if numbers = f.itemsOf(l); len(numbers) == 0 {
+				return f.errorf("expected at least one number")
+			}
+		}
+		best := numbers[0]
+		for _, n := range numbers {
+			order, ok := f.compare(n, best)
+			if !ok || kindOf(n)&kindNumber == 0 {
+				return f.errorf("expected numbers that can be compared, not %s", kindOf(n))
+			}
+			if order == sign {
+				best = n
+			}
+		}
+		return best
+	}
+	return func(c *compiler, e ast.Expr, args []ast.Expr) operand {
+		operands := make([]operand, len(args))
+		for i, arg := range args {
+			operands[i] = c.expect(arg, kindNumber|kindList, "a number or a list")
+		}
+		return operand{kinds: kindNumber, eval: strict(operands, c.at(e), pick)}
+	}
+}

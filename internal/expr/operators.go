@@ -1,0 +1,126 @@
+package expr
+
+import (
+	"math"
+	"slices"
+
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+)
+
+// An operator gives nil for operands that it is not defined on.
+type operator func(f *frame, a, b ref.Val) ref.Val
+
+func binaryOperators() map[string]operator {
+	return map[string]operator{
+		operators.Equals:        func(f *frame, a, b ref.Val) ref.Val { return types.Bool(f.equal(a, b)) },
+		operators.NotEquals:     func(f *frame, a, b ref.Val) ref.Val { return types.Bool(!f.equal(a, b)) },
+		operators.Less:          ordering(-1, -1),
+		operators.LessEquals:    ordering(-1, 0),
+		operators.Greater:       ordering(1, 1),
+		operators.GreaterEquals: ordering(0, 1),
+		operators.In:            (*frame).in,
+		operators.Add:           add,
+		operators.Subtract:      arithmetic(traits.Subtractor.Subtract),
+		operators.Multiply:      arithmetic(traits.Multiplier.Multiply),
+		operators.Divide:        arithmetic(traits.Divider.Divide),
+		operators.Modulo:        modulo,
+	}
+}
+
+func binary(name string, left, right func(*frame) ref.Val, at int32, operate operator) func(*frame) ref.Val {
+	return func(f *frame) ref.Val {
+		a, b := left(f), right(f)
+		var failed failures
+		failed.add(a)
+		if failed.add(b); failed.worst != nil {
+			return failed.worst
+		}
+		v := operate(f, a, b)
+		if v == nil {
+			v = f.misapplied(name, false, a, b)
+		}
+		return locate(v, at)
+	}
+}
+
+func ordering(lowest, highest int) operator {
+	return func(f *frame, a, b ref.Val) ref.Val {
+		if order, ok := f.compare(a, b); ok {
+			return types.Bool(lowest <= order && order <= highest)
+		}
+		return nil
+	}
+}
+
+// mix makes an int a double if the other operand is one.
+func mix(a, b ref.Val) (ref.Val, ref.Val) {
+	if kindOf(a)|kindOf(b) == kindInt|kindDouble {
+		return a.ConvertToType(types.DoubleType), b.ConvertToType(types.DoubleType)
+	}
+	return a, b
+}
+
+func arithmetic[T any](method func(T, ref.Val) ref.Val) operator {
+	return func(f *frame, a, b ref.Val) ref.Val {
+		f.spend(nodeCost)
+		a, b = mix(a, b)
+		receiver, ok := a.(T)
+		if ka, kb := kindOf(a), kindOf(b); !ok || ka != kb && ka|kb != kindTimestamp|kindDuration {
+			return nil
+		}
+		return f.adopt(method(receiver, b))
+	}
+}
+
+var addScalars, remainder = arithmetic(traits.Adder.Add), arithmetic(traits.Modder.Modulo)
+
+func add(f *frame, a, b ref.Val) ref.Val {
+	switch x := a.(type) {
+	case types.String:
+		if y, ok := b.(types.String); ok {
+			f.reserveText(len(x) + len(y))
+			return x + y
+		}
+	case types.Bytes:
+		if y, ok := b.(types.Bytes); ok {
+			f.reserveText(len(x) + len(y))
+			return slices.Concat(x, y)
+		}
+	case *list:
+		if y, ok := b.(*list); ok {
+			f.reserveItems(0, x.len()+y.len())
+			return f.newList(slices.Concat(f.itemsOf(x), f.itemsOf(y)))
+		}
+	}
+	return addScalars(f, a, b)
+}
+
+func modulo(f *frame, a, b ref.Val) ref.Val {
+	a, b = mix(a, b)
+	x, ok := a.(types.Double)
+	y, both := b.(types.Double)
+	switch {
+	case !ok || !both:
+		return remainder(f, a, b)
+	case y == 0:
+		return f.errorf("modulus by zero")
+	}
+	// math.Mod takes a step for each bit that the quotient has.
+	_, high := math.Frexp(float64(x))
+	_, low := math.Frexp(float64(y))
+	f.spend(nodeCost * max(high-low, 1))
+	return types.Double(math.Mod(float64(x), float64(y)))
+}
+
+func (f *frame) in(item, container ref.Val) ref.Val {
+	switch c := container.(type) {
+	case *list:
+		return types.Bool(!f.every(c.len(), func(i int) bool { return !f.equal(item, c.at(f, i)) }))
+	case *dict:
+		return types.Bool(c.has(f, item))
+	}
+	return nil
+}

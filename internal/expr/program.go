@@ -1,0 +1,85 @@
+// Package expr compiles and evaluates CEL expressions over lazy values.
+//
+// The parser, the scalar types and the function libraries are cel-go's. The walk over the tree is this package's own,
+// because cel-go's cannot tell a missing key from an error, cannot be charged before it spends, and walks maps at
+// random. The tests hold it to cel-go's answers.
+package expr
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/function-patchwork/function-patchwork/internal/limit"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
+
+// A Program is a compiled expression. It is immutable, and may be evaluated concurrently.
+type Program struct {
+	text  string
+	root  operand
+	reads []Read
+	uses  Scope
+	// slots is how many local variables can be in scope at once.
+	slots int
+	cost  int
+	bytes int
+}
+
+// A Read is a longest chain of constant fields, keys and indexes that starts at a variable.
+type Read struct {
+	Variable Variable
+	Path     value.Path
+	// Optional says that some step is under has(), .? or [?].
+	Optional bool
+	// Offset is where the variable stands in the text, in bytes.
+	Offset int
+}
+
+// A Result is what an expression gave. If both fields are zero, that is an empty optional.
+type Result struct {
+	Value value.Value
+	// Unknown, if it is not empty, says what was read and is not there. It quotes nothing but the expression.
+	Unknown string
+}
+
+// Compile compiles an expression that may read the allowed variables. Its error is one line, led by LINE:COLUMN.
+func Compile(text string, allowed Scope) (*Program, error) {
+	return compile(strings.Clone(text), allowed)
+}
+
+// Text returns the expression as it was written.
+func (p *Program) Text() string { return p.text }
+
+// Uses returns the variables that the expression names.
+func (p *Program) Uses() Scope { return p.uses }
+
+// Reads returns what the expression reads, in the order of the text. The caller must not change it.
+func (p *Program) Reads() []Read { return p.reads }
+
+// Gives reports whether the result could be of this kind. Absent stands for an empty optional.
+func (p *Program) Gives(k value.Kind) bool { return p.root.kinds&(convertsTo[k]|kindOptional) != 0 }
+
+// Bytes estimates the memory that the program holds.
+func (p *Program) Bytes() int { return p.bytes }
+
+// Eval evaluates the program and charges the budget for it. An error that is not a limit's may quote values.
+func (p *Program) Eval(vars Variables, budget *limit.Budget) (result Result, err error) {
+	f := newFrame(vars, budget, p.slots)
+	defer value.Catch(&err)
+	defer f.finish(&err)
+	f.spend(p.cost)
+	v := p.root.eval(f)
+	if failed, ok := v.(*failure); ok {
+		if failed.unknown {
+			return Result{Unknown: failed.message}, nil
+		}
+		return Result{}, errors.New(position(p.text, failed.at) + ": " + failed.message)
+	}
+	if v = unwrap(v); v == types.OptionalNone {
+		return Result{}, nil
+	}
+	result.Value, err = f.export(v)
+	return result, err
+}
