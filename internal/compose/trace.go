@@ -1,6 +1,9 @@
 package compose
 
-import "github.com/function-patchwork/function-patchwork/internal/value"
+import (
+	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
 
 // A Trace records what a run did and why, for tools. A run without one does none of this work. What it holds stays
 // valid after the run.
@@ -10,18 +13,6 @@ type Trace struct {
 	// Resources has what became of each resource that an entry stands for, and of each that was kept without one.
 	Resources []*ResourceTrace
 }
-
-// A Location is something that patches read or write.
-type Location string
-
-// The locations.
-const (
-	LocationXR          Location = "XR"
-	LocationResource    Location = "resource"
-	LocationEnvironment Location = "environment"
-	LocationContext     Location = "context"
-	LocationSecretRef   Location = "secret reference"
-)
 
 // A PatchTrace is one run of one patch. Its values are Absent where the patch did not get that far.
 type PatchTrace struct {
@@ -33,8 +24,8 @@ type PatchTrace struct {
 	Resource string
 	Type     string
 
-	// From is where Sources were read. It is empty for an expression or a value.
-	From Location
+	// From is where Sources were read. It is plan.Nowhere for an expression or a value.
+	From plan.Location
 	// Sources are the field paths that it read, or its expression.
 	Sources []string
 	// Input is the value before transforms, and Defaulted says that it is the patch's default.
@@ -43,7 +34,7 @@ type PatchTrace struct {
 	// Transforms are the patch's transforms that ran.
 	Transforms []TransformTrace
 
-	To          Location
+	To          plan.Location
 	ToFieldPath string
 	// Merged says that the writes were merges.
 	Merged bool

@@ -14,8 +14,14 @@ const (
 	Depth = 256
 	// Index is the highest list index that a field path may write to.
 	Index = 1024
+	// PathBytes is how long a field path may be.
+	PathBytes = 8192
 	// Items is how many items a forEach may have.
 	Items = 1000
+	// KeyBytes is how long the key of a forEach item may be.
+	KeyBytes = 1024
+	// Resources is how many observed, desired and required resources a request may have, and a run may name.
+	Resources = 100_000
 	// Members is how many fields and items a request may decode or build. It bounds a request's memory.
 	Members = 1_500_000
 	// Work is a request's budget. A unit is about a nanosecond, but is counted and never timed, so that equal requests
@@ -23,12 +29,18 @@ const (
 	Work = 1_000_000_000
 )
 
-// ErrExceeded is wrapped by every error that reports a limit. Such an error quotes no value.
+// ErrExceeded is wrapped by every Error.
 var ErrExceeded = errors.New("limit exceeded")
 
-// Errorf returns an error that wraps ErrExceeded. Its arguments must not come from users' values.
+// An Error states a limit that was met. It quotes no value.
+type Error struct{ limit string }
+
+func (e *Error) Error() string { return ErrExceeded.Error() + ": " + e.limit }
+func (e *Error) Unwrap() error { return ErrExceeded }
+
+// Errorf returns an Error. Its arguments must not come from users' values.
 func Errorf(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrExceeded, fmt.Sprintf(format, args...))
+	return &Error{fmt.Sprintf(format, args...)}
 }
 
 // ErrTooDeep reports a value of more than Depth levels.
@@ -39,7 +51,7 @@ const pollEvery = 1_000_000
 
 // A Budget meters the work of one request. Callers charge it before they spend the time or the memory.
 type Budget struct {
-	ctx      context.Context //nolint:containedctx // A budget lives for exactly one request.
+	ctx      context.Context
 	maxBytes int
 	spent    int64
 	nextPoll int64

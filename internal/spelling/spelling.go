@@ -1,7 +1,10 @@
-// Package spelling finds the word that was probably meant.
+// Package spelling helps a message to say what would have been valid.
 package spelling
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // longest bounds the work of a comparison. No name that people mistype is longer.
 const longest = 128
@@ -54,4 +57,20 @@ func distance(a, b string) int {
 		}
 	}
 	return rows[len(a)%3][len(b)]
+}
+
+// List joins names for a message, and leaves out those past the first few dozen.
+func List[S ~string](names []S) string {
+	const most = 40
+	if len(names) == 0 {
+		return "none"
+	}
+	shown := make([]string, 0, min(len(names), most))
+	for _, name := range names[:cap(shown)] {
+		shown = append(shown, fmt.Sprintf("%.*s", longest, name))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
+	}
+	return strings.Join(shown, ", ")
 }

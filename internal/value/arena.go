@@ -23,7 +23,7 @@ type Arena struct {
 }
 
 // NewArena returns an empty arena.
-func NewArena() *Arena { return arenas.Get().(*Arena) } //nolint:forcetypeassert,errcheck // The pool holds nothing else.
+func NewArena() *Arena { return arenas.Get().(*Arena) } 
 
 // Release recycles the arena. No value that it gave out may be used afterwards.
 func (a *Arena) Release() {

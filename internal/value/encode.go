@@ -75,7 +75,7 @@ func (v Value) appendMessage(b []byte) []byte {
 	case v.wide:
 		v = NewFloat(v.Float())
 	}
-	return append(append(b, byte(tags[v.kind])), v.data...) //nolint:gosec // These tags have one byte.
+	return append(append(b, byte(tags[v.kind])), v.data...)
 }
 
 // Message returns the value as an encoded google.protobuf.Value, which shares no memory with it.

@@ -14,6 +14,9 @@ type MergeOptions struct {
 	KeepTarget bool
 	// AppendLists makes two lists join, not clash.
 	AppendLists bool
+	// Idempotent makes lists skip the items that they already have at any depth, not only at the path itself, so that
+	// merging an earlier result in again changes nothing.
+	Idempotent bool
 }
 
 // What a merge charges for a member that it visits, and for a byte that it compares.
@@ -53,6 +56,9 @@ func (m merger) merge(target *Value, v Value) error {
 	case m.AppendLists && v.kind == List:
 		if target.kind != List {
 			return fmt.Errorf("cannot append a list to %s", target.kind)
+		}
+		if m.Idempotent {
+			return m.appendNew(target, v)
 		}
 		return m.join(target, v.Members())
 	case v.kind == Object && target.kind == Object:
@@ -102,7 +108,7 @@ func (m merger) appendNew(list *Value, v Value) error {
 		items = slices.Clone(v.Members())
 	}
 	have := m.arena.thaw(list).members
-	if len(have) == 0 && len(items) == 0 {
+	if len(have) == 0 && len(items) == 0 && !m.Idempotent {
 		*list = NewNull() // As the incumbent does, which live resources may reflect.
 		return nil
 	}

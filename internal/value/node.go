@@ -96,7 +96,7 @@ func (n *node) add(key string) *Value {
 	n.members = append(n.members, Member{Key: key})
 	n.sorted = false
 	if n.index != nil {
-		n.index[key] = int32(last) //nolint:gosec // limit.Members is far less.
+		n.index[key] = int32(last)
 	}
 	return &n.members[last].Value
 }

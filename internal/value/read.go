@@ -51,6 +51,24 @@ func (v Value) gather(p Path, at int) (Value, error) {
 	return all, nil
 }
 
+// ScanCost estimates the work of following a path's wildcards and filters in v. It freezes nothing.
+func (v Value) ScanCost(p Path) int {
+	at := slices.IndexFunc(p, func(s Segment) bool { return s.Type > SegmentIndex })
+	scanned, _ := v.Get(p[:max(at, 0)])
+	return scanned.weight()
+}
+
+func (v Value) weight() int {
+	if !v.isBuilt() || v.node.frozen {
+		return v.Size()
+	}
+	weight := 0
+	for _, m := range v.node.members {
+		weight += 16 + m.Value.weight()
+	}
+	return weight
+}
+
 func (s *Segment) fits(v Value) bool {
 	switch s.Type {
 	case SegmentField:
@@ -141,6 +159,6 @@ func (e *expansion) fanOut(v Value, at int) error {
 	if s.Filter == nil || matched {
 		return nil
 	}
-	e.path[at] = Segment{Type: SegmentIndex, Index: uint32(v.Len()), Filter: s.Filter} //nolint:gosec // limit.Members is far less.
+	e.path[at] = Segment{Type: SegmentIndex, Index: uint32(v.Len()), Filter: s.Filter}
 	return e.walk(Value{}, at+1, false)
 }

@@ -12,6 +12,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"strings"
 )
 
 // A Kind is a JSON type, or Absent.
@@ -31,6 +32,15 @@ const (
 // String names the kind as it would stand in a sentence.
 func (k Kind) String() string {
 	return [...]string{"nothing", "null", "a boolean", "a number", "text", "an object", "a list"}[k]
+}
+
+// AnyOf names a choice of kinds as it would stand in a sentence.
+func AnyOf(kinds []Kind) string {
+	names := make([]string, len(kinds))
+	for i, k := range kinds {
+		names[i] = k.String()
+	}
+	return strings.Join(names, " or ")
 }
 
 // A Value is a JSON value. The zero Value is Absent, which is what every accessor gives for what is not there.
@@ -73,7 +83,7 @@ func NewInt(i int64) Value {
 	if f := float64(i); f < 1<<63 && int64(f) == i {
 		return NewFloat(f)
 	}
-	return Value{kind: Number, data: fixed64(uint64(i)), wide: true} //nolint:gosec // Only the bits are kept.
+	return Value{kind: Number, data: fixed64(uint64(i)), wide: true}
 }
 
 // NewObject returns an object of these fields, and keeps the slice. Of two equal keys the last counts.
@@ -132,7 +142,7 @@ func (v Value) Float() float64 {
 	case v.kind != Number:
 		return 0
 	case v.wide:
-		return float64(int64(v.bits())) //nolint:gosec // The bits are an int64's.
+		return float64(int64(v.bits()))
 	}
 	return math.Float64frombits(v.bits())
 }
@@ -140,7 +150,7 @@ func (v Value) Float() float64 {
 // Int returns the value if it is a whole number within int64.
 func (v Value) Int() (int64, bool) {
 	if v.wide {
-		return int64(v.bits()), true //nolint:gosec // The bits are an int64's.
+		return int64(v.bits()), true
 	}
 	if f := v.Float(); v.kind == Number && f == math.Trunc(f) && f >= -1<<63 && f < 1<<63 {
 		return int64(f), true

@@ -14,10 +14,10 @@ import (
 var ErrMalformed = errors.New("malformed protobuf encoding")
 
 // String views b as a string. The bytes must not change while the string or any part of it is in use.
-func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) } //nolint:gosec // See the contract.
+func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // Bytes views s as bytes, which must not be changed.
-func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) } //nolint:gosec // See the contract.
+func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // A Tag is a field's number and wire type.
 type Tag uint64
@@ -124,12 +124,52 @@ func Size(n int) int {
 // AppendHeader appends the one-byte tag and the length of a field whose payload of n bytes comes next.
 func AppendHeader(b []byte, tag Tag, n int) []byte {
 	if n < 0x80 {
-		return append(b, byte(tag), byte(n)) //nolint:gosec // Both fit.
+		return append(b, byte(tag), byte(n))
 	}
-	return protowire.AppendVarint(append(b, byte(tag)), uint64(n)) //nolint:gosec // The tag fits.
+	return protowire.AppendVarint(append(b, byte(tag)), uint64(n))
 }
 
 // AppendField appends a length-delimited field that has a one-byte tag.
 func AppendField(b []byte, tag Tag, payload string) []byte {
 	return append(AppendHeader(b, tag, len(payload)), payload...)
+}
+
+// A Message gathers the parts of an embedded message. Protobuf lets one come in several fields, and merges them as if
+// they were joined.
+type Message struct {
+	whole  string
+	joined []byte
+}
+
+// Add adds a part. The first is not copied.
+func (m *Message) Add(part string) {
+	if m.whole == "" {
+		m.whole = part
+		return
+	}
+	if m.joined == nil {
+		m.joined = []byte(m.whole)
+	}
+	m.joined = append(m.joined, part...)
+	m.whole = String(m.joined)
+}
+
+// String returns the message's encoding.
+func (m *Message) String() string { return m.whole }
+
+// Entry reads one entry of a map whose keys are text. With isMessage its value may come in parts; else the last counts.
+func Entry(entry string, isMessage bool, err *error) (key, value string) {
+	var parts Message
+	for f := range Fields(entry, err) {
+		switch {
+		case f.Tag == Bytes1:
+			key = f.Payload
+		case f.Tag == Bytes2 && isMessage:
+			parts.Add(f.Payload)
+			value = parts.String()
+		case f.Tag == Bytes2:
+			value = f.Payload
+		}
+	}
+	return key, value
 }

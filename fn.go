@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+
+	"github.com/crossplane/function-sdk-go/logging"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/server"
+)
+
+// A Function composes resources by patches and transforms.
+type Function struct {
+	log     logging.Logger
+	plans   *plan.Cache
+	options compose.Options
+}
+
+// NewFunction returns a Function whose responses have at most maxResponseBytes.
+func NewFunction(log logging.Logger, maxResponseBytes int) *Function {
+	plans := plan.NewCache(plan.DefaultCacheBytes)
+	return &Function{log: log, plans: plans, options: compose.Options{Plans: plans.Get, MaxResponseBytes: maxResponseBytes}}
+}
+
+// RunFunction answers one request, with the plan of its input from the cache. It is a server.Handler.
+func (f *Function) RunFunction(ctx context.Context, call server.Call, buf []byte) (server.Reply, error) {
+	options := f.options
+	options.V1Beta1 = call.V1Beta1
+	reply, err := compose.Run(ctx, call.Request, buf, options)
+	switch {
+	case ctx.Err() != nil:
+		return server.Reply{}, status.FromContextError(ctx.Err()).Err()
+	case err != nil:
+		f.log.Info("Cannot answer a request", "error", err)
+		return server.Reply{}, status.Error(codes.InvalidArgument, err.Error())
+	}
+	return server.Reply(reply), nil
+}
+
+// CacheStats returns the figures of the plan cache.
+func (f *Function) CacheStats() plan.CacheStats { return f.plans.Stats() }

@@ -1,0 +1,86 @@
+package compose
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/function-patchwork/function-patchwork/internal/expr"
+	"github.com/function-patchwork/function-patchwork/internal/limit"
+	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/protocol"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
+
+// pooledResources is the most resources that a request may have had for its memory to be reused.
+const pooledResources = 512
+
+var calls = sync.Pool{New: func() any {
+	c := &call{roster: roster{byName: map[string]*resource{}}}
+	c.variables = c.run.variable
+	return c
+}}
+
+// A call is one request on its way to its response. It is pooled with all its memory, so that an ordinary request
+// allocates next to nothing.
+type call struct {
+	opts   Options
+	budget limit.Budget
+	arena  *value.Arena
+	req    protocol.Request
+	rsp    protocol.Response
+	roster roster
+	run    run
+	// variables is run.variable, bound once.
+	variables expr.Variables
+}
+
+func newCall(ctx context.Context, opts Options) *call {
+	if opts.Plans == nil {
+		opts.Plans = plan.Compile
+	}
+	c := calls.Get().(*call)
+	c.opts, c.budget, c.arena = opts, limit.NewBudget(ctx, opts.MaxResponseBytes), value.NewArena()
+	return c
+}
+
+func (c *call) release() {
+	if c.opts.Trace != nil {
+		return // Its values outlive the run.
+	}
+	c.arena.Release()
+	if max(len(c.roster.all), len(c.req.Observed.Resources), len(c.req.Desired.Resources)) > pooledResources {
+		return
+	}
+	c.req.Reset()
+	c.resetResponse(0)
+	c.roster.reset()
+	c.opts, c.budget, c.arena, c.run = Options{}, limit.Budget{}, nil, run{}
+	calls.Put(c)
+}
+
+// resetResponse starts a response that has all of the request's desired state and context, but for the resources.
+func (c *call) resetResponse(ttl time.Duration) {
+	clear(c.rsp.Resources)
+	c.rsp = protocol.Response{
+		Tag:       c.req.Tag,
+		TTL:       ttl,
+		Composite: c.req.Desired.Composite.Unchanged(),
+		Resources: c.rsp.Resources[:0],
+		StateRest: c.req.Desired.Rest,
+	}
+	if c.req.HasContext {
+		c.rsp.Context = value.Encoded(c.req.Context)
+	}
+}
+
+// newRun forgets any earlier run, and returns one that has yet to do anything.
+func (c *call) newRun(p *plan.Plan, cleared map[*plan.Entry]bool) *run {
+	c.resetResponse(p.TTL)
+	c.roster.reset()
+	c.run = run{call: c, plan: p, cleared: cleared, trace: c.opts.Trace}
+	if c.opts.Trace != nil {
+		*c.opts.Trace = Trace{}
+	}
+	return &c.run
+}

@@ -1,0 +1,132 @@
+package compose
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/function-patchwork/function-patchwork/internal/expr"
+	"github.com/function-patchwork/function-patchwork/internal/plan"
+)
+
+// patchCost is what a patch costs, whatever it does.
+const patchCost = 300
+
+// patches runs a list in order, until its resource is held back. If unknown is not empty, it is why the condition of
+// the PatchSet patch that led here is not known.
+func (r *run) patches(list []plan.Patch, unknown string) error {
+	for i := range list {
+		if r.res != nil && !r.res.isDesired() {
+			break
+		}
+		p := &list[i]
+		r.place = p.Place
+		if err := r.budget.Spend(patchCost); err != nil {
+			return r.fail(p.Place, err)
+		}
+		var err error
+		if p.Set != nil {
+			err = r.patchSet(p)
+		} else {
+			r.traceStart(p)
+			err = r.patch(p, unknown)
+		}
+		if err != nil {
+			return err
+		}
+		r.patchTrace = nil
+	}
+	return nil
+}
+
+func (r *run) patchSet(p *plan.Patch) error {
+	wanted, unknown, err := r.ask(p.Condition)
+	if err != nil {
+		return err
+	}
+	if !wanted && unknown == "" {
+		r.traceStart(p)
+		r.traceSkip("its condition is false")
+		return nil
+	}
+	r.via = p.Place
+	err = r.patches(p.Set.Patches, unknown)
+	r.via = ""
+	return err
+}
+
+// patch runs a patch of any type, from any list.
+func (r *run) patch(p *plan.Patch, unknownOfSet string) error {
+	switch {
+	case p.ReadsResource && !r.res.exists():
+		r.traceSkip("the resource does not exist yet")
+		return nil
+	case p.To == plan.Resource && (r.res.asIs || r.item.isKept()):
+		r.traceSkip("the resource is kept as it is")
+		return nil
+	}
+	wanted, unknown, err := r.ask(p.Condition)
+	if err != nil || !wanted && unknown == "" {
+		r.traceSkip("its condition is false")
+		return err
+	}
+	if p.Once {
+		if whole, err := r.writeObserved(p); err != nil || whole {
+			r.traceSkip("the field has a value, and policy.update is Skip")
+			return err
+		}
+	}
+	if unknown = cmp.Or(unknown, unknownOfSet); unknown != "" {
+		return r.doWithout(p, gap{unknownCondition, unknown})
+	}
+	v, lack, err := r.produce(p)
+	switch {
+	case err != nil:
+		return err
+	case !v.Exists():
+		return r.doWithout(p, lack)
+	}
+	return r.write(p, v)
+}
+
+// doWithout carries out the policy of a patch that has no value.
+func (r *run) doWithout(p *plan.Patch, lack gap) error {
+	if r.patchTrace != nil {
+		r.traceSkip(lack.String())
+	}
+	toResource := p.To == plan.Resource
+	switch {
+	case !p.Required && !lack.isUnknown():
+		return nil
+	case p.Required && r.res == nil:
+		return r.fail(p.Place, errors.New("a required source is missing: "+lack.String()))
+	case p.Required && toResource && !r.res.exists():
+		if !waitsForItself(p, lack) {
+			r.warn(p.Place, r.holdBack("a required source is missing: "+lack.String()))
+		}
+		return nil
+	}
+	kept := false
+	if toResource || lack.isUnknown() {
+		var err error
+		if kept, err = r.writeLive(p); err != nil {
+			return err
+		}
+	}
+	switch {
+	case kept:
+		r.warn(p.Place, p.Target.Text+" keeps its live value, as "+lack.String())
+	case p.Required:
+		r.warn(p.Place, "the patch is skipped, as a required source is missing: "+lack.String())
+	}
+	return nil
+}
+
+// waitsForItself reports whether a patch lacks its value because it reads its own resource, which holding that back
+// could never mend.
+func waitsForItself(p *plan.Patch, lack gap) bool {
+	reads := p.Expression
+	if lack.kind == unknownCondition {
+		reads = p.Condition
+	}
+	return lack.isUnknown() && reads != nil && reads.Uses().Has(expr.Self)
+}

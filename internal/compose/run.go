@@ -1,0 +1,166 @@
+package compose
+
+import (
+	"fmt"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
+
+// EnvironmentKey is the context key of the environment.
+const EnvironmentKey = "apiextensions.crossplane.io/environment"
+
+var (
+	environmentPath = value.Fields(EnvironmentKey)
+	apiVersionPath  = value.Fields("apiVersion")
+	kindPath        = value.Fields("kind")
+)
+
+// A run is one pass over a plan. It builds the call's response.
+type run struct {
+	*call
+	plan  *plan.Plan
+	trace *Trace
+
+	// xr is the observed XR, and liveXR the part of it that Crossplane applied, once it has been asked for.
+	xr, liveXR value.Value
+	// context holds the environment.
+	context value.Value
+	// details are this step's connection details, and wantsDetails says that an entry would have given some.
+	details      value.Value
+	wantsDetails bool
+	secretRef    value.Value
+	globals      globals
+
+	// cleared has the entries whose dependencies are known to be met, and waiting the turns of the others.
+	cleared map[*plan.Entry]bool
+	waiting []turn
+	// unknownLoops are the forEach entries whose items are not known.
+	unknownLoops []*plan.Entry
+	unsaid       int
+
+	cursor
+}
+
+// A cursor is where a run is.
+type cursor struct {
+	// place is the part of the input that is at work, and via the PatchSet patch that led there.
+	place, via string
+	entry      *plan.Entry
+	res        *resource
+	item       *item
+	// input is the value of a cel transform.
+	input value.Value
+	// patchTrace is nil unless a patch is running and being traced.
+	patchTrace *PatchTrace
+}
+
+func (r *run) execute() error {
+	var fault error
+	err := func() error {
+		defer value.Catch(&fault)
+		return r.step()
+	}()
+	if fault != nil {
+		err = r.fail(r.place, fault)
+	}
+	if err != nil {
+		r.traceFailure(err)
+		return err
+	}
+	for _, res := range r.roster.all {
+		if res.isDesired() {
+			r.rsp.Resources = append(r.rsp.Resources, res.Desired)
+		}
+	}
+	r.sayHowManyUnsaid()
+	return nil
+}
+
+// step does what the input says, in its order.
+func (r *run) step() error {
+	if err := r.load(); err != nil {
+		return err
+	}
+	if answered, err := r.require(); err != nil || !answered {
+		return err
+	}
+	switch wanted, unknown, err := r.ask(r.plan.Condition); {
+	case err != nil:
+		return err
+	case unknown != "":
+		return r.fail(r.plan.Condition.Place, fmt.Errorf("cannot tell whether the step is wanted, as %s", unknown))
+	case !wanted:
+		return r.keepOrphans()
+	}
+
+	if err := r.nameXR(); err != nil {
+		return err
+	}
+	if err := r.patches(r.plan.Environment, ""); err != nil {
+		return err
+	}
+	for i := range r.plan.Entries {
+		if err := r.runEntry(&r.plan.Entries[i]); err != nil {
+			return err
+		}
+	}
+	r.cursor = cursor{}
+	if r.clearDependencies() {
+		return nil
+	}
+	for _, last := range [...]func(*run) error{(*run).finish, (*run).refuseRenames, (*run).connect, (*run).keepOrphans, (*run).setConditions} {
+		if err := last(r); err != nil {
+			return err
+		}
+		r.cursor = cursor{}
+	}
+	r.rsp.Context = r.context
+	return nil
+}
+
+// load takes in the request's state.
+func (r *run) load() error {
+	r.place = "the request"
+	r.xr = r.arena.Adopt(value.Encoded(r.req.Observed.Composite.Object))
+	for i := range r.req.Observed.Resources {
+		source := &r.req.Observed.Resources[i]
+		res := r.roster.named(source.Name)
+		res.source, res.observed = source, r.arena.Adopt(value.Encoded(source.Object))
+	}
+	for i := range r.req.Desired.Resources {
+		res := r.roster.named(r.req.Desired.Resources[i].Name)
+		res.Desired = r.req.Desired.Resources[i].Unchanged()
+		res.Object = r.arena.Adopt(res.Object)
+	}
+
+	r.context = r.arena.Adopt(value.Encoded(r.req.Context))
+	env := r.context.Field(EnvironmentKey)
+	if env.Field("apiVersion").Str() != "" || env.Field("kind").Str() != "" {
+		return nil
+	}
+	slot, err := r.arena.Slot(&r.context, environmentPath)
+	if err != nil {
+		return err
+	}
+	if slot.Kind() != value.Object {
+		*slot = value.NewNull()
+	}
+	return r.setType(slot, value.NewString("internal.crossplane.io/v1alpha1"), value.NewString("Environment"))
+}
+
+// nameXR gives the desired XR the type of the observed one.
+func (r *run) nameXR() error {
+	return r.setType(&r.rsp.Composite.Object, value.NewString(r.xr.Field("apiVersion").Str()), value.NewString(r.xr.Field("kind").Str()))
+}
+
+func (r *run) setType(object *value.Value, apiVersion, kind value.Value) error {
+	if err := r.arena.Set(object, apiVersionPath, apiVersion); err != nil {
+		return err
+	}
+	return r.arena.Set(object, kindPath, kind)
+}
+
+func (r *run) markNotReady() { r.rsp.Composite.Ready = fnv1.Ready_READY_FALSE }

@@ -1,0 +1,90 @@
+package compose
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/function-patchwork/function-patchwork/internal/expr"
+	"github.com/function-patchwork/function-patchwork/internal/limit"
+	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
+
+var errConcealed = errors.New("it failed, and the reason is withheld as it could quote a Secret or a connection detail")
+
+// concealIf returns an error that quotes no value, if what failed has read secret data. Results become events, which
+// many can read who cannot read Secrets.
+func concealIf(secret bool, err error) error {
+	if !secret {
+		return err
+	}
+	if exceeded, ok := errors.AsType[*limit.Error](err); ok {
+		return exceeded
+	}
+	return errConcealed
+}
+
+// patchReadsSecret reports whether a patch's value could come from a Secret.
+func (r *run) patchReadsSecret(p *plan.Patch) bool {
+	if p.From == plan.Resource && (p.Source != nil || p.Combine != nil) && IsSecret(r.res.observed) {
+		return true
+	}
+	transforms := p.Transforms
+	if p.Combine != nil {
+		for _, v := range p.Combine.Variables {
+			transforms = slices.Concat(transforms, v.Transforms)
+		}
+	}
+	return r.readsSecret(p.Expression) || slices.ContainsFunc(transforms, func(t plan.Transform) bool { return r.readsSecret(t.Expression) })
+}
+
+// readsSecret reports whether an expression could read a Secret or connection details. Where its text does not say
+// which resource it reads, any will do.
+func (r *run) readsSecret(e *plan.Expression) bool {
+	if e == nil {
+		return false
+	}
+	if e.Secret {
+		return true
+	}
+	return slices.ContainsFunc(e.Reads(), func(read expr.Read) bool {
+		switch read.Variable {
+		case expr.Self:
+			return IsSecret(r.res.observed)
+		case expr.Each:
+			return r.readsSecret(r.entry.ForEach.In)
+		case expr.Resources, expr.Required, expr.Items:
+			return slices.ContainsFunc(reached(r.variable(read.Variable), read.Path), holdsSecret)
+		case expr.Observed, expr.Desired:
+			return stateReadIsSecret(r.variable(read.Variable), read.Path)
+		default:
+			return false
+		}
+	})
+}
+
+// reached returns the members of a collection that a path into it could lead through.
+func reached(collection value.Value, path value.Path) []value.Member {
+	if len(path) == 0 {
+		return collection.Members()
+	}
+	return []value.Member{{Value: collection.Field(path[0].Field)}}
+}
+
+// holdsSecret reports whether a member is a Secret, or a list with one.
+func holdsSecret(m value.Member) bool {
+	return IsSecret(m.Value) || m.Value.Kind() == value.List && slices.ContainsFunc(m.Value.Members(), holdsSecret)
+}
+
+// stateReadIsSecret is true unless the path leads into the object of a resource that is no Secret.
+func stateReadIsSecret(state value.Value, path value.Path) bool {
+	depth := 2 // composite.resource
+	if len(path) > 0 && path[0].Field == "resources" {
+		depth = 3 // resources.NAME.resource
+	}
+	if len(path) < depth || path[depth-1].Field != "resource" {
+		return true
+	}
+	object, _ := state.Get(path[:depth]) // What cannot be reached is no Secret.
+	return IsSecret(object)
+}

@@ -1,0 +1,206 @@
+// Package plan compiles an input into an immutable plan, or into a list of all its problems, and caches the outcome.
+package plan
+
+import (
+	"time"
+
+	"github.com/function-patchwork/function-patchwork/input/v1beta1"
+	"github.com/function-patchwork/function-patchwork/internal/expr"
+	"github.com/function-patchwork/function-patchwork/internal/limit"
+	"github.com/function-patchwork/function-patchwork/internal/transform"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
+
+// DefaultTTL is how long Crossplane may cache a response, unless the input says otherwise.
+const DefaultTTL = time.Minute
+
+// A Plan is a valid input, ready to run. Concurrent requests share it, so nothing in it may be changed. Each Place in it
+// is a field path into the input.
+type Plan struct {
+	Condition        *Expression
+	Requirements     []Requirement
+	PatchSets        []PatchSet
+	Environment      []Patch
+	Entries          []Entry
+	Secret           *SecretReference
+	StatusConditions []StatusCondition
+	OriginLabels     bool
+	CRDs             v1beta1.CRDPolicy
+	TTL              time.Duration
+
+	named map[string][]*Entry
+	bytes int
+}
+
+// Named returns the entries that have a name, in order.
+func (p *Plan) Named(name string) []*Entry { return p.named[name] }
+
+// Names returns the names of the entries, in order.
+func (p *Plan) Names() []string {
+	names := make([]string, len(p.Entries))
+	for i := range p.Entries {
+		names[i] = p.Entries[i].Name
+	}
+	return names
+}
+
+// An Expression is a compiled CEL expression.
+type Expression struct {
+	*expr.Program
+	Place string
+	// Secret says that it is part of a connection detail.
+	Secret bool
+}
+
+// A Path is a field path. A malformed one has an Err, which is fatal only when the path is used.
+type Path struct {
+	Text     string
+	Segments value.Path
+	Err      error
+	// Plain says that it has no wildcard and no filter.
+	Plain bool
+}
+
+// Read returns the value at the path.
+func (p *Path) Read(from value.Value) (value.Value, error) {
+	if p.Err != nil {
+		return value.Value{}, p.Err
+	}
+	return from.Get(p.Segments)
+}
+
+// An Entry is an item of the input's resources.
+type Entry struct {
+	Place string
+	Name  string
+	Index int
+	// Base is absent for an entry that patches what is already desired.
+	Base      value.Value
+	Condition *Expression
+	ForEach   *ForEach
+	Select    *Selector
+	DependsOn []string
+	Patches   []Patch
+	Checks    []Check
+	Details   []Detail
+	// Update and Delete are empty where the input leaves them to their defaults.
+	Update v1beta1.UpdatePolicy
+	Delete v1beta1.DeletePolicy
+}
+
+// ForEach is a loop. Key is nil for the default.
+type ForEach struct{ In, Key *Expression }
+
+// A Selector matches desired resources. An empty term matches all.
+type Selector struct {
+	APIVersion, Kind string
+	Labels           map[string]string
+	Name             *limit.Regexp
+}
+
+// A PatchSet is a named list of patches.
+type PatchSet struct {
+	Place   string
+	Name    string
+	Patches []Patch
+	// usesEach says that the set can run only under a forEach.
+	usesEach bool
+}
+
+// A Patch has a Set, or else one of Source, Expression, Value and Combine.
+type Patch struct {
+	Place     string
+	Type      string
+	Condition *Expression
+	Set       *PatchSet
+
+	Source     *Path
+	Expression *Expression
+	Value      *value.Value
+	Combine    *Combine
+	Default    *value.Value
+	Transforms []Transform
+	Target     *Path
+
+	From, To Location
+	// ReadsResource says that the patch has nothing to read until the entry's resource exists.
+	ReadsResource bool
+	Required      bool
+	// Once says that the patch leaves an observed value as it is.
+	Once bool
+	// Merges says that the value is merged into its target, with MergeOptions.
+	Merges       bool
+	MergeOptions value.MergeOptions
+}
+
+// OutsideStatus reports whether the patch writes to a part of the XR that Crossplane does not store.
+func (p *Patch) OutsideStatus() bool {
+	return p.To == XR && len(p.Target.Segments) > 0 && p.Target.Segments[0].Field != "status"
+}
+
+// Combine formats several variables.
+type Combine struct {
+	Variables []Variable
+	Format    *transform.Format
+}
+
+// A Variable is one value of a Combine.
+type Variable struct {
+	Source     *Path
+	Default    *value.Value
+	Transforms []Transform
+	// Printed says that the format uses the value, which therefore must not be null.
+	Printed bool
+}
+
+// A Transform has a Run or an Expression.
+type Transform struct {
+	// Type is the transform's type, with its operation where it has several: "map", "string Format".
+	Type       string
+	Run        transform.Func
+	Expression *Expression
+	// TakesNull says that null is a value to it, not a missing source.
+	TakesNull bool
+}
+
+// A Check is a readiness check.
+type Check struct {
+	Type v1beta1.ReadinessType
+	Path *Path
+	// Want is the value that the field must have, or for MatchCondition the status.
+	Want          value.Value
+	ConditionType string
+	Expression    *Expression
+}
+
+// A Detail is a connection detail.
+type Detail struct {
+	Place string
+	Name  string
+	Type  v1beta1.DetailType
+	// Text is the key for FromConnectionSecretKey, and the value for FromValue.
+	Text       string
+	Path       *Path
+	Expression *Expression
+	Transforms []Transform
+}
+
+// A SecretReference names a v2 XR's connection Secret.
+type SecretReference struct {
+	Name, Namespace string
+	Patches         []Patch
+}
+
+// A Requirement asks for existing resources. It has a MatchName or a MatchLabels.
+type Requirement struct {
+	Place                             string
+	Name, APIVersion, Kind            string
+	MatchName, MatchLabels, Namespace *Expression
+}
+
+// A StatusCondition is a condition to set on the XR.
+type StatusCondition struct {
+	Type, Reason    string
+	Status, Message *Expression
+	ToClaim         bool
+}
