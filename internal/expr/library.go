@@ -172,6 +172,8 @@ func (f *frame) lend(arg ref.Val) ref.Val {
 func (f *frame) adopt(result ref.Val) ref.Val {
 	switch v := result.(type) {
 	case types.Int, types.Double, types.String, types.Bool:
+	case *kube.Quantity:
+		return *v
 	case *types.Err:
 		message := v.String()
 		f.spend(runeCost * len(message))

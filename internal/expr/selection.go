@@ -156,7 +156,9 @@ const (
 	missing
 	// unset is a field of a message, which reads as its default.
 	unset
-	// misfit is a key that this kind of value cannot have.
+	// scalar is a value that has no members, which has() and optional steps take as missing.
+	scalar
+	// misfit is a key that a list or message cannot have.
 	misfit
 )
 
@@ -184,11 +186,11 @@ func (s *selection) eval(f *frame) ref.Val {
 		optional = optional || st.optional
 		switch outcome := at.advance(f, key); {
 		case outcome == found:
-		case optional || s.presence && i == len(s.steps)-1:
+		case outcome != misfit && (optional || s.presence && i == len(s.steps)-1):
 			return s.absent()
 		case outcome == missing:
 			return s.abandon(f, i+1, s.unknown(f, i))
-		case outcome == misfit:
+		case outcome != unset:
 			return s.misfit(f, i, at.load(f))
 		}
 	}
@@ -237,7 +239,7 @@ func (c *cursor) load(f *frame) ref.Val {
 	return f.load(c.document)
 }
 
-// advance moves the cursor to a member. It stays where it is at a misfit.
+// advance moves the cursor to a member. It stays where it is at a scalar or a misfit.
 func (c *cursor) advance(f *frame, key ref.Val) outcome {
 	switch v := c.made.(type) {
 	case nil:
@@ -259,7 +261,7 @@ func (c *cursor) advance(f *frame, key ref.Val) outcome {
 	case types.Null:
 		return missing
 	default:
-		return misfit
+		return scalar
 	}
 	return c.document.advance(f, key)
 }
@@ -292,7 +294,7 @@ func (d *document) advance(f *frame, key ref.Val) outcome {
 	case value.Null:
 		return missing
 	default:
-		return misfit
+		return scalar
 	}
 }
 
