@@ -1,0 +1,8 @@
+apiVersion: example.org/v1
+kind: Inbox
+metadata:
+  name: orders
+  namespace: shop
+spec:
+  stage: prod
+  owner: checkout
