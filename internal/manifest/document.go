@@ -4,13 +4,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
 // A Document is one YAML document, or one item of a List. A Reader hands the
@@ -73,17 +77,21 @@ func (d *Document) Resource() (*unstructured.Unstructured, error) {
 		return nil, d.Errorf("", "expected a Kubernetes resource, found %s", d.Describe())
 	}
 	var meta struct {
-		Name      string `json:"name"`
-		Namespace string `json:"namespace"`
-		UID       string `json:"uid"`
+		Name        string         `json:"name"`
+		Namespace   string         `json:"namespace"`
+		UID         string         `json:"uid"`
+		Labels      map[string]any `json:"labels"`
+		Annotations map[string]any `json:"annotations"`
 	}
 	if err := d.Decode("metadata", d.Object()["metadata"], &meta); err != nil {
 		return nil, err
 	}
-	for _, key := range []string{"labels", "annotations"} {
-		v, _, _ := unstructured.NestedFieldNoCopy(d.Object(), "metadata", key)
-		if err := d.Decode("metadata."+key, v, &map[string]string{}); err != nil {
-			return nil, err
+	for i, entries := range []map[string]any{meta.Labels, meta.Annotations} {
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			place := value.Fields("metadata", []string{"labels", "annotations"}[i], key)
+			if err := d.Decode(place.String(), entries[key], new(string)); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return (&unstructured.Unstructured{Object: d.Object()}).DeepCopy(), nil
@@ -145,7 +153,7 @@ func (r *Reader) One(path, want string, match func(*Document) bool) (*Document, 
 	case found != nil:
 		return found, nil
 	case len(docs) == 0:
-		return nil, &Error{Position{File: path}, fmt.Sprintf("expected %s, but the file is empty", want)}
+		return nil, &Error{Position{File: displayName(path)}, fmt.Sprintf("expected %s, but the file is empty", want)}
 	case len(docs) == 1:
 		return nil, docs[0].Errorf("kind", "expected %s, found %s", want, docs[0].Describe())
 	}

@@ -1,11 +1,14 @@
 package manifest
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf16"
 
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
@@ -38,7 +41,7 @@ func Parse(name string, r io.Reader) (*File, error) {
 	f.lines = sync.OnceValue(func() []string { return strings.Split(lineBreaks.Replace(f.Text), "\n") })
 
 	c := converter{file: f}
-	dec := yaml.NewDecoder(strings.NewReader(f.Text))
+	dec := yaml.NewDecoder(strings.NewReader(joinSurrogates(f.Text)))
 	for {
 		root := &yaml.Node{}
 		err := dec.Decode(root)
@@ -54,6 +57,23 @@ func Parse(name string, r io.Reader) (*File, error) {
 		}
 		f.add(&Document{File: f, Root: root, Node: root.Content[0], Value: v})
 	}
+}
+
+var escapes = regexp.MustCompile(`(?i)\\\\|\\ud[89ab]..\\ud[c-f]..`)
+
+// joinSurrogates mends the one way in which JSON is not YAML: it may escape a
+// character as a pair of UTF-16 surrogates.
+func joinSurrogates(text string) string {
+	if !strings.Contains(text, `\u`) || !json.Valid([]byte(text)) {
+		return text
+	}
+	return escapes.ReplaceAllStringFunc(text, func(escape string) string {
+		var high, low rune
+		if _, err := fmt.Sscanf(escape, `\u%4x\u%4x`, &high, &low); err != nil {
+			return escape
+		}
+		return fmt.Sprintf(`\U%08x`, utf16.DecodeRune(high, low))
+	})
 }
 
 // lineBreaks are those that the YAML parser counts.

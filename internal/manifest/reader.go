@@ -92,7 +92,7 @@ func (r *Reader) ReadFile(path string) (*File, error) {
 
 func (r *Reader) parse(path string) (*File, error) {
 	if path == Stdin {
-		return Parse("<stdin>", r.stdin)
+		return Parse(displayName(path), r.stdin)
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -127,6 +127,13 @@ func list(path string, descend bool) ([]string, error) {
 		return nil, &Error{Position{File: path}, "the folder has no .yaml, .yml or .json file"}
 	}
 	return names, err
+}
+
+func displayName(path string) string {
+	if path == Stdin {
+		return "<stdin>"
+	}
+	return path
 }
 
 func hasManifestExtension(name string) bool {
