@@ -11,6 +11,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/apiserver"
 	"github.com/function-patchwork/function-patchwork/internal/compose"
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
@@ -42,9 +43,9 @@ func (t target) at(state *fnv1.State, path value.Path) *structpb.Value {
 
 func (t target) writtenBy(p *compose.PatchTrace) bool {
 	if t.xr {
-		return p.To == compose.LocationXR
+		return p.To == plan.XR
 	}
-	return p.To == compose.LocationResource && p.Resource == t.resource
+	return p.To == plan.Resource && p.Resource == t.resource
 }
 
 // An origin is a part of the Composition that a value came from.

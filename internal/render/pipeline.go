@@ -99,7 +99,7 @@ func (s *StepRun) call(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1
 		return Send(ctx, s.Address, req)
 	}
 	s.Trace = &compose.Trace{}
-	return nil, errors.New("steps cannot run in process yet; pass --function")
+	return compose.RunMessage(ctx, req, compose.Options{Trace: s.Trace})
 }
 
 // prepare adds what a request takes from its step.
