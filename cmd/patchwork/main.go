@@ -31,6 +31,7 @@ var errFailed = errors.New("failed")
 // method Run(context.Context, *console) error.
 type CLI struct {
 	Render     renderCmd     `cmd:"" help:"Print what Crossplane would make of an XR."`
+	Schema     schemaCmd     `cmd:"" help:"Print a JSON Schema for editors."`
 	Completion completionCmd `cmd:"" help:"Print the code that turns on completion in a shell."`
 
 	Version kong.VersionFlag `help:"Print the version."`

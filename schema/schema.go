@@ -1,0 +1,12 @@
+// Package schema holds the JSON Schemas that the project ships for editors.
+package schema
+
+import _ "embed" // For the schemas.
+
+// This package sorts after input, so "go generate ./..." has made the CRD by now.
+//go:generate go run ./generate ../package/input/pt.fn.crossplane.io_resources.yaml input.schema.json
+
+// Input is the schema of a Composition that calls the function, and of a bare input.
+//
+//go:embed input.schema.json
+var Input string
