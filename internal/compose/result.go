@@ -34,6 +34,9 @@ func (r *run) describe(place string) string {
 
 // fail returns the error that ends the run.
 func (r *run) fail(place string, err error) error {
+	if r.trace != nil {
+		r.trace.FailedAt = place
+	}
 	return fmt.Errorf("%s: %w", r.describe(place), err)
 }
 

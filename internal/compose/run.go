@@ -93,6 +93,7 @@ func (r *run) step() error {
 	case unknown != "":
 		return r.fail(r.plan.Condition.Place, fmt.Errorf("cannot tell whether the step is wanted, as %s", unknown))
 	case !wanted:
+		r.traceSkippedStep("its condition is false")
 		return r.keepOrphans()
 	}
 

@@ -92,7 +92,9 @@ func (r *run) combine(p *plan.Patch) (value.Value, gap, error) {
 		if err := r.chargeFor(v); err != nil {
 			return v, lack, r.fail(place(), err)
 		}
-		values = append(values, v)
+		if values = append(values, v); r.patchTrace != nil {
+			r.patchTrace.Variables = append(r.patchTrace.Variables, v.Freeze())
+		}
 	}
 	v, err := p.Combine.Format.Print(values, &r.budget)
 	if err != nil {

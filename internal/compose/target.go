@@ -102,10 +102,12 @@ func (r *run) put(p *plan.Patch, path value.Path, v value.Value, merge bool, how
 		return err
 	}
 	if r.patchTrace != nil {
-		r.patchTrace.Merged, r.patchTrace.Writes = merge, append(r.patchTrace.Writes, Write{Path: path, Value: v})
+		r.patchTrace.Merged, r.patchTrace.Writes = merge, append(r.patchTrace.Writes, Write{Path: path, Value: v, Result: v})
 	}
 	if merge {
-		return r.arena.Merge(r.writable(p.To), path, v, how, &r.budget)
+		err := r.arena.Merge(r.writable(p.To), path, v, how, &r.budget)
+		r.traceMerged(p.To)
+		return err
 	}
 	return r.arena.Set(r.writable(p.To), path, v)
 }

@@ -12,6 +12,10 @@ type Trace struct {
 	Patches []*PatchTrace
 	// Resources has what became of each resource that an entry stands for, and of each that was kept without one.
 	Resources []*ResourceTrace
+	// Skipped is why the step changed nothing, if it did not get as far as its patches.
+	Skipped string
+	// FailedAt is the place in the input that ended the run with a fatal result, if one did.
+	FailedAt string
 }
 
 // A PatchTrace is one run of one patch. Its values are Absent where the patch did not get that far.
@@ -28,6 +32,8 @@ type PatchTrace struct {
 	From plan.Location
 	// Sources are the field paths that it read, or its expression.
 	Sources []string
+	// Variables are the values of a combine's variables, after their own transforms.
+	Variables []value.Value
 	// Input is the value before transforms, and Defaulted says that it is the patch's default.
 	Input     value.Value
 	Defaulted bool
@@ -60,6 +66,8 @@ type Write struct {
 	// Path has only fields and indexes.
 	Path  value.Path
 	Value value.Value
+	// Result is what stood at the path afterwards. Only a merge makes it differ from Value.
+	Result value.Value
 }
 
 // An Outcome is what became of a resource.

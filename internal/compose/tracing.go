@@ -46,6 +46,21 @@ func (r *run) traceSkip(reason string) {
 	}
 }
 
+// traceMerged records what the current patch's last write has left at its path.
+func (r *run) traceMerged(to plan.Location) {
+	if r.patchTrace != nil {
+		w := &r.patchTrace.Writes[len(r.patchTrace.Writes)-1]
+		result, _ := r.writable(to).Get(w.Path) // A merge that could not get there has failed.
+		w.Result = result.Freeze()
+	}
+}
+
+func (r *run) traceSkippedStep(reason string) {
+	if r.trace != nil {
+		r.trace.Skipped = reason
+	}
+}
+
 func (r *run) traceFailure(err error) {
 	if r.patchTrace != nil {
 		r.patchTrace.Skipped, r.patchTrace.Failed = "", err.Error()
