@@ -31,7 +31,12 @@ func (r *reconcile) composeResources(desired *fnv1.State) error {
 				Message:  fmt.Sprintf("Crossplane would refuse resource %q: %v", name, err),
 			}
 		}
-		r.result.Composed = append(r.result.Composed, Composed{Name: name, Resource: u, Ready: resource.GetReady() == fnv1.Ready_READY_TRUE})
+		r.result.Composed = append(r.result.Composed, Composed{
+			Name:     name,
+			Resource: u,
+			Ready:    resource.GetReady() == fnv1.Ready_READY_TRUE,
+			judged:   r.definition(u.GroupVersionKind().GroupKind()) != nil,
+		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.observed)) {
 		if desired.GetResources()[name] == nil && metav1.GetControllerOf(r.observed[name]) != nil {

@@ -84,6 +84,9 @@ func (r *reconcile) judge(ctx context.Context, appliedXR *unstructured.Unstructu
 		}
 	}
 	for _, c := range r.result.Composed {
+		if !c.judged {
+			continue
+		}
 		if err := r.judgeComposed(ctx, c, xr); err != nil {
 			return err
 		}
@@ -94,9 +97,6 @@ func (r *reconcile) judge(ctx context.Context, appliedXR *unstructured.Unstructu
 func (r *reconcile) judgeComposed(ctx context.Context, c Composed, xr *apiserver.Endpoint) error {
 	t, gvk := target{resource: c.Name}, c.Resource.GroupVersionKind()
 	def := r.definition(gvk.GroupKind())
-	if def == nil {
-		return nil
-	}
 	if served := def.ServedVersions(); !slices.Contains(served, gvk.Version) {
 		r.refuse(t, apiserver.Problem{Path: value.Fields("apiVersion"), Message: fmt.Sprintf("%s serves only [%s]", def.Describe(), strings.Join(served, ", "))})
 		return nil

@@ -30,7 +30,11 @@ func (r *Result) Print(w io.Writer, f PrintFlags) error {
 	}
 	objects := []map[string]any{withFixedTimes(xr)}
 	for _, c := range r.Composed {
-		objects = append(objects, withFixedTimes(c.Resource))
+		obj := c.Resource.Object
+		if !c.judged { // Else it is printed as it would be stored.
+			obj = withFixedTimes(c.Resource)
+		}
+		objects = append(objects, obj)
 	}
 	if f.IncludeFunctionResults {
 		for _, e := range r.Events {

@@ -78,6 +78,9 @@ type Composed struct {
 	// Resource is what Crossplane applies, less a status that its CRD drops.
 	Resource *unstructured.Unstructured
 	Ready    bool
+
+	// judged says that its kind has a definition.
+	judged bool
 }
 
 // An Event is a Kubernetes event on the XR.
