@@ -3,10 +3,16 @@ package limit
 import (
 	"regexp"
 	"regexp/syntax"
+	"strconv"
+	"strings"
+	"unicode/utf8"
 )
 
 // RegexpSize is how many instructions a regular expression may compile to.
 const RegexpSize = 20_000
+
+// RegexpCompileWork is the most that compiling one regular expression may cost.
+const RegexpCompileWork = Work / 10
 
 // A Regexp is a regular expression that knows what it costs.
 type Regexp struct {
@@ -20,6 +26,9 @@ func CompileRegexp(pattern string) (*Regexp, error) {
 	if len(pattern) > RegexpSize {
 		return nil, tooLarge
 	}
+	if RegexpCompileCost(pattern) > RegexpCompileWork {
+		return nil, Errorf("a regular expression has too many Unicode classes, or too wide ranges that ignore case")
+	}
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, err
@@ -30,6 +39,37 @@ func CompileRegexp(pattern string) (*Regexp, error) {
 	}
 	compiled, err := regexp.Compile(pattern)
 	return &Regexp{Regexp: compiled, size: size}, err
+}
+
+// RegexpCompileCost returns the most work that parsing a pattern can take. Length says little about that: a Unicode
+// class is a table, and a range that ignores case is folded one character at a time, 12 ms for (?i)[B-\x{1e942}].
+func RegexpCompileCost(pattern string) int {
+	const perByte, perClass, perFolded, lastFolded = 1000, 200_000, 120, 0x1e943
+	cost := 10*perByte + perByte*len(pattern) + perClass*(strings.Count(pattern, `\p`)+strings.Count(pattern, `\P`))
+	if len(pattern) > RegexpSize || !mayIgnoreCase(pattern) {
+		return cost
+	}
+	for _, rest := range strings.Split(pattern, "-")[1:] {
+		high, _ := utf8.DecodeRuneInString(rest)
+		if hex, ok := strings.CutPrefix(rest, `\x{`); ok {
+			hex, _, _ = strings.Cut(hex, "}")
+			code, _ := strconv.ParseInt(hex, 16, 32)
+			high = rune(code)
+		} else if rest == "" || high == '\\' {
+			high = 0o777 // No other escape is higher.
+		}
+		cost += perFolded * int(min(high, lastFolded))
+	}
+	return cost
+}
+
+func mayIgnoreCase(pattern string) bool {
+	for _, group := range strings.Split(pattern, "(?")[1:] {
+		if strings.HasPrefix(strings.TrimLeft(group, "msU"), "i") {
+			return true
+		}
+	}
+	return false
 }
 
 // instructions estimates the size of a pattern's program, in which repeats are written out.
