@@ -56,17 +56,6 @@ func (c *compiler) function(e ast.Expr, name string, member bool, args []ast.Exp
 	})}
 }
 
-func (c *compiler) refuseFunction(e ast.Expr, name string, member bool, args []ast.Expr) operand {
-	if member {
-		for _, known := range c.library.names {
-			if namespace, _, ok := strings.Cut(known, "."); ok && namespace == args[0].AsIdent() {
-				return c.refuseName(e, "function", namespace+"."+name, c.library.names)
-			}
-		}
-	}
-	return c.refuseName(e, "function", name, c.library.names)
-}
-
 func (o *overload) admits(given []kinds) bool {
 	if len(given) != len(o.params) {
 		return false
@@ -94,12 +83,13 @@ func strict(operands []operand, at int32, run implementation) func(*frame) ref.V
 			failed.add(v)
 			f.stack = append(f.stack, v)
 		}
-		args := f.stack[base:]
-		f.stack = f.stack[:base]
-		if failed.worst != nil {
-			return failed.worst
+		result := failed.or(nil)
+		if result == nil {
+			result = locate(run(f, f.stack[base:]), at)
 		}
-		return locate(run(f, args), at)
+		clear(f.stack[base:])
+		f.stack = f.stack[:base]
+		return result
 	}
 }
 

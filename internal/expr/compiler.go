@@ -13,7 +13,6 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/function-patchwork/function-patchwork/internal/limit"
-	"github.com/function-patchwork/function-patchwork/internal/spelling"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 	// maxProgramBytes bounds the regular expressions of one program, which are all that can make it large.
 	maxProgramBytes = 8 << 20
 	// programBytes and nodeBytes estimate a program's memory. TestBytes holds them to the heap's figures.
-	programBytes, nodeBytes = 200, 130
+	programBytes, nodeBytes = 200, 110
 )
 
 // An operand is a compiled part of an expression.
@@ -48,6 +47,8 @@ type compiler struct {
 	// locals has the variables of the enclosing macros, each at its slot.
 	locals []local
 	nodes  int
+	// patternWork is what compiling regular expressions has cost so far.
+	patternWork int
 	// err is the first mistake. The walk goes on after it, and its result is dropped.
 	err error
 }
@@ -68,10 +69,10 @@ func compile(text string, allowed Scope) (*Program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the CEL libraries: %w", err)
 	}
-	tree, mistakes := lib.parser.Parse(common.NewTextSource(text))
+	source := common.NewTextSource(text)
+	tree, mistakes := lib.parser.Parse(source)
 	if all := mistakes.GetErrors(); len(all) > 0 {
-		at := all[0].Location
-		return nil, fmt.Errorf("%d:%d: %s", max(at.Line(), 1), max(at.Column(), 0)+1, oneLine(all[0].Message))
+		return nil, syntaxError(source, all[0])
 	}
 	c := compiler{Program: &Program{text: text}, library: lib, source: tree.SourceInfo(), allowed: allowed}
 	if c.root = c.compile(tree.Expr()); c.err != nil {
@@ -86,24 +87,6 @@ func compile(text string, allowed Scope) (*Program, error) {
 func (c *compiler) at(e ast.Expr) int32 {
 	r, _ := c.source.GetOffsetRange(e.ID())
 	return r.Start
-}
-
-// refuse notes a mistake, and returns an operand that causes no further one.
-func (c *compiler) refuse(e ast.Expr, format string, args ...any) operand {
-	if c.err == nil {
-		c.err = fmt.Errorf("%s: "+format, append([]any{position(c.text, c.at(e))}, args...)...)
-	}
-	return operand{kinds: kindAny}
-}
-
-// refuseName refuses a name, and offers the nearest of those that are valid.
-func (c *compiler) refuseName(e ast.Expr, what, name string, valid []string) operand {
-	if c.err == nil {
-		if near := spelling.Nearest(name, valid); near != "" {
-			return c.refuse(e, "unknown %s %q; did you mean %q?", what, name, near)
-		}
-	}
-	return c.refuse(e, "unknown %s %q", what, oneLine(name))
 }
 
 func (c *compiler) compile(e ast.Expr) operand {
@@ -175,19 +158,7 @@ func (c *compiler) name(e ast.Expr) operand {
 	if v, ok := c.library.constants[strings.TrimPrefix(name, ".")]; ok {
 		return constant(v)
 	}
-	var valid []string
-	for _, l := range c.locals {
-		valid = append(valid, l.name)
-	}
-	for v := range Variable(variableCount) {
-		if c.allowed.Has(v) {
-			valid = append(valid, v.String())
-		}
-	}
-	if name == "spec" || name == "status" || name == "metadata" {
-		return c.refuse(e, "unknown variable %q; did you mean \"xr.%s\"?", name, name)
-	}
-	return c.refuseName(e, "variable", name, append(valid, "true", "false", "null"))
+	return c.refuseVariable(e)
 }
 
 func (c *compiler) slotOf(name string) int {

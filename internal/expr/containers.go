@@ -111,7 +111,7 @@ func (d *dict) has(f *frame, key ref.Val) bool {
 }
 
 // lookupCost is for finding a key in a document, which may compare it with a few dozen others.
-func lookupCost(key string) int { return itemCost + len(key) }
+func lookupCost(key string) int { return 2*itemCost + len(key) }
 
 // compareKeys orders booleans before numbers before strings.
 func (f *frame) compareKeys(a, b ref.Val) int {
@@ -123,7 +123,7 @@ func (f *frame) compareKeys(a, b ref.Val) int {
 
 // compare orders two values, and reports whether they have an order.
 func (f *frame) compare(a, b ref.Val) (int, bool) {
-	f.spend(itemCost/2 + min(len(textOf(a)), len(textOf(b)))/bytesPerUnit)
+	f.spend(itemCost + min(len(textOf(a)), len(textOf(b)))/bytesPerUnit)
 	if ka, kb := kindOf(a), kindOf(b); ka != kb && (ka|kb)&^kindNumber != 0 {
 		return 0, false
 	}
@@ -157,7 +157,7 @@ func (f *frame) newDict(entries []entry) ref.Val {
 // sortCost is for the moves of a stable sort. Its comparisons are charged as they are made.
 func sortCost(n int) int {
 	levels := bits.Len(uint(n))
-	return n * levels * levels
+	return 2 * n * levels * levels
 }
 
 // equal is CEL's ==, charged as it goes: containers share members, so small ones can stand for vast ones.

@@ -106,13 +106,12 @@ func (f *frame) load(d document) ref.Val {
 			return types.Int(i)
 		}
 		return types.Double(v.Float())
-	case value.Object:
+	case value.Object, value.List:
 		f.hold(containerBytes)
 		f.spend(2 * itemCost)
-		return &dict{source: d}
-	case value.List:
-		f.hold(containerBytes)
-		f.spend(2 * itemCost)
+		if d.value = f.remember(v); v.Kind() == value.Object {
+			return &dict{source: d}
+		}
 		return &list{source: d}
 	default:
 		return types.NullValue

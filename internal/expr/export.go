@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"k8s.io/apimachinery/pkg/api/resource"
 	kube "k8s.io/apiserver/pkg/cel"
 
 	"github.com/function-patchwork/function-patchwork/internal/limit"
@@ -125,7 +126,11 @@ func (f *frame) text(v ref.Val) string {
 		return strconv.FormatFloat(float64(x), 'f', -1, 64)
 	case kube.Quantity:
 		f.spend(10 * callCost)
-		return f.quantity(x).String()
+		q := f.quantity(x)
+		if q.Format != resource.DecimalExponent && math.Abs(q.AsApproximateFloat64()) >= 1e21 {
+			return q.AsDec().String() // There is no suffix above E, and String would write 1000E as 1.
+		}
+		return q.String()
 	case kube.IP, kube.CIDR:
 		f.spend(2 * callCost)
 		return fmt.Sprint(x)

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math/bits"
 	"sync"
 
 	"github.com/google/cel-go/common/types/ref"
@@ -16,6 +17,8 @@ const (
 	nodeCost = 20
 	itemCost = 40
 	callCost = 200
+	// computedKeyCost allows for cache misses: unlike a constant, such a key may lead anywhere in a large container.
+	computedKeyCost = 200
 	// runeCost is for each byte of a text that a library decodes, parses or quotes.
 	runeCost = 12
 	// bytesPerUnit is how many bytes are compared or hashed for one unit.
@@ -39,7 +42,8 @@ type frame struct {
 	// loaded says which of values have been asked for.
 	loaded Scope
 	values [variableCount]value.Value
-	// stack holds the local variables, and above them the arguments of the calls under way.
+	// stack holds the local variables, and above them the arguments of the calls under way. What goes out of scope
+	// is cleared, as held no longer counts it.
 	stack []ref.Val
 	// held is at least the memory of the values that were made and can still be reached.
 	held int
@@ -61,8 +65,11 @@ type abort struct{ err error }
 
 // finish, when deferred, turns an abort into an error, and recycles the frame without anything of the request in it.
 func (f *frame) finish(err *error) {
-	clear(f.stack[:cap(f.stack)])
-	*f = frame{stack: f.stack[:0]}
+	clear(f.stack)
+	for ; f.loaded != 0; f.loaded &= f.loaded - 1 {
+		f.values[bits.TrailingZeros16(uint16(f.loaded))] = value.Value{}
+	}
+	f.vars, f.budget, f.stack, f.held, f.pattern = nil, nil, f.stack[:0], 0, nil
 	frames.Put(f)
 	switch r := recover().(type) {
 	case nil:
@@ -82,11 +89,29 @@ func require(err error) {
 
 func (f *frame) variable(v Variable) value.Value {
 	if !f.loaded.Has(v) {
-		var heap *value.Arena
-		f.values[v] = heap.Adopt(f.vars(v))
+		f.values[v] = f.remember(f.vars(v))
 		f.loaded |= 1 << v
 	}
 	return f.values[v]
+}
+
+// remember makes sure that a container is decoded once and not on each access. One from an arena is so already.
+func (f *frame) remember(v value.Value) value.Value {
+	var heap *value.Arena
+	adopted := heap.Adopt(v)
+	if adopted != v {
+		f.hold(adopted.Len() * (itemBytes + containerBytes))
+		f.spend(callCost + adopted.Len()*callCost)
+	}
+	return adopted
+}
+
+// with evaluates a body with a local variable set.
+func (f *frame) with(slot int, v ref.Val, body func(*frame) ref.Val) ref.Val {
+	f.stack[slot] = v
+	result := body(f)
+	f.stack[slot] = nil
+	return result
 }
 
 func (f *frame) spend(units int) { require(f.budget.Spend(units)) }

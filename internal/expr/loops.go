@@ -36,7 +36,7 @@ func (c *compiler) loop(e ast.Expr, args []ast.Expr, variables int, isTest bool)
 	} else {
 		l.body = c.compile(rest[len(rest)-1]).eval
 	}
-	l.cost = itemCost + (c.nodes-before)*nodeCost
+	l.cost = 2*itemCost + (c.nodes-before)*nodeCost
 	c.locals = c.locals[:l.slot]
 	return l
 }
@@ -75,6 +75,7 @@ func (l *loop) run(f *frame, visit func(first, result ref.Val) bool) (failed fai
 			break
 		}
 	}
+	clear(f.stack[l.slot : l.slot+l.variables])
 	return failed
 }
 

@@ -54,9 +54,7 @@ func (c *compiler) bind(_ ast.Expr, args []ast.Expr) operand {
 	c.locals = c.locals[:slot]
 	first, then := bound.eval, body.eval
 	return operand{kinds: body.kinds, eval: func(f *frame) ref.Val {
-		v := first(f)
-		f.stack[slot] = v
-		return then(f)
+		return f.with(slot, first(f), then)
 	}}
 }
 
@@ -113,8 +111,7 @@ func mapOptional(wraps bool) func(*compiler, ast.Expr, []ast.Expr) operand {
 			if !ok || !o.HasValue() {
 				return v
 			}
-			f.stack[slot] = o.GetValue()
-			if v = body(f); wraps && !isFailure(v) {
+			if v = f.with(slot, o.GetValue(), body); wraps && !isFailure(v) {
 				return types.OptionalOf(v)
 			}
 			return v

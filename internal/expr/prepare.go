@@ -142,7 +142,7 @@ func (f *frame) printable(v ref.Val) ref.Val {
 	case kindQuantity, kindIP, kindCIDR:
 		return plainText(f, []ref.Val{v})
 	case kindDouble:
-		f.spend(slowFloatCost / 4)
+		f.spend(slowFloatCost / 2)
 	}
 	return v
 }
@@ -160,8 +160,8 @@ func prepareQuantity(f *frame, args []ref.Val) ref.Val {
 // bigQuantityCost is for one operation on as many digits as limit.CheckQuantity lets through.
 const bigQuantityCost = 50_000
 
-// quantity charges for an operation on a quantity, and returns a copy for it: Kubernetes' add and sub write to digits
-// that they share with their operand.
+// quantity charges for an operation on a quantity, and returns a copy for it: comparing a quantity with a large one
+// changes its form, after which isInteger is false.
 func (f *frame) quantity(q kube.Quantity) kube.Quantity {
 	f.spend(5 * callCost)
 	if size := math.Abs(q.AsApproximateFloat64()); !(size > 0 && size < 1e30) {

@@ -46,7 +46,14 @@ type Result struct {
 
 // Compile compiles an expression that may read the allowed variables. Its error is one line, led by LINE:COLUMN.
 func Compile(text string, allowed Scope) (*Program, error) {
-	return compile(strings.Clone(text), allowed)
+	if p := programs.get(text); p != nil && p.uses&^allowed == 0 {
+		return p, nil
+	}
+	p, err := compile(strings.Clone(text), allowed)
+	if err == nil {
+		programs.put(p)
+	}
+	return p, err
 }
 
 // Text returns the expression as it was written.

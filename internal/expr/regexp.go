@@ -65,8 +65,9 @@ func (c *compiler) search(e ast.Expr, known ref.Val, s search) implementation {
 	}
 	p, err := compilePattern(textOf(known), s.resumes)
 	if err == nil {
-		if c.bytes += p.bytes(); c.bytes > maxProgramBytes {
-			err = limit.Errorf("the regular expressions of one expression may take %d MiB", maxProgramBytes>>20)
+		c.bytes += p.bytes()
+		if c.patternWork += s.compileCost(textOf(known)); c.bytes > maxProgramBytes || c.patternWork > limit.RegexpCompileWork {
+			err = limit.Errorf("the regular expressions of one expression may take %d MiB, and a tenth of a second to compile", maxProgramBytes>>20)
 		}
 	}
 	switch {
@@ -82,7 +83,7 @@ func (s search) withComputedPattern(f *frame, args []ref.Val) ref.Val {
 	text := textOf(args[1])
 	f.spend(len(text))
 	if p := f.pattern; p == nil || p.String() != text || s.resumes && p.resumed == nil {
-		f.spend(parseCost(text))
+		f.spend(s.compileCost(text))
 		p, err := compilePattern(strings.Clone(text), s.resumes)
 		switch {
 		case errors.Is(err, limit.ErrExceeded):
@@ -96,9 +97,11 @@ func (s search) withComputedPattern(f *frame, args []ref.Val) ref.Val {
 	return s.run(f, f.pattern, args)
 }
 
-// parseCost allows for Unicode classes, which are tables of hundreds of ranges.
-func parseCost(text string) int {
-	return 10_000 + 1000*len(text) + 400_000*(strings.Count(text, `\p`)+strings.Count(text, `\P`))
+func (s search) compileCost(text string) int {
+	if s.resumes {
+		return 3 * limit.RegexpCompileCost(text)
+	}
+	return limit.RegexpCompileCost(text)
 }
 
 // findAll searches as regexp's FindAllString does. Each search may read all the rest of the text, but hardly any does,

@@ -208,6 +208,7 @@ func (s *step) run(f *frame) ref.Val {
 	if s.key != nil {
 		return s.key
 	}
+	f.spend(computedKeyCost)
 	key := s.compute(f)
 	if !isFailure(key) && kindOf(key)&keyKinds == 0 {
 		return locate(f.errorf("cannot use %s as an index", kindOf(key)), s.at)
@@ -267,7 +268,7 @@ func (c *cursor) advance(f *frame, key ref.Val) outcome {
 }
 
 func (d *document) advance(f *frame, key ref.Val) outcome {
-	switch d.value.Kind() {
+	switch d.value = f.remember(d.value); d.value.Kind() {
 	case value.Object:
 		name, ok := key.(types.String)
 		shape, declared := d.shape.member(string(name))

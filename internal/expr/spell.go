@@ -83,6 +83,9 @@ func (s *selection) unknown(f *frame, step int) *failure {
 		}
 		return &failure{message: message, unknown: true}
 	}
+	if step == 0 && s.root == nil && s.variable == Items { // A default here would strip what the other items gave.
+		return &failure{message: s.spelled[:s.steps[0].end] + " is not known until all its resources exist", unknown: true}
+	}
 	mark := s.start(step) + 1
 	before, after := " ", ".orValue(...)"
 	if s.presence {

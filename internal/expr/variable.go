@@ -69,5 +69,5 @@ func NewScope(vs ...Variable) Scope {
 func (s Scope) Has(v Variable) bool { return s&(1<<v) != 0 }
 
 // Variables gives the value of a variable. One evaluation asks at most once for each, and only when it reads it. An
-// Absent value makes the read unknown. Containers should come from an arena, or each access decodes them again.
+// Absent value makes the read unknown. Containers should come from an arena, or each evaluation decodes them again.
 type Variables func(Variable) value.Value
