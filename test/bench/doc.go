@@ -1,0 +1,2 @@
+// Package bench has the function's benchmarks, on requests that it generates. See docs/performance.md.
+package bench
