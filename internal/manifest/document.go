@@ -149,13 +149,19 @@ func (r *Reader) One(path, want string, match func(*Document) bool) (*Document, 
 		}
 		found = d
 	}
-	switch {
-	case found != nil:
-		return found, nil
-	case len(docs) == 0:
-		return nil, &Error{Position{File: displayName(path)}, fmt.Sprintf("expected %s, but the file is empty", want)}
-	case len(docs) == 1:
-		return nil, docs[0].Errorf("kind", "expected %s, found %s", want, docs[0].Describe())
+	if found == nil {
+		return nil, NotFound(path, want, docs)
 	}
-	return nil, docs[0].Errorf("kind", "expected %s, found %s and %d more", want, docs[0].Describe(), len(docs)-1)
+	return found, nil
+}
+
+// NotFound says that a path has docs in place of want.
+func NotFound(path, want string, docs []*Document) *Error {
+	switch len(docs) {
+	case 0:
+		return &Error{Position{File: displayName(path)}, fmt.Sprintf("expected %s, but the file is empty", want)}
+	case 1:
+		return docs[0].Errorf("kind", "expected %s, found %s", want, docs[0].Describe())
+	}
+	return docs[0].Errorf("kind", "expected %s, found %s and %d more", want, docs[0].Describe(), len(docs)-1)
 }
