@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
@@ -31,6 +32,7 @@ var errFailed = errors.New("failed")
 // method Run(context.Context, *console) error.
 type CLI struct {
 	Render     renderCmd     `cmd:"" help:"Print what Crossplane would make of an XR."`
+	Validate   validateCmd   `cmd:"" help:"Report every problem in Compositions, without running them."`
 	Schema     schemaCmd     `cmd:"" help:"Print a JSON Schema for editors."`
 	Completion completionCmd `cmd:"" help:"Print the code that turns on completion in a shell."`
 
@@ -38,6 +40,10 @@ type CLI struct {
 }
 
 func main() {
+	// A run is short and keeps most of what it allocates, so collecting less often saves a fifth of its CPU time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/function-patchwork/function-patchwork/internal/lint"
+	"github.com/function-patchwork/function-patchwork/internal/style"
+)
+
+func writeReport(w io.Writer, palette style.Palette, report *lint.Report) {
+	for _, f := range report.Findings {
+		d := style.Diagnostic{Position: f.Position, Severity: f.Rule.Severity(), Message: f.Message, Label: f.Suggestion, Notes: f.Notes}
+		fmt.Fprintln(w, palette.Diagnostic(d))
+	}
+	paint := palette.Bold
+	if len(report.Findings) == 0 {
+		paint = palette.Green
+	}
+	fmt.Fprintln(w, paint(summarizeReport(report)))
+}
+
+func summarizeReport(report *lint.Report) string {
+	count := func(n int, noun string) string {
+		if n == 1 {
+			return "1 " + noun
+		}
+		return fmt.Sprintf("%d %ss", n, noun)
+	}
+	checked := count(report.Checked, "Composition") + " checked"
+	if untyped := report.Checked - report.Typed; untyped > 0 {
+		checked += fmt.Sprintf(", %d without an XRD", untyped)
+	}
+	return fmt.Sprintf("%s: %s, %s", checked, count(report.Count(style.Error), "error"), count(report.Count(style.Warning), "warning"))
+}
+
+type reportJSON struct {
+	Compositions int           `json:"compositions"`
+	WithXRD      int           `json:"withXRD"`
+	Errors       int           `json:"errors"`
+	Warnings     int           `json:"warnings"`
+	Findings     []findingJSON `json:"findings"`
+}
+
+type findingJSON struct {
+	File       string         `json:"file"`
+	Line       int            `json:"line,omitempty"`
+	Column     int            `json:"column,omitempty"`
+	Severity   style.Severity `json:"severity"`
+	Rule       lint.Rule      `json:"rule"`
+	Message    string         `json:"message"`
+	Suggestion string         `json:"suggestion,omitempty"`
+	Notes      []string       `json:"notes,omitempty"`
+}
+
+func writeReportJSON(w io.Writer, report *lint.Report) error {
+	out := reportJSON{
+		Compositions: report.Checked, WithXRD: report.Typed,
+		Errors: report.Count(style.Error), Warnings: report.Count(style.Warning),
+		Findings: make([]findingJSON, len(report.Findings)),
+	}
+	for i, f := range report.Findings {
+		out.Findings[i] = findingJSON{
+			File: f.Position.File, Line: f.Position.Line, Column: f.Position.Column,
+			Severity: f.Rule.Severity(), Rule: f.Rule, Message: f.Message, Suggestion: f.Suggestion, Notes: f.Notes,
+		}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(out)
+}
+
+// These escape the parts of a workflow command, so that text from a user's file cannot end it or begin another.
+var (
+	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// writeAnnotations writes each finding as a workflow command of GitHub Actions.
+func writeAnnotations(w io.Writer, report *lint.Report) {
+	for _, f := range report.Findings {
+		properties := "file=" + commandProperty.Replace(style.Printable(filepath.ToSlash(f.Position.File)))
+		if f.Position.Line > 0 {
+			properties += fmt.Sprintf(",line=%d", f.Position.Line)
+		}
+		if f.Position.Column > 0 {
+			properties += fmt.Sprintf(",col=%d", f.Position.Column)
+		}
+		lines := slices.DeleteFunc(append([]string{f.Message, f.Suggestion}, f.Notes...), func(line string) bool { return line == "" })
+		fmt.Fprintf(w, "::%s %s,title=%s::%s\n", f.Rule.Severity(), properties, f.Rule, commandData.Replace(style.Printable(strings.Join(lines, "\n"))))
+	}
+	fmt.Fprintln(w, summarizeReport(report))
+}

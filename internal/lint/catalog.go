@@ -1,0 +1,147 @@
+package lint
+
+import (
+	"maps"
+	"path/filepath"
+	"strings"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-patchwork/function-patchwork/internal/manifest"
+)
+
+// A subject is something that paths lead into: the XR, or a kind of resource.
+type subject struct {
+	// name is what messages call it.
+	name string
+	root *schema
+	// definition is nil if no XRD or CRD defines it, and then root says only what all objects have.
+	definition *manifest.Definition
+}
+
+func untyped(name string) *subject { return &subject{name: name, root: anyObject} }
+
+// A catalog has the XRDs and CRDs among the files.
+type catalog struct {
+	kinds    map[kschema.GroupKind][]*manifest.Definition
+	subjects map[typeKey]*subject
+}
+
+type typeKey struct {
+	definition *manifest.Definition
+	gvk        kschema.GroupVersionKind
+}
+
+func newCatalog(docs []*manifest.Document) *catalog {
+	c := &catalog{kinds: map[kschema.GroupKind][]*manifest.Definition{}, subjects: map[typeKey]*subject{}}
+	for _, d := range docs {
+		def := d.Definition()
+		if def == nil {
+			continue
+		}
+		for _, kind := range []string{def.Defines.Kind, def.ClaimKind} {
+			if gk := (kschema.GroupKind{Group: def.Defines.Group, Kind: kind}); kind != "" {
+				c.kinds[gk] = append(c.kinds[gk], def)
+			}
+		}
+	}
+	return c
+}
+
+// nearest returns the definition of a kind that is nearest to a file, as a repository may have one for each of its
+// folders. Of equally near ones the last wins.
+func (c *catalog) nearest(gk kschema.GroupKind, file string) *manifest.Definition {
+	var nearest *manifest.Definition
+	most := 0
+	own := strings.Split(file, string(filepath.Separator))
+	for _, def := range c.kinds[gk] {
+		shared := 0
+		for part := range strings.SplitSeq(def.File.Name, string(filepath.Separator)) {
+			if shared == len(own) || part != own[shared] {
+				break
+			}
+			shared++
+		}
+		// A file in the shared folder itself is nearer than one in another folder below it.
+		if nearness := 2*shared + 1 - min(strings.Count(def.File.Name, string(filepath.Separator))-shared, 1); nearness >= most {
+			nearest, most = def, nearness
+		}
+	}
+	return nearest
+}
+
+// subject returns a type that the Composition names at a place. If nothing defines it, it goes by the fallback name.
+func (p *pipeline) subject(gvk kschema.GroupVersionKind, fallback string, place ...string) *subject {
+	key := typeKey{p.catalog.nearest(gvk.GroupKind(), p.doc.File.Name), gvk}
+	if key.definition == nil {
+		return untyped(fallback)
+	}
+	if known := p.catalog.subjects[key]; known != nil {
+		return known
+	}
+	t, err := key.definition.Type(gvk)
+	if err != nil {
+		p.add(Finding{
+			Position: p.doc.At(append(place, "apiVersion")...), Rule: Unchecked,
+			Message: "the fields of " + gvk.Kind + " are not checked, as its definition cannot be used",
+			Notes:   []string{err.Error()},
+		})
+		return untyped(fallback)
+	}
+	root := asObject(t.Schema())
+	if key.definition.Scope == manifest.ScopeLegacyCluster {
+		addCrossplaneV1(root)
+	}
+	p.catalog.subjects[key] = &subject{name: gvk.Kind, root: root, definition: key.definition}
+	return p.catalog.subjects[key]
+}
+
+// addCrossplaneV1 adds the fields that Crossplane gave to XRs and claims before v2, where the same XRD may be used.
+func addCrossplaneV1(root *schema) {
+	spec := root.Properties["spec"]
+	for _, name := range []string{"environmentConfigRefs", "publishConnectionDetailsTo"} {
+		if _, ok := spec.Properties[name]; !ok {
+			spec.Properties[name] = anyValue
+		}
+	}
+}
+
+var (
+	anyValue = schema{XPreserveUnknownFields: new(true)}
+	text     = schema{Type: "string"}
+	textMap  = schema{Type: "object", AdditionalProperties: &extv1.JSONSchemaPropsOrBool{Allows: true, Schema: &text}}
+
+	// objectFields are what the API server gives to every object, whatever its schema says.
+	objectFields = map[string]schema{
+		"apiVersion": text,
+		"kind":       text,
+		"metadata": {Type: "object", Properties: map[string]schema{
+			"annotations":                textMap,
+			"creationTimestamp":          text,
+			"deletionGracePeriodSeconds": {Type: "integer"},
+			"deletionTimestamp":          text,
+			"finalizers":                 *listOf(&text),
+			"generateName":               text,
+			"generation":                 {Type: "integer"},
+			"labels":                     textMap,
+			"managedFields":              *listOf(&anyValue),
+			"name":                       text,
+			"namespace":                  text,
+			"ownerReferences":            *listOf(&anyValue),
+			"resourceVersion":            text,
+			"selfLink":                   text,
+			"uid":                        text,
+		}},
+	}
+	anyObject = asObject(&schema{Type: "object", XPreserveUnknownFields: new(true)})
+)
+
+// asObject returns a copy of a schema with the fields of a Kubernetes object.
+func asObject(s *schema) *schema {
+	object := *s
+	object.Properties = make(map[string]schema, len(s.Properties)+len(objectFields))
+	maps.Copy(object.Properties, s.Properties)
+	maps.Copy(object.Properties, objectFields)
+	return &object
+}

@@ -1,0 +1,137 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-patchwork/function-patchwork/internal/expr"
+	"github.com/function-patchwork/function-patchwork/internal/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
+
+// findRequired notes what the input and the step ask for.
+func (s *step) findRequired() {
+	s.required = map[string]*subject{}
+	add := func(name, apiVersion, kind string, place ...string) {
+		s.required[name] = s.subject(kschema.FromAPIVersionAndKind(apiVersion, kind), someResource, place...)
+	}
+	for i, q := range s.source.Requirements.RequiredResources {
+		add(q.RequirementName, q.APIVersion, q.Kind, s.source.Place, fmt.Sprintf("requirements.requiredResources[%d]", i))
+	}
+	for _, q := range s.plan.Requirements {
+		add(q.Name, q.APIVersion, q.Kind, s.source.InputPlace(), q.Place)
+	}
+}
+
+func (sc scope) expressions(all ...*plan.Expression) {
+	for _, e := range all {
+		sc.expression(e)
+	}
+}
+
+// expression checks what an expression reads, and returns what it gives. It may be nil.
+func (sc scope) expression(e *plan.Expression) domain {
+	if e == nil || !sc.afford(len(e.Reads())*patchCost/2) {
+		return anything
+	}
+	d := domain{kinds: slices.DeleteFunc(slices.Clone(allKinds), func(k value.Kind) bool { return !e.Gives(k) })}
+	for _, r := range e.Reads() {
+		if field := sc.selection(e, r); field != nil && isOnly(e, r) {
+			d = domainOf(field, r.Variable != expr.XR || sc.isGuarded(plan.XR, r.Path))
+		}
+	}
+	return d
+}
+
+// isOnly reports whether an expression is nothing but one read.
+func isOnly(e *plan.Expression, r expr.Read) bool {
+	return strings.ReplaceAll(strings.TrimSpace(e.Text()), ".?", ".") == r.Variable.String()+"."+r.Path.String()
+}
+
+// selection checks one read, and returns the schema of what it ends at.
+func (sc scope) selection(e *plan.Expression, r expr.Read) *schema {
+	at := func() manifest.Position { return sc.within(e.Place, func(string) int { return r.Offset }) }
+	in, path, unknown := sc.resolve(r)
+	switch {
+	case r.Variable == expr.Environment:
+		sc.flow.read(access{step: sc.step, place: e.Place, offset: r.Offset, location: plan.Environment, path: r.Path})
+	case r.Variable == expr.Context:
+		sc.flow.read(access{step: sc.step, place: e.Place, offset: r.Offset, location: plan.Context, path: r.Path})
+	case unknown != nil && !sc.isShared(r):
+		unknown.Position = at()
+		sc.warn(*unknown)
+	case in != nil:
+		field, m := follow(in.root, path)
+		if m != nil && !sc.isShared(r) {
+			sc.missed(m, in, neverSet, at())
+		}
+		return field
+	}
+	return nil
+}
+
+// isShared reports whether a read is in a patch set that has several uses, and may be meant for only some of them.
+func (sc scope) isShared(r expr.Read) bool {
+	varies := expr.NewScope(expr.Self, expr.Each, expr.Items)
+	return sc.via != nil && varies.Has(r.Variable) && sc.sets[sc.via.Set].uses > 1
+}
+
+// resolve returns what a read leads into and the path from there, or a finding if it names what nothing provides.
+func (sc scope) resolve(r expr.Read) (*subject, value.Path, *Finding) {
+	switch r.Variable {
+	case expr.XR:
+		return sc.xr, r.Path, nil
+	case expr.Self:
+		return sc.self, r.Path, nil
+	case expr.Value:
+		return &subject{name: "the value", root: sc.input}, r.Path, nil
+	case expr.Each:
+		fields := map[string]schema{"index": {Type: "integer"}, "key": text, "value": anyValue}
+		if sc.item != nil {
+			fields["value"] = *sc.item
+		}
+		return &subject{name: "each", root: &schema{Type: "object", Properties: fields}}, r.Path, nil
+	case expr.Observed:
+		if len(r.Path) >= 2 && r.Path[0].Field == "composite" && r.Path[1].Field == "resource" {
+			return sc.xr, r.Path[2:], nil
+		}
+	case expr.Items:
+		return sc.member(sc.loops, r.Path, "no earlier entry with a forEach is named %.253q")
+	case expr.Required:
+		return sc.member(sc.required, r.Path, "no required resource is named %.253q")
+	case expr.Resources, expr.Secrets:
+		if len(r.Path) == 0 {
+			break
+		}
+		if name := r.Path[0].Field; r.Variable == expr.Secrets || !sc.made.has(name) {
+			return nil, nil, sc.unknownResource(name)
+		}
+		return sc.made.subject(r.Path[0].Field), r.Path[1:], nil
+	default:
+	}
+	return nil, nil, nil
+}
+
+// member resolves a path into a map of lists of resources.
+func (sc scope) member(lists map[string]*subject, path value.Path, unknown string) (*subject, value.Path, *Finding) {
+	if len(path) == 0 {
+		return nil, nil, nil
+	}
+	name := path[0].Field
+	switch item := lists[name]; {
+	case item == nil && len(sc.faulty) == 0 && sc.afford(len(lists)*valueCost):
+		meant := spelling.Nearest(name, slices.Sorted(maps.Keys(lists)))
+		return nil, nil, &Finding{Rule: UnknownName, Message: fmt.Sprintf(unknown, name), Suggestion: didYouMean(meant)}
+	case item != nil && len(path) > 1 && path[1].Type == value.SegmentIndex:
+		return item, path[2:], nil
+	case item != nil && len(path) > 1:
+		return nil, nil, &Finding{Rule: WrongType, Message: fmt.Sprintf("%.253q is a list of resources, not an object", name), Suggestion: "pick one with [0]"}
+	}
+	return nil, nil, nil
+}

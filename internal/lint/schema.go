@@ -1,0 +1,210 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/function-patchwork/function-patchwork/internal/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
+
+// A schema says what a value may be. Nil allows anything.
+type schema = extv1.JSONSchemaProps
+
+func listOf(item *schema) *schema {
+	return &schema{Type: "array", Items: &extv1.JSONSchemaPropsOrArray{Schema: item}}
+}
+
+var kindsOfType = map[string][]value.Kind{
+	"boolean": {value.Bool}, "integer": {value.Number}, "number": {value.Number},
+	"string": {value.String}, "object": {value.Object}, "array": {value.List},
+}
+
+var allKinds = []value.Kind{value.Bool, value.Number, value.String, value.Object, value.List}
+
+// kindsOf returns the kinds that a schema allows, null aside. The caller must not change them.
+func kindsOf(s *schema) []value.Kind {
+	switch {
+	case s == nil:
+	case s.XIntOrString:
+		return []value.Kind{value.Number, value.String}
+	case kindsOfType[s.Type] != nil:
+		return kindsOfType[s.Type]
+	}
+	return allKinds
+}
+
+func allows(s *schema, k value.Kind) bool { return slices.Contains(kindsOf(s), k) }
+
+func isOpen(s *schema) bool { return s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields }
+
+// itemOf returns the schema of a list's items or a map's values.
+func itemOf(s *schema) *schema {
+	switch {
+	case s == nil:
+	case s.Items != nil && s.Items.Schema != nil && isOpen(s): // The API server keeps the items' unknown fields too.
+		item := *s.Items.Schema
+		item.XPreserveUnknownFields = s.XPreserveUnknownFields
+		return &item
+	case s.Items != nil:
+		return s.Items.Schema
+	case s.AdditionalProperties != nil && len(s.Properties) == 0:
+		return s.AdditionalProperties.Schema
+	}
+	return nil
+}
+
+// fieldOf returns the schema of an object's field, and whether the object can have it.
+func fieldOf(s *schema, name string) (*schema, bool) {
+	if field, ok := objectFields[name]; ok && s.XEmbeddedResource {
+		return &field, true
+	}
+	if field, ok := s.Properties[name]; ok {
+		return &field, true
+	}
+	if more := s.AdditionalProperties; more != nil && (more.Allows || more.Schema != nil) {
+		return more.Schema, true
+	}
+	return nil, isOpen(s) || s.Type == "" && len(s.Properties) == 0
+}
+
+// A miss is where a path leaves a schema.
+type miss struct {
+	path value.Path
+	// at is the segment that cannot be followed from parent.
+	at     int
+	parent *schema
+	// misfit says that the parent is of the wrong type. Otherwise it lacks the field.
+	misfit bool
+}
+
+// follow returns the schema at the end of a path. A wildcard stands for one member.
+func follow(s *schema, path value.Path) (*schema, *miss) {
+	for i := 0; i < len(path) && s != nil; i++ {
+		parent, found := s, true
+		switch segment := path[i]; {
+		case segment.Type == value.SegmentField && allows(s, value.Object):
+			s, found = fieldOf(s, segment.Field)
+		case segment.Type != value.SegmentField && allows(s, value.List), segment.Type == value.SegmentWildcard && allows(s, value.Object):
+			s = itemOf(s)
+		default:
+			return nil, &miss{path: path, at: i, parent: parent, misfit: true}
+		}
+		if !found {
+			return nil, &miss{path: path, at: i, parent: parent}
+		}
+		if filter := path[i].Filter; filter != nil {
+			item := append(slices.Clone(path[:i]), value.Segment{Type: value.SegmentWildcard})
+			if _, m := follow(s, filter.Path); m != nil {
+				m.path, m.at = append(item, filter.Path...), len(item)+m.at
+				return nil, m
+			}
+		}
+	}
+	return s, nil
+}
+
+// isAlwaysSet reports whether each object of a schema has a value at a path.
+func isAlwaysSet(s *schema, path value.Path) bool {
+	for _, segment := range path {
+		field, ok := s.Properties[segment.Field]
+		if !ok || field.Nullable || field.Default == nil && !slices.Contains(s.Required, segment.Field) {
+			return false
+		}
+		s = &field
+	}
+	return true
+}
+
+// finding describes the miss in a subject. The consequence is that of a field which is not there.
+func (m *miss) finding(in *subject, consequence string) Finding {
+	if m.misfit {
+		want := value.List
+		if m.path[m.at].Type == value.SegmentField {
+			want = value.Object
+		}
+		where := in.name
+		if m.at > 0 {
+			where = fmt.Sprintf("%.300s of %s", m.path[:m.at], in.name)
+		}
+		f := Finding{Rule: WrongType, Message: fmt.Sprintf("%s is %s, not %s", where, value.AnyOf(kindsOf(m.parent)), want)}
+		if m.parent.Type == "array" {
+			f.Suggestion = "pick an item with [0], or all with [*]"
+		}
+		f.Suggestion = m.orKeyInBrackets(in.root, f.Suggestion)
+		return f
+	}
+	return Finding{
+		Rule:       UnknownField,
+		Message:    fmt.Sprintf("%s has no field %.300s%s", in.name, m.path[:m.at+1], consequence),
+		Suggestion: m.suggest(in.root),
+	}
+}
+
+// orKeyInBrackets suggests brackets if the path goes on past a value of a map, as its key may have dots.
+func (m *miss) orKeyInBrackets(root *schema, otherwise string) string {
+	if m.at == 0 || m.parent.Type == "array" {
+		return otherwise
+	}
+	if owner, _ := follow(root, m.path[:m.at-1]); owner == nil || owner.AdditionalProperties == nil {
+		return otherwise
+	}
+	return didYouMean(joinKey(m.path, m.at-1))
+}
+
+// suggest looks for the field under a near spelling and elsewhere in the schema, and else lists those that there are.
+func (m *miss) suggest(root *schema) string {
+	names := slices.Sorted(maps.Keys(m.parent.Properties))
+	respelled := slices.Clone(m.path)
+	respelled[m.at].Field = spelling.Nearest(m.path[m.at].Field, names)
+	if _, still := follow(root, respelled); still == nil {
+		return didYouMean(respelled.String())
+	}
+	if moved := search(root, m.path); moved != nil {
+		return didYouMean(moved.String())
+	}
+	const shown = 8
+	if len(names) == 0 || len(names) > shown {
+		return ""
+	}
+	return "the fields there are " + spelling.List(names)
+}
+
+// search returns the shallowest declared field that has the name which a path ends in, within the same top field.
+func search(root *schema, path value.Path) value.Path {
+	const maxVisits = 2000
+	type visit struct {
+		path value.Path
+		node *schema
+	}
+	queue := []visit{{nil, root}}
+	if top, ok := root.Properties[path[0].Field]; ok {
+		queue = []visit{{path[:1], &top}}
+	}
+	last := path[len(path)-1]
+	for i := 0; i < len(queue) && len(queue) < maxVisits; i++ {
+		v := queue[i]
+		if _, ok := v.node.Properties[last.Field]; ok {
+			return append(slices.Clone(v.path), last)
+		}
+		for _, name := range slices.Sorted(maps.Keys(v.node.Properties)) {
+			if field := v.node.Properties[name]; len(field.Properties) > 0 && !isCrossplanes(name) {
+				queue = append(queue, visit{append(slices.Clone(v.path), value.Segment{Field: name}), &field})
+			}
+		}
+	}
+	return nil
+}
+
+// isCrossplanes reports whether a field is one of the references that Crossplane adds, whose name and namespace are
+// never what was meant.
+func isCrossplanes(name string) bool {
+	switch name {
+	case "claimRef", "compositionRef", "compositionRevisionRef", "compositionRevisionSelector", "compositionSelector", "writeConnectionSecretToRef":
+		return true
+	}
+	return false
+}
