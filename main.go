@@ -66,7 +66,7 @@ func (c *cli) Run() error {
 		CertsDir:        c.TLSCertsDir,
 		Insecure:        c.Insecure,
 		MaxRequestBytes: c.MaxRecvMessageSize.bytes(),
-		CacheStats:      func() server.CacheStats { return server.CacheStats(fn.CacheStats()) },
+		CacheStats:      fn.CacheStats,
 	})
 	if err != nil {
 		return err

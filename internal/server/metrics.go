@@ -12,13 +12,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"google.golang.org/grpc/codes"
-)
 
-// CacheStats describe the plan cache.
-type CacheStats struct {
-	Hits, Misses, Evictions uint64
-	Plans, Bytes            int
-}
+	"github.com/function-patchwork/function-patchwork/internal/plan"
+)
 
 // ServeMetrics serves Prometheus metrics at the TCP address until ctx is done.
 // The function is of use without them, so a failure is only logged.
@@ -47,7 +43,7 @@ type metrics struct {
 	results                          *prometheus.CounterVec
 }
 
-func newMetrics(cache func() CacheStats) *metrics {
+func newMetrics(cache func() plan.CacheStats) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
@@ -72,7 +68,7 @@ func newMetrics(cache func() CacheStats) *metrics {
 	}
 }
 
-func registerCache(with promauto.Factory, stats func() CacheStats) {
+func registerCache(with promauto.Factory, stats func() plan.CacheStats) {
 	const prefix = "function_patchwork_plan_cache_"
 	with.NewCounterFunc(prometheus.CounterOpts{Name: prefix + "hits_total", Help: "Requests whose input was already compiled."},
 		func() float64 { return float64(stats().Hits) })

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
 )
 
@@ -17,7 +18,7 @@ func TestMetrics(t *testing.T) {
 		return Reply{Response: buf, Fatal: 1, Warning: 2, Normal: 3}, nil
 	}, Options{
 		MaxRequestBytes: 1,
-		CacheStats:      func() CacheStats { return CacheStats{Hits: 1, Misses: 2, Evictions: 3, Plans: 4, Bytes: 5} },
+		CacheStats:      func() plan.CacheStats { return plan.CacheStats{Hits: 1, Misses: 2, Evictions: 3, Plans: 4, Bytes: 5} },
 	})
 	for _, request := range []string{"a", "b", "too large"} {
 		_, _ = servertest.Run(t.Context(), f.conn, []byte(request))

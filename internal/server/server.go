@@ -20,6 +20,8 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/status"
+
+	"github.com/function-patchwork/function-patchwork/internal/plan"
 )
 
 const (
@@ -59,7 +61,7 @@ type Options struct {
 	MaxRequestBytes int
 
 	// CacheStats reports on the plan cache, for the metrics.
-	CacheStats func() CacheStats
+	CacheStats func() plan.CacheStats
 }
 
 // A Server serves a Handler as both versions of the FunctionRunnerService,

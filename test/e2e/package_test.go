@@ -1,0 +1,162 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"archive/tar"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/registry"
+	ociv1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+)
+
+const packageVersion = "v1.2.3"
+
+// testPackage follows the package from the source to a ready XR. It is not
+// parallel, as compiling takes every core.
+func testPackage(t *testing.T, p *plane) {
+	s := p.scope(t)
+	files := buildPackages(t, root)
+
+	elsewhere := t.TempDir()
+	must(t, os.CopyFS(elsewhere, os.DirFS(root)))
+	again := buildPackages(t, elsewhere, "--arch=amd64")
+	if readFile(t, files[0]) != readFile(t, again[0]) {
+		t.Error("a second build, in another folder, gave other bytes")
+	}
+
+	host := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+	defer host.Close()
+	repository := host.Listener.Addr().String() + "/e2e/function-patchwork"
+	tag := repository + ":" + packageVersion
+	run(t, tool("crossplane"), "xpkg", "push", "--package-files="+strings.Join(files, ","), tag)
+
+	images, binaries := map[string]ociv1.Image{}, map[string]string{}
+	for arch, machine := range map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64} {
+		ref, err := name.NewTag(tag)
+		must(t, err)
+		images[arch], err = remote.Image(ref, remote.WithPlatform(ociv1.Platform{OS: "linux", Architecture: arch}))
+		must(t, err)
+		binaries[arch] = checkImage(t, images[arch], machine)
+	}
+	s.install("built", tag)
+
+	// The usual way: an image with only the runtime, and the CLI to add package/.
+	usual := filepath.Join(t.TempDir(), "usual.xpkg")
+	run(t, tool("crossplane"), "xpkg", "build", "--package-root="+root+"/package", "--package-file="+usual,
+		"--embed-runtime-image-tarball="+runtimeTarball(t, images["amd64"]))
+	run(t, tool("crossplane"), "xpkg", "push", "--package-files="+usual, repository+"-usual:"+packageVersion)
+	s.install("usual", repository+"-usual:"+packageVersion)
+
+	binary := binaries[runtime.GOARCH]
+	if got := run(t, binary, "--version"); got != packageVersion+"\n" {
+		t.Errorf("--version printed %q", got)
+	}
+	s.ownFunction(binary)
+	s.compose("App", switchInput(t, "Thing"))
+	s.converge(s.createXR("App", switchSpec))
+}
+
+// buildPackages runs the package builder in a clone, and returns the files that it wrote.
+func buildPackages(t *testing.T, clone string, args ...string) []string {
+	args = append([]string{"-C", clone, "run", "./tools/xpkg", "--version=" + packageVersion, "--output=" + t.TempDir()}, args...)
+	cmd := exec.CommandContext(t.Context(), "go", args...)
+	cmd.Stderr = t.Output()
+	out, err := cmd.Output()
+	must(t, err)
+	return strings.Split(strings.TrimSpace(string(out)), "\n")
+}
+
+// install has Crossplane's package manager fetch, parse and lint the package.
+func (s *scope) install(name, tag string) {
+	fn := s.create(fmt.Sprintf(`{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: %s}, spec: {package: %q}}`, name, tag))
+	revision := parse(s, `{apiVersion: pkg.crossplane.io/v1, kind: FunctionRevision}`)
+	revision.SetName(text(s.awaitCondition(fn, "Installed", "True"), "status.currentRevision"))
+	s.awaitCondition(revision, "RevisionHealthy", "True")
+	s.expect(revision, fields{"status.capabilities": []any{"composition"}})
+}
+
+// checkImage checks an image from the registry, and returns the path of its entrypoint.
+func checkImage(t *testing.T, image ociv1.Image, machine elf.Machine) string {
+	config, err := image.ConfigFile()
+	must(t, err)
+	if config.Config.User != "65532:65532" {
+		t.Errorf("the image runs as %q", config.Config.User)
+	}
+	manifest, err := image.Manifest()
+	must(t, err)
+	var roles []string
+	for _, l := range manifest.Layers {
+		roles = append(roles, l.Annotations["io.crossplane.xpkg"])
+	}
+	if diff := cmp.Diff([]string{"", "base"}, roles); diff != "" {
+		t.Errorf("Crossplane must find its layer without the binary's: -want, +got:\n%s", diff)
+	}
+
+	dir := unpack(t, image)
+	var kinds []string
+	for _, o := range parseAll(t, readFile(t, filepath.Join(dir, "package.yaml"))) {
+		kinds = append(kinds, o.GetKind())
+	}
+	if diff := cmp.Diff([]string{"Function", "CustomResourceDefinition"}, kinds); diff != "" {
+		t.Errorf("package.yaml: -want, +got:\n%s", diff)
+	}
+
+	path := filepath.Join(dir, config.Config.Entrypoint[0])
+	binary, err := elf.NewFile(strings.NewReader(readFile(t, path)))
+	must(t, err)
+	if binary.Machine != machine {
+		t.Errorf("want a binary for %s, got one for %s", machine, binary.Machine)
+	}
+	for _, section := range []string{".interp", ".dynamic", ".symtab", ".debug_info"} {
+		if binary.Section(section) != nil {
+			t.Errorf("a static, stripped binary has no section %s", section)
+		}
+	}
+	return path
+}
+
+// unpack writes the image's files, which any user must be able to read, in a new folder.
+func unpack(t *testing.T, image ociv1.Image) string {
+	dir, flat := t.TempDir(), mutate.Extract(image)
+	defer flat.Close()
+	for archive := tar.NewReader(flat); ; {
+		h, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return dir
+		}
+		must(t, err)
+		content, err := io.ReadAll(archive)
+		must(t, err)
+		others := os.FileMode(h.Mode & 0o7)
+		must(t, os.WriteFile(filepath.Join(dir, filepath.Base(h.Name)), content, others<<6))
+	}
+}
+
+// runtimeTarball returns what `docker save` would of an image with only the package's runtime.
+func runtimeTarball(t *testing.T, pkg ociv1.Image) string {
+	layers, err := pkg.Layers()
+	must(t, err)
+	image, err := mutate.AppendLayers(empty.Image, layers[0])
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "runtime.tar")
+	must(t, tarball.WriteToFile(path, nil, image))
+	return path
+}
