@@ -118,17 +118,18 @@ func (d *Document) Decode(place string, v, into any) error {
 var jsonKinds = map[string]string{"string": "text", "number": "a number", "bool": "true or false", "array": "a list", "object": "an object"}
 
 func describeValue(t reflect.Type) string {
-	switch k := t.Kind(); {
-	case k == reflect.String:
+	switch t.Kind() {
+	case reflect.String:
 		return jsonKinds["string"]
-	case k == reflect.Bool:
+	case reflect.Bool:
 		return jsonKinds["bool"]
-	case k == reflect.Slice:
+	case reflect.Slice:
 		return jsonKinds["array"]
-	case k == reflect.Map || k == reflect.Struct:
+	case reflect.Map, reflect.Struct:
 		return jsonKinds["object"]
+	default:
+		return jsonKinds["number"]
 	}
-	return jsonKinds["number"]
 }
 
 // One returns the only document of a file or folder that matches. If there is
@@ -139,6 +140,11 @@ func (r *Reader) One(path, want string, match func(*Document) bool) (*Document, 
 	if err != nil {
 		return nil, err
 	}
+	return OneOf(path, docs, want, match)
+}
+
+// OneOf is One for the documents that were read from a path.
+func OneOf(path string, docs []*Document, want string, match func(*Document) bool) (*Document, error) {
 	var found *Document
 	for _, d := range docs {
 		if !match(d) {

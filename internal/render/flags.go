@@ -108,6 +108,15 @@ func (f *Flags) definitions(r *manifest.Reader) (*manifest.Definitions, error) {
 // FindXR returns the one document of a file that the Composition composes, or
 // that is a claim for such an XR. The file may hold others.
 func FindXR(r *manifest.Reader, path string, c *manifest.Composition, defs *manifest.Definitions) (*manifest.Document, error) {
+	docs, err := r.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return XRAmong(path, docs, c, defs)
+}
+
+// XRAmong is FindXR for the documents that were read from a path.
+func XRAmong(path string, docs []*manifest.Document, c *manifest.Composition, defs *manifest.Definitions) (*manifest.Document, error) {
 	xr := c.CompositeType
 	if xr.Kind == "" {
 		return nil, c.Errorf("spec.compositeTypeRef", "the Composition has no spec.compositeTypeRef.kind")
@@ -119,7 +128,7 @@ func FindXR(r *manifest.Reader, path string, c *manifest.Composition, defs *mani
 		claim.Kind = def.ClaimKind
 		want += " or a claim of kind " + claim.Kind
 	}
-	d, err := r.One(path, want, func(d *manifest.Document) bool { return d.Kind() == xr.Kind || d.Kind() == claim.Kind })
+	d, err := manifest.OneOf(path, docs, want, func(d *manifest.Document) bool { return d.Kind() == xr.Kind || d.Kind() == claim.Kind })
 	if err != nil {
 		return nil, err
 	}

@@ -98,3 +98,6 @@ func Printable(s string) string {
 		return r
 	}, s)
 }
+
+// Line is Printable for text that has to stay on one line.
+func Line(s string) string { return strings.ReplaceAll(Printable(s), "\n", " ") }
