@@ -33,6 +33,8 @@ var errFailed = errors.New("failed")
 type CLI struct {
 	Render     renderCmd     `cmd:"" help:"Print what Crossplane would make of an XR."`
 	Validate   validateCmd   `cmd:"" help:"Report every problem in Compositions, without running them."`
+	Explain    explainCmd    `cmd:"" help:"Show what each patch did, and why."`
+	Test       testCmd       `cmd:"" help:"Run test files, which take an XR through reconciles."`
 	Schema     schemaCmd     `cmd:"" help:"Print a JSON Schema for editors."`
 	Completion completionCmd `cmd:"" help:"Print the code that turns on completion in a shell."`
 

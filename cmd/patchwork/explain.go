@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+
+	"github.com/function-patchwork/function-patchwork/internal/explain"
+	"github.com/function-patchwork/function-patchwork/internal/render"
+	"github.com/function-patchwork/function-patchwork/internal/style"
+)
+
+type explainCmd struct {
+	render.Flags `embed:""`
+
+	Resource string `placeholder:"NAME" help:"Show only this resource, or the items of this forEach, and the patches that feed it."`
+	Field    string `placeholder:"PATH" help:"Show only what sets this field, what feeds that, and the value that it ends with."`
+	Graph    bool   `help:"Print the flow between XR, environment and resources as a Mermaid flowchart."`
+}
+
+func (*explainCmd) Help() string {
+	return `Runs the pipeline as "patchwork render" does, and shows each patch in the order in which it ran: its line, source, value, each transform's result and destination, or why it was skipped or overwritten. It says why a resource is held back or not ready. Secret data is masked, and so is all that is made of it.
+
+It exits with 1 if a step fails or a write would be refused.
+
+  patchwork explain xr.yaml composition.yaml -o observed.yaml
+  patchwork explain xr.yaml composition.yaml --resource bucket --field spec.forProvider.region
+  patchwork explain xr.yaml composition.yaml --graph`
+}
+
+func (c *explainCmd) Run(ctx context.Context, con *console) error {
+	in, err := c.Load(con.files)
+	if err != nil {
+		return explain.WithoutSource(err)
+	}
+	e := explain.Run(ctx, in)
+	con.reportSkipped(in.Composition, e.Steps())
+	if err := e.Narrow(c.Resource, c.Field); err != nil {
+		return err
+	}
+	if c.Graph {
+		err = e.WriteGraph(con.stdout)
+	} else {
+		err = e.WriteText(con.stdout, style.For(con.stdout))
+	}
+	if err != nil {
+		return err
+	}
+	if err := e.Err(); err != nil {
+		return err
+	}
+	return con.reportFindings(e.Findings())
+}

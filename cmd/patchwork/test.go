@@ -1,0 +1,114 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/function-patchwork/function-patchwork/internal/style"
+	"github.com/function-patchwork/function-patchwork/internal/suite"
+)
+
+type testCmd struct {
+	Paths []string `arg:"" name:"path" predictor:"file" help:"A test file, or a folder to search at any depth. - is standard input."`
+
+	Only     *regexp.Regexp    `name:"run" placeholder:"REGEXP" help:"Run only the tests whose names match. Patches that they do not reach are not reported."`
+	Update   bool              `help:"Write golden files, in place of comparing with them."`
+	JUnit    string            `name:"junit" placeholder:"FILE" predictor:"file" help:"Also write the outcome to this file, as JUnit XML."`
+	Strict   bool              `help:"Fail if there is a patch that no test reached."`
+	Function map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC, without TLS. Repeatable."`
+	Timeout  time.Duration     `default:"1m" help:"How long one reconcile may run."`
+}
+
+func (*testCmd) Help() string {
+	return `Takes an XR through the steps of each document of kind PatchworkTest, in a simulated cluster. What one step composes, the next observes, with the status that it gives. Afterwards it lists the patches that no test reached. "patchwork schema test" prints the format.
+
+It exits with 1 if a test fails, or if a path has no test.
+
+  patchwork test .
+  patchwork test network.test.yaml --update
+  patchwork test . --strict --junit report.xml`
+}
+
+func (c *testCmd) Validate() error {
+	if c.Strict && c.Only != nil {
+		return errors.New("--strict needs all the tests, so it does not go with --run")
+	}
+	return nil
+}
+
+func (c *testCmd) Run(ctx context.Context, con *console) error {
+	cases := suite.Find(con.files, c.Paths)
+	if c.Only != nil {
+		// What has no name is broken, and may be the test that was meant.
+		if cases = slices.DeleteFunc(cases, func(t suite.Case) bool { return t.Name != "" && !c.Only.MatchString(t.Name) }); len(cases) == 0 {
+			return fmt.Errorf("no test's name matches %q", c.Only)
+		}
+	}
+
+	colours := style.For(con.stdout)
+	runner := &suite.Runner{Files: con.files, Functions: c.Function, Timeout: c.Timeout, Update: c.Update}
+	var outcomes []suite.Outcome
+	failed := 0
+	for _, t := range cases {
+		out := runner.Run(ctx, t)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if outcomes = append(outcomes, out); !out.Passed() {
+			failed++
+		}
+		fmt.Fprint(con.stdout, out.Text(colours))
+	}
+	runner.Coverage.EachSkipped(con.reportSkipped)
+
+	summary, gaps := fmt.Sprintf("%d passed, %d failed", len(cases)-failed, failed), 0
+	if c.Only == nil && failed == 0 { // Else the gaps would be those of steps that did not run.
+		total, unreached := runner.Coverage.Patches()
+		gaps = len(unreached)
+		c.reportGaps(con, unreached)
+		summary += fmt.Sprintf("; %d of %d patches reached", total-gaps, total)
+	}
+	fmt.Fprintln(con.stdout, colours.Bold(summary))
+
+	if err := c.writeJUnit(outcomes); err != nil {
+		return err
+	}
+	if failed > 0 || c.Strict && gaps > 0 {
+		return errFailed
+	}
+	return nil
+}
+
+func (c *testCmd) reportGaps(con *console, gaps []suite.Gap) {
+	for _, gap := range gaps {
+		d := style.Diagnostic{Position: gap.Position, Severity: style.Warning, Message: "no test reached this patch", Label: "never ran"}
+		if gap.Reason != "" {
+			d.Label = "skipped, as " + gap.Reason
+		}
+		if c.Strict {
+			d.Severity = style.Error
+		}
+		fmt.Fprint(con.stdout, style.For(con.stdout).Diagnostic(d))
+	}
+}
+
+func (c *testCmd) writeJUnit(outcomes []suite.Outcome) error {
+	if c.JUnit == "" {
+		return nil
+	}
+	var report bytes.Buffer
+	err := suite.WriteJUnit(&report, outcomes)
+	if err == nil {
+		err = os.WriteFile(c.JUnit, report.Bytes(), 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the JUnit report: %w", err)
+	}
+	return nil
+}

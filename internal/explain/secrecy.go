@@ -1,0 +1,286 @@
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/render"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
+
+const withheld = "the reason is withheld, as it could quote secret data"
+
+// secretData are the parts of a Secret, or of an Object that wraps one, that hold its data.
+var secretData = []spot{
+	{"data"}, {"stringData"},
+	{"spec", "forProvider", "manifest", "data"}, {"spec", "forProvider", "manifest", "stringData"},
+}
+
+// secrecy knows what must not be shown.
+//
+// Secret data is found in two ways, as each alone misses some. Following the flows finds what transforms have changed
+// past recognition. Looking for the literals finds what providers and other functions have copied.
+type secrecy struct {
+	spots spotSet
+	flows map[*flow]bool
+	// values masks the data of Secrets, credentials and connection details, and messages all that is made of them too.
+	values, messages *strings.Replacer
+}
+
+func newSecrecy(e *Explanation) *secrecy {
+	s := &secrecy{flows: map[*flow]bool{}}
+	known, public := e.literals(), e.in.XR.GetNamespace()+"/"+e.in.XR.GetName()
+	s.values = known.replacer(public)
+
+	sinks := &spotSet{}
+	sinks.add(spot{rootDetails})
+	e.eachDocument(func(at spot, doc value.Value) {
+		for _, part := range secretData {
+			if compose.IsSecret(doc) {
+				s.add(slices.Concat(at, part))
+				sinks.add(slices.Concat(at, part))
+			}
+		}
+		eachText(doc, slices.Clip(at), func(at spot, text string) {
+			if s.values.Replace(text) != text {
+				s.add(at)
+			}
+		})
+	})
+	for _, r := range e.runs {
+		if slices.ContainsFunc(r.values(), s.holds) {
+			s.taint(r.flow)
+		}
+	}
+	s.followBack(e.flows.all, sinks)
+	s.followOn(e.flows.all)
+
+	for _, st := range e.steps {
+		for _, sec := range st.sections {
+			s.addMade(known, e.flows, st, sec)
+		}
+	}
+	s.messages = known.replacer(public)
+	return s
+}
+
+// literals returns the data of every Secret, credential and connection detail in sight.
+func (e *Explanation) literals() literals {
+	l := literals{}
+	for _, u := range slices.Concat(e.in.Observed, e.in.Required) {
+		l.addSecrets(u.Object)
+	}
+	l.addSecrets(e.in.Context)
+	l.addSecrets(e.in.XR.Object)
+	for _, s := range e.steps {
+		l.addSecrets(s.Input)
+	}
+	for _, s := range e.result.Steps {
+		call := s.Last()
+		l.addState(call.Request.GetObserved())
+		l.addState(call.Response.GetDesired())
+		l.addSecrets(call.Response.GetContext().AsMap())
+	}
+	return l
+}
+
+// eachDocument visits all that patches could read, and the resources that they write to.
+func (e *Explanation) eachDocument(visit func(spot, value.Value)) {
+	message := func(at spot, s *structpb.Struct) { visit(at, valueOf(s.AsMap())) }
+	for _, s := range e.steps {
+		for _, entry := range s.entries {
+			visit(e.flows.resource(entry.Name), entry.Base)
+		}
+	}
+	observed := false
+	for _, s := range e.result.Steps {
+		req := s.Last().Request
+		if req != nil && !observed {
+			observed = true // It is the same for every step.
+			message(spot{rootXR}, req.GetObserved().GetComposite().GetResource())
+			for name, r := range req.GetObserved().GetResources() {
+				message(e.flows.resource(name), r.GetResource())
+			}
+		}
+		message(spot{rootContext}, req.GetContext())
+		for name, r := range s.Last().Response.GetDesired().GetResources() {
+			if doc := valueOf(r.GetResource().AsMap()); compose.IsSecret(doc) {
+				visit(e.flows.resource(name), doc)
+			}
+		}
+		for name, answer := range req.GetRequiredResources() {
+			for _, r := range answer.GetItems() {
+				message(spot{rootRequired, name}, r.GetResource())
+				// The input's own requirements are answered as NAME-HASH.
+				message(spot{rootRequired, name[:max(strings.LastIndexByte(name, '-'), 0)]}, r.GetResource())
+			}
+		}
+	}
+}
+
+func valueOf(object map[string]any) value.Value {
+	v, _ := value.FromInterface(object) // It is decoded JSON.
+	return v
+}
+
+// values returns all the values that a run went through.
+func (r *run) values() []value.Value {
+	values := append(slices.Clone(r.Variables), r.Input)
+	for _, t := range r.Transforms {
+		values = append(values, t.Result)
+	}
+	for _, w := range r.Writes {
+		values = append(values, w.Value)
+	}
+	return values
+}
+
+// holds reports whether a value has a secret literal in it, as a key too.
+func (s *secrecy) holds(v value.Value) bool {
+	if v.IsContainer() {
+		return slices.ContainsFunc(v.Members(), func(m value.Member) bool { return s.values.Replace(m.Key) != m.Key || s.holds(m.Value) })
+	}
+	return !v.IsNil() && v.Kind() != value.Bool && s.values.Replace(v.Text()) != v.Text()
+}
+
+func (s *secrecy) add(at spot) {
+	s.spots.add(at)
+	s.spots.add(at.asDeclared())
+}
+
+func (s *secrecy) covers(at spot) bool { return s.spots.meets(at) || s.spots.meets(at.asDeclared()) }
+
+func (s *secrecy) taint(f *flow) {
+	if s.flows[f] = true; f.to != nil && f.role == "" {
+		s.add(f.to)
+	}
+}
+
+// followBack marks what goes into a sink as secret, back through the environment and the XR's status.
+func (s *secrecy) followBack(flows []*flow, sinks *spotSet) {
+	feeding := map[*flow]bool{}
+	for before := -1; before < len(feeding); {
+		before = len(feeding)
+		for _, f := range slices.Backward(flows) {
+			if feeding[f] || f.to == nil || f.role != "" || !sinks.meets(f.to) {
+				continue
+			}
+			feeding[f] = true
+			s.taint(f)
+			for _, r := range f.reads {
+				if r.spot.isIdentity() {
+					continue
+				}
+				if s.add(r.spot); !r.spot.under(rootResources) {
+					sinks.add(r.spot)
+				}
+			}
+		}
+	}
+}
+
+// followOn marks all that is made of secret data. Order does not count, as a patch may read what a later one wrote in
+// the reconcile before.
+func (s *secrecy) followOn(flows []*flow) {
+	for before := -1; before < len(s.flows); {
+		before = len(s.flows)
+		for _, f := range flows {
+			if !s.flows[f] && s.feeds(f) {
+				s.taint(f)
+			}
+		}
+	}
+}
+
+func (s *secrecy) feeds(f *flow) bool {
+	return slices.ContainsFunc(f.reads, func(r read) bool { return s.covers(r.spot) })
+}
+
+// hides reports whether a run's values are secret. One that was skipped may have written its target's live value.
+func (s *secrecy) hides(r *run) bool {
+	return r.Sensitive || s.flows[r.flow] || s.feeds(r.flow) || r.Skipped != "" && r.flow.to != nil && s.covers(r.flow.to)
+}
+
+// addMade adds what a section made of secret data, the key of its item included, as messages may quote that.
+func (s *secrecy) addMade(l literals, fs *flows, st *step, sec *section) {
+	for _, r := range sec.runs {
+		if s.flows[r.flow] {
+			for _, v := range r.values() {
+				l.addValue(v)
+			}
+		}
+	}
+	if node := fs.node(sec.name); s.flows[fs.byKey[flowKey{st, sec.place + ".forEach", "", node}]] {
+		l.add(strings.TrimPrefix(sec.name, node+"-"))
+	}
+}
+
+// Err returns why the reconcile failed, or nil.
+func (e *Explanation) Err() error {
+	if fatal, ok := errors.AsType[*render.FatalError](e.err); ok {
+		s, message := e.steps[len(e.result.Steps)-1], e.secrecy.messages.Replace(fatal.Message)
+		at, place := fatal.Position, s.trace().FailedAt
+		if place != "" {
+			at = e.in.Composition.KeyAt(s.InputPlace(), place)
+		}
+		if slices.ContainsFunc(e.flows.all, func(f *flow) bool { return f.step == s && e.secrecy.flows[f] && within(place, f.place) }) {
+			message = fmt.Sprintf("%s: %s", place, withheld)
+		}
+		return &render.FatalError{Position: withoutSource(at), Step: fatal.Step, Message: message}
+	}
+	if placed, ok := errors.AsType[*manifest.Error](e.err); ok {
+		return &manifest.Error{Position: withoutSource(placed.Position), Message: e.secrecy.messages.Replace(placed.Message)}
+	}
+	if e.err != nil {
+		return errors.New(e.secrecy.messages.Replace(e.err.Error()))
+	}
+	return nil
+}
+
+// Findings returns the writes that the API server would drop or refuse.
+func (e *Explanation) Findings() []render.Finding {
+	findings := slices.Clone(e.result.Findings)
+	for i := range findings {
+		f := &findings[i]
+		at := spot{rootXR}
+		if f.Resource != "" {
+			at = e.flows.resource(f.Resource)
+		}
+		path, _ := value.ParsePath(f.Field) // With no path the whole object counts.
+		if f.Refused && e.secrecy.covers(at.at(path)) {
+			f.Reason = withheld
+		}
+		scrub := e.secrecy.messages.Replace
+		f.Resource, f.Field, f.Reason, f.Origins = scrub(f.Resource), scrub(f.Field), scrub(f.Reason), slices.Clone(f.Origins)
+		for j, o := range f.Origins {
+			f.Origins[j] = render.Origin{Position: withoutSource(o.Position), What: scrub(o.What)}
+		}
+	}
+	return findings
+}
+
+// WithoutSource takes the quoted lines out of an error from reading files, as any of them could be a Secret's.
+func WithoutSource(err error) error {
+	if errs, ok := errors.AsType[manifest.Errors](err); ok {
+		bare := make(manifest.Errors, len(errs))
+		for i, e := range errs {
+			bare[i] = &manifest.Error{Position: withoutSource(e.Position), Message: e.Message}
+		}
+		return bare
+	}
+	if e, ok := errors.AsType[*manifest.Error](err); ok {
+		return WithoutSource(manifest.Errors{e})
+	}
+	return err
+}
+
+func withoutSource(p manifest.Position) manifest.Position {
+	p.Source = ""
+	return p
+}
