@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,8 @@ type subject struct {
 	root *schema
 	// definition is nil if no XRD or CRD defines it, and then root says only what all objects have.
 	definition *manifest.Definition
+	// statusSeemsOpen says that its XRD asks in vain for a status that takes any field.
+	statusSeemsOpen bool
 }
 
 func untyped(name string) *subject { return &subject{name: name, root: anyObject} }
@@ -26,6 +29,8 @@ func untyped(name string) *subject { return &subject{name: name, root: anyObject
 type catalog struct {
 	kinds    map[kschema.GroupKind][]*manifest.Definition
 	subjects map[typeKey]*subject
+	// enums are known by their first value, which copies of a schema share.
+	enums map[*extv1.JSON]enum
 }
 
 type typeKey struct {
@@ -34,7 +39,7 @@ type typeKey struct {
 }
 
 func newCatalog(docs []*manifest.Document) *catalog {
-	c := &catalog{kinds: map[kschema.GroupKind][]*manifest.Definition{}, subjects: map[typeKey]*subject{}}
+	c := &catalog{kinds: map[kschema.GroupKind][]*manifest.Definition{}, subjects: map[typeKey]*subject{}, enums: map[*extv1.JSON]enum{}}
 	for _, d := range docs {
 		def := d.Definition()
 		if def == nil {
@@ -93,8 +98,18 @@ func (p *pipeline) subject(gvk kschema.GroupVersionKind, fallback string, place 
 	if key.definition.Scope == manifest.ScopeLegacyCluster {
 		addCrossplaneV1(root)
 	}
-	p.catalog.subjects[key] = &subject{name: gvk.Kind, root: root, definition: key.definition}
+	p.catalog.subjects[key] = &subject{name: gvk.Kind, root: root, definition: key.definition, statusSeemsOpen: opensStatus(key.definition, gvk.Version)}
 	return p.catalog.subjects[key]
+}
+
+func opensStatus(def *manifest.Definition, version string) bool {
+	for i := 0; ; i++ {
+		place := fmt.Sprintf("spec.versions[%d]", i)
+		if _, name, ok := def.Find(place, "name"); !ok || name.Value == version {
+			_, open, ok := def.Find(place, "schema.openAPIV3Schema.properties.status.x-kubernetes-preserve-unknown-fields")
+			return ok && open.Value == "true"
+		}
+	}
 }
 
 // addCrossplaneV1 adds the fields that Crossplane gave to XRs and claims before v2, where the same XRD may be used.

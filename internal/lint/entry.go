@@ -105,11 +105,10 @@ func (sc scope) checkBase(ran []use) {
 			patched.add(u.Target.Segments, 0)
 		}
 	}
-	conform(sc.entry.Base, sc.self, nil, sc.self.root, func(m misfit) bool {
-		// A later entry or step may patch it too, if it looks like a placeholder.
-		v, _ := sc.entry.Base.Get(m.path)
-		if _, covered := patched.covering(m.path); covered || m.Rule != UnknownField && (v.IsEmpty() || sc.made.isPatchedLater(sc.step, sc.entry)) {
-			return true
+	sc.catalog.conform(sc.entry.Base, sc.self, nil, sc.self.root, func(m misfit) bool {
+		_, covered := patched.covering(m.path)
+		if covered || m.Rule != UnknownField && sc.made.isPatchedLater(sc.step, sc.entry) {
+			return sc.afford(suggestionCost)
 		}
 		place := sc.entry.Place + ".base." + m.path.String()
 		if m.Position = sc.at(place); m.Rule == UnknownField {

@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,15 +44,37 @@ func (sc scope) expression(e *plan.Expression) domain {
 	d := domain{kinds: slices.DeleteFunc(slices.Clone(allKinds), func(k value.Kind) bool { return !e.Gives(k) })}
 	for _, r := range e.Reads() {
 		if field := sc.selection(e, r); field != nil && isOnly(e, r) {
-			d = domainOf(field, r.Variable != expr.XR || sc.isGuarded(plan.XR, r.Path))
+			d = sc.domainOf(field, r.Variable != expr.XR || sc.isGuarded(plan.XR, r.Path))
 		}
 	}
 	return d
 }
 
+// plainly writes a selection as selectionOf does, and drops what makes it optional and changes no type.
+var plainly = strings.NewReplacer(".?", ".", "[?", "[", `"`, "'", ".orValue([])", "", ".orValue({})", "")
+
 // isOnly reports whether an expression is nothing but one read.
 func isOnly(e *plan.Expression, r expr.Read) bool {
-	return strings.ReplaceAll(strings.TrimSpace(e.Text()), ".?", ".") == r.Variable.String()+"."+r.Path.String()
+	return len(e.Reads()) == 1 && plainly.Replace(strings.TrimSpace(e.Text())) == selectionOf(r.Variable, r.Path)
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// selectionOf writes a path from a variable in CEL.
+func selectionOf(v expr.Variable, path value.Path) string {
+	var b strings.Builder
+	b.WriteString(v.String())
+	for _, s := range path {
+		switch {
+		case s.Type == value.SegmentIndex:
+			fmt.Fprintf(&b, "[%d]", s.Index)
+		case identifier.MatchString(s.Field):
+			b.WriteString("." + s.Field)
+		default:
+			fmt.Fprintf(&b, "['%s']", s.Field)
+		}
+	}
+	return b.String()
 }
 
 // selection checks one read, and returns the schema of what it ends at.
@@ -69,6 +92,9 @@ func (sc scope) selection(e *plan.Expression, r expr.Read) *schema {
 	case in != nil:
 		field, m := follow(in.root, path)
 		if m != nil && !sc.isShared(r) {
+			m.spell = func(meant value.Path) string {
+				return selectionOf(r.Variable, slices.Concat(r.Path[:len(r.Path)-len(path)], meant))
+			}
 			sc.missed(m, in, neverSet, at())
 		}
 		return field

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -95,7 +96,7 @@ func (r *roster) isPatchedLater(s *step, e *plan.Entry) bool {
 
 // unknownResource returns a finding if nothing in the pipeline can compose a name.
 func (s *step) unknownResource(name string) *Finding {
-	if s.made.has(name) || !s.afford(len(s.made.names)*valueCost) {
+	if s.made.has(name) || !s.afford((len(s.made.names)+len(s.plan.Entries))*valueCost) {
 		return nil
 	}
 	f := &Finding{Rule: UnknownName, Message: fmt.Sprintf("no step composes a resource named %.253q", name)}
@@ -112,7 +113,8 @@ func (s *step) checkNames(e *plan.Entry) {
 			continue
 		}
 		if f := s.unknownResource(name); f != nil {
-			f.Position, f.Message = s.at(fmt.Sprintf("%s.dependsOn[%d]", e.Place, i)), f.Message+", so this one waits for ever"
+			f.Position, f.Message = s.at(fmt.Sprintf("%s.dependsOn[%d]", e.Place, i)), f.Message+", so this one waits forever"
+			f.Suggestion = cmp.Or(didYouMean(spelling.Nearest(name, s.plan.Names())), f.Suggestion)
 			s.add(*f)
 		}
 	}

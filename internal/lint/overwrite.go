@@ -55,8 +55,8 @@ func needs(p *plan.Patch) []*plan.Path {
 	return paths
 }
 
-// fates has, for each patch that has run, what overwrote it. That is nil if it survived even once, as a patch in a set
-// may be a default that some entries override.
+// fates has, for each patch that has run, what overwrote it. That is nil unless it was the same patch each time, as a
+// patch in a set may be a default that entries override.
 type fates struct {
 	order []*plan.Patch
 	by    map[*plan.Patch]*plan.Patch
@@ -78,12 +78,10 @@ func (f *fates) settle(ran []use) {
 		if u.To == plan.Environment || u.To == plan.Context {
 			later = contextRivals
 		}
-		by, seen := f.by[u.Patch]
-		if !seen {
-			f.order = append(f.order, u.Patch)
-		}
-		if !seen || by != nil {
-			f.by[u.Patch] = overwriter(u, later)
+		if by, seen := f.by[u.Patch]; !seen {
+			f.order, f.by[u.Patch] = append(f.order, u.Patch), overwriter(u, later)
+		} else if by != nil && by != overwriter(u, later) {
+			f.by[u.Patch] = nil
 		}
 		// The secret's patches write only text, and a merge keeps some of what was there.
 		if u.sure && u.Target.Plain && !u.Merges && !u.Once && u.To != plan.SecretRef {

@@ -49,18 +49,22 @@ func (s *step) findSets() {
 	}
 }
 
-// unusedSets warns of the sets that no entry uses.
+// unusedSets warns of the sets that no entry uses, and checks their patches, which have no part in the flow.
 func (sc scope) unusedSets() {
+	defer func(kept flow) { sc.flow = kept }(sc.flow)
+	sc.flow, sc.self = flow{}, untyped(someResource)
 	last := map[string]*plan.PatchSet{}
 	for i := range sc.plan.PatchSets {
 		last[sc.plan.PatchSets[i].Name] = &sc.plan.PatchSets[i]
 	}
 	for i := range sc.plan.PatchSets {
 		set := &sc.plan.PatchSets[i]
+		if sc.sets[set].uses > 0 || set.Name == "" {
+			continue
+		}
+		sc.patches(sc.sets[set].patches)
 		f := Finding{Position: sc.at(set.Place + ".name")}
 		switch winner := last[set.Name]; {
-		case sc.sets[set].uses > 0 || set.Name == "":
-			continue
 		case winner != set:
 			f.Rule = RepeatedName
 			f.Message = fmt.Sprintf("the patch set on line %d is named %.253q too, and takes the place of this one", sc.at(winner.Place).Line, set.Name)
@@ -159,7 +163,7 @@ func (sc scope) write(p patch, d domain) {
 	if p.MergeOptions.AppendLists && field != nil && field.Type == "array" {
 		return // It takes an item as well as a list.
 	}
-	if f := d.fit(target, p.Target.Segments, field); f != nil {
+	if f := sc.catalog.fit(d, target, p.Target.Segments, field); f != nil {
 		f.Position = sc.at(place)
 		sc.warn(*f)
 	}

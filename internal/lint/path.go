@@ -49,7 +49,7 @@ func (sc scope) read(from plan.Location, path *plan.Path, place string) domain {
 	if slices.ContainsFunc(path.Segments, func(s value.Segment) bool { return s.Type == value.SegmentWildcard }) {
 		field = listOf(field)
 	}
-	return domainOf(field, sc.isGuarded(from, path.Segments))
+	return sc.domainOf(field, sc.isGuarded(from, path.Segments))
 }
 
 // isGuarded reports whether a condition may keep some values of a field from getting here.
@@ -68,7 +68,7 @@ func (sc scope) isGuarded(from plan.Location, path value.Path) bool {
 
 // missed warns of a path that leaves its subject's schema.
 func (sc scope) missed(m *miss, in *subject, consequence string, at manifest.Position) {
-	if sc.said[keyOf(at, UnknownField)] || !sc.afford(suggestionCost) {
+	if sc.said[keyOf(at, UnknownField)] || sc.said[keyOf(at, WrongType)] || !sc.afford(suggestionCost) {
 		return
 	}
 	f := m.finding(in, consequence)
@@ -94,7 +94,7 @@ func (sc scope) isWellFormed(path *plan.Path, in *subject, place string) bool {
 	sc.add(Finding{
 		Position: sc.at(place), Rule: DottedKey,
 		Message:    fmt.Sprintf("a key of %s that has dots needs brackets, or each dot starts another field", path.Segments[at-1].Field),
-		Suggestion: didYouMean(joinKey(path.Segments, at)),
+		Suggestion: didYouMean(joinKey(path.Segments, at).String()),
 	})
 	return false
 }
@@ -103,21 +103,21 @@ func (sc scope) isWellFormed(path *plan.Path, in *subject, place string) bool {
 func dottedKey(path value.Path) int {
 	for i := 0; i+2 < len(path); i++ {
 		inMetadata := i > 0 && path[i-1].Field == "metadata"
-		if name := path[i].Field; (name == "matchLabels" || inMetadata && (name == "labels" || name == "annotations")) && joinKey(path, i+1) != "" {
+		if name := path[i].Field; (name == "matchLabels" || inMetadata && (name == "labels" || name == "annotations")) && joinKey(path, i+1) != nil {
 			return i + 1
 		}
 	}
 	return -1
 }
 
-// joinKey returns a path with its fields from a segment on made one key, or "" if they are not all fields.
-func joinKey(path value.Path, from int) string {
+// joinKey returns a path with its fields from a segment on made one key, or nil if they are not all fields.
+func joinKey(path value.Path, from int) value.Path {
 	var parts []string
 	for _, s := range path[from:] {
 		if s.Type != value.SegmentField {
-			return ""
+			return nil
 		}
 		parts = append(parts, s.Field)
 	}
-	return append(slices.Clone(path[:from]), value.Segment{Field: strings.Join(parts, ".")}).String()
+	return append(slices.Clone(path[:from]), value.Segment{Field: strings.Join(parts, ".")})
 }

@@ -73,6 +73,7 @@ func (c *checker) composition(d *manifest.Document) {
 func (p *pipeline) check() {
 	p.repeatedKeys(p.doc.Node)
 	p.repeatedSteps()
+	p.leftovers()
 	// Before v1.18, Crossplane itself filled the environment from this field.
 	_, _, p.flow.open = p.doc.Find("spec.environment")
 	for _, s := range p.steps {
@@ -85,6 +86,15 @@ func (p *pipeline) check() {
 		p.flow.open = p.flow.open || s.fills
 	}
 	p.earlyReads()
+}
+
+// leftovers warns of the fields of a native Composition, which a pipeline ignores.
+func (p *pipeline) leftovers() {
+	for _, place := range []string{"spec.resources", "spec.patchSets"} {
+		if _, n, ok := p.doc.Find(place); ok && len(n.Content) > 0 {
+			p.add(Finding{Position: p.doc.KeyAt(place), Rule: Native, Message: place + " has no effect in a pipeline", Suggestion: "move it into a step's input"})
+		}
+	}
 }
 
 // repeatedKeys warns of each key that an object has twice. Most often the dash before a patch is missing.

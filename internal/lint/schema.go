@@ -1,13 +1,10 @@
 package lint
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/function-patchwork/function-patchwork/internal/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
@@ -79,6 +76,8 @@ type miss struct {
 	parent *schema
 	// misfit says that the parent is of the wrong type. Otherwise it lacks the field.
 	misfit bool
+	// spell writes a path as its author would have to, if that is not as a field path.
+	spell func(value.Path) string
 }
 
 // follow returns the schema at the end of a path. A wildcard stands for one member.
@@ -117,94 +116,4 @@ func isAlwaysSet(s *schema, path value.Path) bool {
 		s = &field
 	}
 	return true
-}
-
-// finding describes the miss in a subject. The consequence is that of a field which is not there.
-func (m *miss) finding(in *subject, consequence string) Finding {
-	if m.misfit {
-		want := value.List
-		if m.path[m.at].Type == value.SegmentField {
-			want = value.Object
-		}
-		where := in.name
-		if m.at > 0 {
-			where = fmt.Sprintf("%.300s of %s", m.path[:m.at], in.name)
-		}
-		f := Finding{Rule: WrongType, Message: fmt.Sprintf("%s is %s, not %s", where, value.AnyOf(kindsOf(m.parent)), want)}
-		if m.parent.Type == "array" {
-			f.Suggestion = "pick an item with [0], or all with [*]"
-		}
-		f.Suggestion = m.orKeyInBrackets(in.root, f.Suggestion)
-		return f
-	}
-	return Finding{
-		Rule:       UnknownField,
-		Message:    fmt.Sprintf("%s has no field %.300s%s", in.name, m.path[:m.at+1], consequence),
-		Suggestion: m.suggest(in.root),
-	}
-}
-
-// orKeyInBrackets suggests brackets if the path goes on past a value of a map, as its key may have dots.
-func (m *miss) orKeyInBrackets(root *schema, otherwise string) string {
-	if m.at == 0 || m.parent.Type == "array" {
-		return otherwise
-	}
-	if owner, _ := follow(root, m.path[:m.at-1]); owner == nil || owner.AdditionalProperties == nil {
-		return otherwise
-	}
-	return didYouMean(joinKey(m.path, m.at-1))
-}
-
-// suggest looks for the field under a near spelling and elsewhere in the schema, and else lists those that there are.
-func (m *miss) suggest(root *schema) string {
-	names := slices.Sorted(maps.Keys(m.parent.Properties))
-	respelled := slices.Clone(m.path)
-	respelled[m.at].Field = spelling.Nearest(m.path[m.at].Field, names)
-	if _, still := follow(root, respelled); still == nil {
-		return didYouMean(respelled.String())
-	}
-	if moved := search(root, m.path); moved != nil {
-		return didYouMean(moved.String())
-	}
-	const shown = 8
-	if len(names) == 0 || len(names) > shown {
-		return ""
-	}
-	return "the fields there are " + spelling.List(names)
-}
-
-// search returns the shallowest declared field that has the name which a path ends in, within the same top field.
-func search(root *schema, path value.Path) value.Path {
-	const maxVisits = 2000
-	type visit struct {
-		path value.Path
-		node *schema
-	}
-	queue := []visit{{nil, root}}
-	if top, ok := root.Properties[path[0].Field]; ok {
-		queue = []visit{{path[:1], &top}}
-	}
-	last := path[len(path)-1]
-	for i := 0; i < len(queue) && len(queue) < maxVisits; i++ {
-		v := queue[i]
-		if _, ok := v.node.Properties[last.Field]; ok {
-			return append(slices.Clone(v.path), last)
-		}
-		for _, name := range slices.Sorted(maps.Keys(v.node.Properties)) {
-			if field := v.node.Properties[name]; len(field.Properties) > 0 && !isCrossplanes(name) {
-				queue = append(queue, visit{append(slices.Clone(v.path), value.Segment{Field: name}), &field})
-			}
-		}
-	}
-	return nil
-}
-
-// isCrossplanes reports whether a field is one of the references that Crossplane adds, whose name and namespace are
-// never what was meant.
-func isCrossplanes(name string) bool {
-	switch name {
-	case "claimRef", "compositionRef", "compositionRevisionRef", "compositionRevisionSelector", "compositionSelector", "writeConnectionSecretToRef":
-		return true
-	}
-	return false
 }

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
-	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
 // patchCost is what it costs to check one use of a patch. Patch sets can multiply them past the size of the file.
@@ -44,9 +46,9 @@ func (p *pipeline) compile(index int) *step {
 	if !source.Ours() {
 		return s
 	}
-	input, err := value.FromInterface(source.Input)
+	input, err := encode(source.Input)
 	if err == nil {
-		s.in, s.plan, err = plan.Inspect(string(input.AppendPayload(nil)))
+		s.in, s.plan, err = plan.Inspect(string(input))
 	}
 	if err == nil {
 		s.reach = reach{}
@@ -63,6 +65,15 @@ func (p *pipeline) compile(index int) *step {
 		s.refuse(problem)
 	}
 	return s
+}
+
+// encode returns an input as Crossplane sends it.
+func encode(input map[string]any) ([]byte, error) {
+	message, err := structpb.NewStruct(input)
+	if err != nil {
+		return nil, fmt.Errorf("cannot encode the input: %w", err)
+	}
+	return proto.MarshalOptions{Deterministic: true}.Marshal(message)
 }
 
 func (s *step) refuse(problem plan.Problem) {

@@ -1,0 +1,102 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: apps.example.org
+spec:
+  group: example.org
+  names: {kind: App, plural: apps}
+  versions:
+  - name: v1
+    served: true
+    referenceable: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            required: [region]
+            properties:
+              region: {type: string}
+              note: {type: string}
+              size: {type: string, enum: [small, medium, large]}
+              tier: {type: string, default: basic}
+              count: {type: integer}
+              public: {type: boolean}
+              port: {x-kubernetes-int-or-string: true}
+              tags: {type: object, additionalProperties: {type: string}}
+              values: {type: object, x-kubernetes-preserve-unknown-fields: true}
+              ports: {type: array, items: {type: integer}}
+              network:
+                type: object
+                properties:
+                  cidr: {type: string}
+              zones:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name: {type: string}
+                    block: {type: integer}
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+            properties:
+              id: {type: string}
+              ids: {type: array, items: {type: string}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: CompositeResourceDefinition
+metadata:
+  name: xolds.example.org
+spec:
+  group: example.org
+  names: {kind: XOld, plural: xolds}
+  claimNames: {kind: Old, plural: olds}
+  versions:
+  - name: v1
+    served: true
+    referenceable: true
+    schema:
+      openAPIV3Schema:
+        type: object
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: servers.example.org
+spec:
+  group: example.org
+  names: {kind: Server, plural: servers}
+  scope: Cluster
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              region: {type: string}
+              cpus: {type: integer}
+              class: {type: string, enum: [small, medium]}
+              port: {x-kubernetes-int-or-string: true}
+              names: {type: array, items: {type: string}}
+              tags: {type: object, additionalProperties: {type: string}}
+              extras:
+                type: array
+                x-kubernetes-preserve-unknown-fields: true
+                items: {type: object}
+              manifest:
+                type: object
+                x-kubernetes-embedded-resource: true
+                properties:
+                  data: {type: string}
+          status:
+            type: object
+            properties:
+              id: {type: string}
+              up: {type: boolean}
