@@ -125,6 +125,10 @@ func (f *File) syntaxError(err error) *Error {
 	switch {
 	case strings.HasPrefix(strings.TrimLeft(at.Source, " "), "\t"):
 		msg += "; indent with spaces, not tabs"
+	case strings.HasPrefix(at.Source, "```"):
+		msg += "; remove the Markdown fence"
+	case strings.Contains(f.Text, ":\u00a0") || strings.Contains(f.Text, "\n\u00a0"):
+		msg += "; the file has no-break spaces (U+00A0), which YAML does not take for spaces"
 	case e.ContextMsg != "" && e.ContextMark.Line != e.Mark.Line:
 		msg += fmt.Sprintf(" (%s that starts on line %d)", e.ContextMsg, e.ContextMark.Line)
 	}

@@ -137,6 +137,16 @@ func TestParseErrors(t *testing.T) {
 			"a:\n\tb: 1\n",
 			"f.yaml:2:1: cannot parse YAML: found character that cannot start any token; indent with spaces, not tabs",
 		},
+		"NoBreakSpace": {
+			"So does a no-break space, which pasted text brings.",
+			"a:\u00a01\nb: 2\n",
+			"f.yaml:2:2: cannot parse YAML: mapping values are not allowed in this context; the file has no-break spaces (U+00A0), which YAML does not take for spaces",
+		},
+		"Fence": {
+			"It may bring its fence too.",
+			"```yaml\na: 1\n```\n",
+			"f.yaml:1:1: cannot parse YAML: found character that cannot start any token; remove the Markdown fence",
+		},
 		"Latin1": {
 			"Other encodings are refused, not guessed at.",
 			"a: 1\nb: caf\xe9 noir\n",

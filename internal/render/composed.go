@@ -76,8 +76,10 @@ func (r *reconcile) adopt(name string, u *unstructured.Unstructured) (value.Path
 		return value.Fields("metadata", "ownerReferences"), err
 	}
 
+	source := ""
 	if u.GetName() == "" {
 		if u.GetGenerateName() == "" {
+			source = ", made from the XR's,"
 			u.SetGenerateName(labels[xcrd.LabelKeyNamePrefixForComposed] + "-")
 		}
 		u.SetName(generateName(u.GetGenerateName(), string(r.xr.GetUID())+name))
@@ -87,7 +89,7 @@ func (r *reconcile) adopt(name string, u *unstructured.Unstructured) (value.Path
 		checked = strings.ReplaceAll(checked, ":", "")
 	}
 	if len(validation.IsDNS1123Subdomain(checked)) > 0 {
-		return value.Fields("metadata", "name"), fmt.Errorf("its name %q is not an RFC 1123 subdomain: lower-case letters, digits, - and .", u.GetName())
+		return value.Fields("metadata", "name"), fmt.Errorf("its name %q%s is not an RFC 1123 subdomain, of lower-case letters, digits, dashes and dots", u.GetName(), source)
 	}
 	return nil, nil
 }
