@@ -12,12 +12,12 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// Send calls the function at an address, without TLS. Like Crossplane it falls
-// back to the v1beta1 service, whose messages are the same on the wire, and
-// takes a response of at most 4 MiB. Unlike Crossplane it does not wait for a
-// function that is not listening.
-func Send(ctx context.Context, address string, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	conn, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+// Send calls the function at an address, without TLS unless an option gives
+// credentials. Like Crossplane it falls back to the v1beta1 service, whose
+// messages are the same on the wire, and takes a response of at most 4 MiB.
+// Unlike Crossplane it does not wait for a function that is not listening.
+func Send(ctx context.Context, address string, req *fnv1.RunFunctionRequest, opts ...grpc.DialOption) (*fnv1.RunFunctionResponse, error) {
+	conn, err := grpc.NewClient(address, append([]grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials())}, opts...)...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to %s: %w", address, err)
 	}

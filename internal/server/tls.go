@@ -15,7 +15,7 @@ import (
 // mutualTLS returns credentials that read dir again for each new connection, so
 // that rotated certificates need no restart. Connections are few and long-lived.
 func mutualTLS(dir string, log logging.Logger) (credentials.TransportCredentials, error) {
-	first, err := loadTLS(dir)
+	first, err := LoadTLS(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +24,7 @@ func mutualTLS(dir string, log logging.Logger) (credentials.TransportCredentials
 
 	return credentials.NewTLS(&tls.Config{
 		GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
-			if c, err := loadTLS(dir); err != nil {
+			if c, err := LoadTLS(dir); err != nil {
 				// A rotation may be half done.
 				log.Info("Cannot reload certificates, so using the last good ones", "error", err)
 			} else {
@@ -35,7 +35,9 @@ func mutualTLS(dir string, log logging.Logger) (credentials.TransportCredentials
 	}), nil
 }
 
-func loadTLS(dir string) (*tls.Config, error) {
+// LoadTLS returns the configuration of a server that shows tls.crt and tls.key
+// from dir, and requires a certificate from its ca.crt.
+func LoadTLS(dir string) (*tls.Config, error) {
 	cert, err := tls.LoadX509KeyPair(filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key"))
 	if err != nil {
 		return nil, fmt.Errorf("cannot load tls.crt and tls.key from %s: %w", dir, err)
