@@ -35,6 +35,8 @@ type CLI struct {
 	Validate   validateCmd   `cmd:"" help:"Report every problem in Compositions, without running them."`
 	Explain    explainCmd    `cmd:"" help:"Show what each patch did, and why."`
 	Test       testCmd       `cmd:"" help:"Run test files, which take an XR through reconciles."`
+	Migrate    migrateCmd    `cmd:"" help:"Print a native Composition as a pipeline."`
+	Compare    compareCmd    `cmd:"" help:"Print how another running function answers differently."`
 	Schema     schemaCmd     `cmd:"" help:"Print a JSON Schema for editors."`
 	Completion completionCmd `cmd:"" help:"Print the code that turns on completion in a shell."`
 

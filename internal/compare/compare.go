@@ -1,0 +1,165 @@
+// Package compare sends another function the requests that this one gets, and finds where their answers differ.
+package compare
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-patchwork/function-patchwork/internal/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/render"
+)
+
+// MaxReconciles bounds a Composition that never settles.
+const MaxReconciles = 20
+
+// A Function answers a request.
+type Function func(context.Context, *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
+
+// A Stage says which composed resources a reconcile observes.
+type Stage string
+
+// The stages.
+const (
+	StageGiven   Stage = "with the given resources"
+	StageNothing Stage = "with nothing composed yet"
+	StageCreated Stage = "with what was composed"
+	StageReady   Stage = "with what was composed, ready"
+)
+
+// A Report is what a comparison found.
+type Report struct {
+	// Stages has one for each reconcile.
+	Stages []Stage
+	// Differences are in the order of reconciles and steps. One that recurs is there once.
+	Differences []Difference
+	// Skipped are the steps of other functions that did not run.
+	Skipped []*render.StepRun
+	// Failure is this function's fatal result, if the other gave one too. It ended the comparison.
+	Failure *render.FatalError
+	// Unsettled says that MaxReconciles ended it.
+	Unsettled bool
+	// Idle are the patches that never wrote a value, so were not compared, in the order in which they ran.
+	Idle []manifest.Position
+}
+
+// A comparison is the state of one Run.
+type comparison struct {
+	Report
+
+	other       Function
+	composition *manifest.Composition
+	seen        map[identity]bool
+	secrets     secrets
+	// patches are those that ran, in order, and wrote says which of them ever wrote.
+	patches []patchPlace
+	wrote   map[patchPlace]bool
+}
+
+type patchPlace struct{ input, patch string }
+
+// Run reconciles the XR, and sends other each request that a step of this function gets. It does so once if there are
+// observed resources. If not, it feeds what this function composed back as observed, then as ready, until nothing
+// changes. With an error the Report has what was found before it.
+func Run(ctx context.Context, in *render.Inputs, other Function) (*Report, error) {
+	c := &comparison{other: other, composition: in.Composition, seen: map[identity]bool{}, secrets: secrets{}, wrote: map[patchPlace]bool{}}
+	err := c.run(ctx, *in)
+	for _, p := range c.patches {
+		if !c.wrote[p] {
+			c.Idle = append(c.Idle, in.Composition.KeyAt(p.input, p.patch))
+		}
+	}
+	return &c.Report, err
+}
+
+func (c *comparison) run(ctx context.Context, in render.Inputs) error {
+	if len(c.composition.Steps) > 0 && !slices.ContainsFunc(c.composition.Steps, manifest.Step.Ours) {
+		return c.composition.Errorf("spec.pipeline", "no step calls this function or function-patch-and-transform, so there is nothing to compare")
+	}
+	if len(in.Observed) > 0 {
+		_, err := c.reconcile(ctx, &in, StageGiven)
+		return err
+	}
+	for stage := StageNothing; len(c.Stages) < MaxReconciles; {
+		result, err := c.reconcile(ctx, &in, stage)
+		if result == nil {
+			return err
+		}
+		next := StageReady
+		if stage == StageNothing {
+			next = StageCreated
+		}
+		observed := observe(result.Composed, next == StageReady)
+		if stage == StageReady && reflect.DeepEqual(observed, in.Observed) && reflect.DeepEqual(result.XR, in.XR) {
+			return nil
+		}
+		stage, in.XR, in.Observed = next, result.XR, observed
+	}
+	c.Unsettled = true
+	return nil
+}
+
+// reconcile compares one reconcile. It returns no result if no other can follow.
+func (c *comparison) reconcile(ctx context.Context, in *render.Inputs, stage Stage) (*render.Result, error) {
+	result, runErr := render.Run(ctx, in)
+	c.Stages = append(c.Stages, stage)
+	c.Skipped = slices.DeleteFunc(slices.Clone(result.Steps), func(s *render.StepRun) bool { return !s.Skipped })
+
+	fatal, failed := errors.AsType[*render.FatalError](runErr)
+	for i, s := range result.Steps {
+		if !s.Ours() || len(s.Calls) == 0 {
+			continue
+		}
+		theirs, err := c.other(ctx, s.Last().Request)
+		if err != nil {
+			return nil, err
+		}
+		c.compareStep(s, theirs, i == len(c.composition.Steps)-1)
+		if failed && i == len(result.Steps)-1 {
+			if fatalMessage(theirs) != nil {
+				c.Failure = fatal
+			}
+			return nil, nil
+		}
+		c.notePatches(s)
+	}
+	switch {
+	case runErr != nil:
+		return nil, runErr
+	case len(result.Steps) == 0:
+		return nil, errors.New("the XR is paused or being deleted, so no step runs and there is nothing to compare")
+	}
+	return result, nil
+}
+
+func (c *comparison) notePatches(s *render.StepRun) {
+	if s.Trace == nil {
+		return
+	}
+	for _, t := range s.Trace.Patches {
+		p := patchPlace{s.InputPlace(), t.Place}
+		wrote, known := c.wrote[p]
+		if !known {
+			c.patches = append(c.patches, p)
+		}
+		c.wrote[p] = wrote || t.Skipped == ""
+	}
+}
+
+// observe returns composed resources as the next reconcile finds them.
+func observe(composed []render.Composed, ready bool) []*unstructured.Unstructured {
+	var observed []*unstructured.Unstructured
+	for _, c := range composed {
+		u := c.Resource.DeepCopy()
+		if ready {
+			// This fails only on a status that is no object, which then stays as it was composed.
+			_ = unstructured.SetNestedSlice(u.Object, []any{map[string]any{"type": "Ready", "status": "True"}}, "status", "conditions")
+		}
+		observed = append(observed, u)
+	}
+	return observed
+}

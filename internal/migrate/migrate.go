@@ -1,0 +1,192 @@
+// Package migrate turns native Compositions, those of mode Resources, into pipelines.
+//
+// What the result means is settled on the YAML tree. How it looks is settled on the text, by moving lines, which keeps
+// all that a YAML printer would not. The lines are used only if they read back as the tree; otherwise that is printed.
+package migrate
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/function-patchwork/function-patchwork/internal/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/style"
+)
+
+// Options name the Functions that the pipeline calls.
+type Options struct {
+	Function            string
+	EnvironmentFunction string
+}
+
+// A Result is a migrated file.
+type Result struct {
+	// Text is the whole file, with Unix line endings. It is empty if any of Diagnostics is an error.
+	Text string
+	// Diagnostics say what does not carry over, in the order of the file.
+	Diagnostics []style.Diagnostic
+}
+
+// Has reports whether any diagnostic is of a severity.
+func (r Result) Has(s style.Severity) bool {
+	return slices.ContainsFunc(r.Diagnostics, func(d style.Diagnostic) bool { return d.Severity == s })
+}
+
+// IsComposition reports whether a document is one that File looks at. Revisions are Crossplane's to write.
+func IsComposition(d *manifest.Document) bool {
+	return d.IsComposition() && d.Kind() == "Composition"
+}
+
+// File migrates each native Composition of a file, and leaves its other documents as they are.
+func File(f *manifest.File, opts Options) Result {
+	r := &report{file: f, said: map[remark]bool{}}
+	// Compositions that are items of one List share a YAML document, and are rewritten together.
+	var groups [][]*migration
+	for _, d := range f.Documents {
+		switch m := newMigration(d, opts, r); {
+		case m == nil:
+		case len(groups) > 0 && groups[len(groups)-1][0].doc.Root == d.Root:
+			groups[len(groups)-1] = append(groups[len(groups)-1], m)
+		default:
+			groups = append(groups, []*migration{m})
+		}
+	}
+	if result := r.result(); result.Has(style.Error) {
+		return result
+	}
+
+	lines := splitLines(f.Text)
+	var text strings.Builder
+	done := 0
+	for _, group := range groups {
+		first, end := documentLines(lines, group[0].doc.Root.Content[0].Line-1)
+		text.WriteString(strings.Join(lines[done:first], ""))
+		text.WriteString(rewrite(group, editor{lines: slices.Clone(lines[first:end]), first: first + 1}, r))
+		done = end
+	}
+	text.WriteString(strings.Join(lines[done:], ""))
+
+	result := r.result()
+	if !result.Has(style.Error) {
+		result.Text = text.String()
+	}
+	return result
+}
+
+// rewrite returns the text of one YAML document, with its Compositions migrated.
+func rewrite(group []*migration, e editor, r *report) string {
+	root := group[0].doc.Root
+	migrated := map[*yaml.Node]*yaml.Node{}
+	for _, m := range group {
+		migrated[m.doc.Node] = m.result
+	}
+	tree := printable(root, migrated)
+	want, err := r.file.Value(tree.Content[0])
+	if err != nil {
+		r.say(style.Error, root.Content[0], "cannot migrate: "+err.Error(), "")
+		return ""
+	}
+	if text, ok := e.migrate(group); ok && readsAs(text, want) {
+		return text
+	}
+
+	text, err := printTree(tree)
+	if err != nil || !readsAs(text, want) {
+		r.say(style.Error, root.Content[0], "cannot print this document without changing its meaning", "Write its spec in block style, with no anchors.")
+		return ""
+	}
+	if !isFlow(root.Content[0]) {
+		r.say(style.Note, root.Content[0], "this document is laid out anew, as its lines cannot be moved as they are", "Comments and anchors are kept where they can be, and blank lines are not.")
+	}
+	if isMarker(e.lines[0], "---") {
+		return "---\n" + text
+	}
+	return text
+}
+
+func readsAs(text string, want any) bool {
+	f, err := manifest.Parse("", strings.NewReader(text))
+	if err != nil || len(f.Documents) == 0 {
+		return false
+	}
+	got, err := f.Value(f.Documents[0].Root.Content[0])
+	return err == nil && reflect.DeepEqual(want, got)
+}
+
+var (
+	unixEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// A line ends wherever the YAML parser counts a line break.
+	line = regexp.MustCompile(`[^\n\x{85}\x{2028}\x{2029}]*(?s:.)`)
+)
+
+// splitLines returns the lines with their endings. The last has one too.
+func splitLines(text string) []string {
+	text = unixEndings.Replace(text)
+	if !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return line.FindAllString(text, -1)
+}
+
+// documentLines returns the range of lines of the YAML document that holds a line.
+func documentLines(lines []string, within int) (first, end int) {
+	for first = within; first > 0 && !isMarker(lines[first], "---") && !isMarker(lines[first-1], "..."); {
+		first--
+	}
+	for end = within + 1; end < len(lines) && !isMarker(lines[end], "---") && !isMarker(lines[end], "..."); {
+		end++
+	}
+	return first, end
+}
+
+// isMarker reports whether a line starts with an indicator, which white space must follow.
+func isMarker(line, marker string) bool {
+	rest, ok := strings.CutPrefix(line, marker)
+	return ok && strings.IndexAny(rest, " \t\n") == 0
+}
+
+// A report gathers the diagnostics of a file.
+type report struct {
+	file        *manifest.File
+	diagnostics []style.Diagnostic
+	// said keeps what an anchor shares from being reported for each alias.
+	said map[remark]bool
+}
+
+type remark struct {
+	at      *yaml.Node
+	message string
+}
+
+// say adds a diagnostic. Advice is what to do about all of its kind, and may be empty.
+func (r *report) say(severity style.Severity, at *yaml.Node, message, advice string) {
+	if r.said[remark{at, message}] {
+		return
+	}
+	r.said[remark{at, message}] = true
+	d := style.Diagnostic{Position: r.file.Position(at), Severity: severity, Message: message}
+	if advice != "" {
+		d.Notes = []string{advice}
+	}
+	r.diagnostics = append(r.diagnostics, d)
+}
+
+// result sorts the diagnostics, and leaves each piece of advice only where it first applies.
+func (r *report) result() Result {
+	sorted := slices.SortedStableFunc(slices.Values(r.diagnostics), func(a, b style.Diagnostic) int {
+		return cmp.Or(a.Position.Line-b.Position.Line, a.Position.Column-b.Position.Column)
+	})
+	given := map[string]bool{}
+	for i, d := range sorted {
+		advice := strings.Join(d.Notes, "")
+		if given[advice] {
+			sorted[i].Notes = nil
+		}
+		given[advice] = true
+	}
+	return Result{Diagnostics: sorted}
+}
