@@ -38,7 +38,7 @@ func (c *compiler) function(e ast.Expr, name string, member bool, args []ast.Exp
 			fitting, result = append(fitting, o), result|o.result
 		}
 	}
-	if len(fitting) == 0 || (name == operators.Equals || name == operators.NotEquals) && neverEqual(given[0], given[1]) {
+	if len(fitting) == 0 || neverEqual(name, given) {
 		return c.refuse(e, "%s%s", cannotApply(name, member, given), signatures(name, overloads))
 	}
 	if operate, ok := c.library.operators[name]; ok {
@@ -68,9 +68,17 @@ func (o *overload) admits(given []kinds) bool {
 	return true
 }
 
-// neverEqual reports a comparison that can only be a mistake.
-func neverEqual(a, b kinds) bool {
-	return a.isSingle() && b.isSingle() && a != b && (a|b)&kindNull == 0 && (a|b)&^kindNumber != 0
+// neverEqual reports a comparison that would be a clean false by mistake, such as of an optional with a plain value.
+func neverEqual(name string, given []kinds) bool {
+	switch name {
+	case operators.In:
+		return given[0] == kindOptional
+	case operators.Equals, operators.NotEquals:
+		a, b := given[0], given[1]
+		return (a == kindOptional) != (b == kindOptional) ||
+			a.isSingle() && b.isSingle() && a != b && (a|b)&kindNull == 0 && (a|b)&^kindNumber != 0
+	}
+	return false
 }
 
 // strict returns a node that evaluates all operands, and calls run unless one fails.

@@ -22,11 +22,15 @@ func TestCompileErrors(t *testing.T) {
 		"Dollar":        {"Other tools wrap expressions.", "${xr.a}", `1:1: unexpected "${"; write the expression without ${ and }`},
 		"Quote":         {"An open string is reported where it starts.", "xr.a == 'b", `1:9: token recognition error at: ''b'`},
 		"Literal":       {"The parser's other messages are clear.", "99999999999999999999", `1:1: invalid int literal`},
-		"Variable":      {"Columns count characters.", "'é' +\n 'é' + enviroment.a", `2:8: unknown variable "enviroment"; did you mean "environment"?`},
+		"Variable":      {"Columns count characters.", "'é' +\n 'é' + environmnt.a", `2:8: unknown variable "environmnt"; did you mean "environment"?`},
 		"Local":         {"A loop's variable is a candidate.", "xr.l.map(zone, zones)", `1:16: unknown variable "zones"; did you mean "zone"?`},
 		"LocalEnded":    {"A loop's variable ends with it.", "xr.l.map(zone, 1) + zone", `1:21: unknown variable "zone"`},
 		"NoRoot":        {"Field paths have no xr in front.", "spec.a", `1:1: unknown variable "spec"; did you mean "xr.spec"?`},
 		"Hyphen":        {"Entry names have hyphens.", "resources.my-vpc.status", `1:14: unknown variable "vpc"; a key with a hyphen is written resources['my-vpc']`},
+		"HyphenNumber":  {"Items' names end in numbers.", "resources.db-1.status", `1:14: an int has no fields; a key with a hyphen is written resources['db-1']`},
+		"HyphenZone":    {"Or in zones.", "resources.net-eu-1a.status", `1:19: mismatched input 'a' expecting <EOF>; a key with a hyphen is written resources['net-eu-1a']`},
+		"NeverNull":     {"This would always be true.", "xr.?a != null", `1:7: cannot apply != to optional and null; unwrap the optional with orValue(...)`},
+		"NeverIn":       {"This would be a clean false too.", "xr.?a in ['b']", `1:7: cannot apply in to optional and list; unwrap the optional with orValue(...)`},
 		"OutOfScope":    {"A real variable says where it works.", "secrets.r.password", `1:1: secrets is not available here, only in connectionDetails`},
 		"Function":      {"Functions get a suggestion.", "xr.a.startswith('a')", `1:16: unknown function "startswith"; did you mean "startsWith"?`},
 		"Namespaced":    {"So do those of a namespace.", "math.ciel(1.5)", `1:10: unknown function "math.ciel"; did you mean "math.ceil"?`},
@@ -67,6 +71,13 @@ func TestCompileLimits(t *testing.T) {
 		if _, err := Compile(text, everywhere); !errors.Is(err, limit.ErrExceeded) {
 			t.Errorf("%s: got %v, want a limit", name, err)
 		}
+	}
+}
+
+func TestPatternWork(t *testing.T) {
+	const pattern = `(?i)[a-я]`
+	if got, want := mustCompile(t, `xr.a.matches('`+pattern+`') || xr.a.matches(xr.b)`).PatternWork(), limit.RegexpCompileCost(pattern); got != want {
+		t.Errorf("got %d, want %d", got, want)
 	}
 }
 

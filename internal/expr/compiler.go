@@ -47,8 +47,6 @@ type compiler struct {
 	// locals has the variables of the enclosing macros, each at its slot.
 	locals []local
 	nodes  int
-	// patternWork is what compiling regular expressions has cost so far.
-	patternWork int
 	// err is the first mistake. The walk goes on after it, and its result is dropped.
 	err error
 }

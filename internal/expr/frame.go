@@ -54,7 +54,7 @@ type frame struct {
 var frames = sync.Pool{New: func() any { return new(frame) }}
 
 func newFrame(vars Variables, budget *limit.Budget, slots int) *frame {
-	f := frames.Get().(*frame) //nolint:errcheck // The pool holds nothing else.
+	f := frames.Get().(*frame)
 	f.vars, f.budget = vars, budget
 	f.stack = append(f.stack, make([]ref.Val, slots)...)
 	return f

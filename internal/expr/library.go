@@ -65,6 +65,7 @@ var loadLibrary = sync.OnceValues(func() (*library, error) {
 	lib.names = slices.AppendSeq(slices.Collect(maps.Keys(lib.functions)), maps.Keys(lib.macros))
 	lib.names = slices.DeleteFunc(lib.names, func(name string) bool { return strings.ContainsAny(name, "@_") && lib.macros[name].usage == "" })
 	slices.Sort(lib.names)
+	lib.names = slices.Compact(lib.names)
 	return lib, nil
 })
 

@@ -22,9 +22,10 @@ type Program struct {
 	reads []Read
 	uses  Scope
 	// slots is how many local variables can be in scope at once.
-	slots int
-	cost  int
-	bytes int
+	slots       int
+	cost        int
+	bytes       int
+	patternWork int
 }
 
 // A Read is a longest chain of constant fields, keys and indexes that starts at a variable.
@@ -70,6 +71,10 @@ func (p *Program) Gives(k value.Kind) bool { return p.root.kinds&(convertsTo[k]|
 
 // Bytes estimates the memory that the program holds.
 func (p *Program) Bytes() int { return p.bytes }
+
+// PatternWork returns what the expression's constant regular expressions cost to compile, in limit.Budget's units. The
+// rest of compiling is in step with the text's length.
+func (p *Program) PatternWork() int { return p.patternWork }
 
 // Eval evaluates the program and charges the budget for it. An error that is not a limit's may quote values.
 func (p *Program) Eval(vars Variables, budget *limit.Budget) (result Result, err error) {

@@ -14,7 +14,7 @@ import (
 
 // slips are what people bring from other languages, with advice.
 var slips = []struct{ start, advice string }{
-	{"= ", "to compare, write =="},
+	{"=", "to compare, write =="},
 	{"and ", "write &&"},
 	{"or ", "write ||"},
 	{"& ", "write &&"},
@@ -39,7 +39,18 @@ func syntaxError(source common.Source, mistake *common.Error) error {
 			message = fmt.Sprintf("unexpected %q; %s", strings.TrimSpace(slip.start), slip.advice)
 		}
 	}
-	return fmt.Errorf("%s: %s", position(text, at), oneLine(message))
+	return fmt.Errorf("%s: %s", position(text, at), oneLine(message+hyphenAdvice(text, at)))
+}
+
+// hyphenAdvice returns the end of a message, if the place of a mistake is in a field name after a hyphen.
+func hyphenAdvice(text string, place int32) string {
+	at := byteOffset(text, place)
+	before := regexp.MustCompile(`([\w.]+)\.(\w[\w-]*-\w*)$`).FindStringSubmatch(text[:at])
+	after := regexp.MustCompile(`^\w[\w-]*`).FindString(text[at:])
+	if before == nil || after == "" {
+		return ""
+	}
+	return fmt.Sprintf("; a key with a hyphen is written %s['%s']", before[1], before[2]+after)
 }
 
 // refuse notes a mistake, and returns an operand that causes no further one.
@@ -64,10 +75,9 @@ func (c *compiler) refuseVariable(e ast.Expr) operand {
 	if c.err != nil {
 		return operand{kinds: kindAny}
 	}
-	name, at := e.AsIdent(), byteOffset(c.text, c.at(e))
-	if before := regexp.MustCompile(`([\w.]+)\.(\w[\w-]*-)$`).FindStringSubmatch(c.text[:at]); before != nil {
-		key := before[2] + regexp.MustCompile(`^[\w-]*`).FindString(c.text[at:])
-		return c.refuse(e, "unknown variable %q; a key with a hyphen is written %s['%s']", name, before[1], key)
+	name := e.AsIdent()
+	if advice := hyphenAdvice(c.text, c.at(e)); advice != "" {
+		return c.refuse(e, "unknown variable %q%s", name, advice)
 	}
 	if name == "spec" || name == "status" || name == "metadata" {
 		return c.refuse(e, "unknown variable %q; did you mean \"xr.%s\"?", name, name)

@@ -79,6 +79,8 @@ func (c *compiler) selection(e ast.Expr, presence bool) operand {
 		return c.name(root)
 	case isConstant && !presence && c.slotOf(root.AsIdent()) < 0:
 		return constant(named)
+	case root.Kind() == ast.LiteralKind && kindOf(root.AsLiteral()) == kindInt && c.err == nil:
+		return c.refuse(root, "an int has no fields%s", hyphenAdvice(c.text, c.at(root)))
 	default:
 		s.root = c.expect(root, kindList|kindMap|kindOptional|kindNull, "a map or a list").eval
 	}
