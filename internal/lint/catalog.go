@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
@@ -29,8 +28,6 @@ func untyped(name string) *subject { return &subject{name: name, root: anyObject
 type catalog struct {
 	kinds    map[kschema.GroupKind][]*manifest.Definition
 	subjects map[typeKey]*subject
-	// enums are known by their first value, which copies of a schema share.
-	enums map[*extv1.JSON]enum
 }
 
 type typeKey struct {
@@ -39,7 +36,7 @@ type typeKey struct {
 }
 
 func newCatalog(docs []*manifest.Document) *catalog {
-	c := &catalog{kinds: map[kschema.GroupKind][]*manifest.Definition{}, subjects: map[typeKey]*subject{}, enums: map[*extv1.JSON]enum{}}
+	c := &catalog{kinds: map[kschema.GroupKind][]*manifest.Definition{}, subjects: map[typeKey]*subject{}}
 	for _, d := range docs {
 		def := d.Definition()
 		if def == nil {
@@ -94,7 +91,8 @@ func (p *pipeline) subject(gvk kschema.GroupVersionKind, fallback string, place 
 		})
 		return untyped(fallback)
 	}
-	root := asObject(t.Schema())
+	root := newSchema(t.Schema(), false)
+	maps.Copy(root.fields, objectFields)
 	if key.definition.Scope == manifest.ScopeLegacyCluster {
 		addCrossplaneV1(root)
 	}
@@ -114,49 +112,10 @@ func opensStatus(def *manifest.Definition, version string) bool {
 
 // addCrossplaneV1 adds the fields that Crossplane gave to XRs and claims before v2, where the same XRD may be used.
 func addCrossplaneV1(root *schema) {
-	spec := root.Properties["spec"]
+	spec := root.fields["spec"]
 	for _, name := range []string{"environmentConfigRefs", "publishConnectionDetailsTo"} {
-		if _, ok := spec.Properties[name]; !ok {
-			spec.Properties[name] = anyValue
+		if spec != nil && spec.fields[name] == nil {
+			spec.fields[name] = &schema{open: true}
 		}
 	}
-}
-
-var (
-	anyValue = schema{XPreserveUnknownFields: new(true)}
-	text     = schema{Type: "string"}
-	textMap  = schema{Type: "object", AdditionalProperties: &extv1.JSONSchemaPropsOrBool{Allows: true, Schema: &text}}
-
-	// objectFields are what the API server gives to every object, whatever its schema says.
-	objectFields = map[string]schema{
-		"apiVersion": text,
-		"kind":       text,
-		"metadata": {Type: "object", Properties: map[string]schema{
-			"annotations":                textMap,
-			"creationTimestamp":          text,
-			"deletionGracePeriodSeconds": {Type: "integer"},
-			"deletionTimestamp":          text,
-			"finalizers":                 *listOf(&text),
-			"generateName":               text,
-			"generation":                 {Type: "integer"},
-			"labels":                     textMap,
-			"managedFields":              *listOf(&anyValue),
-			"name":                       text,
-			"namespace":                  text,
-			"ownerReferences":            *listOf(&anyValue),
-			"resourceVersion":            text,
-			"selfLink":                   text,
-			"uid":                        text,
-		}},
-	}
-	anyObject = asObject(&schema{Type: "object", XPreserveUnknownFields: new(true)})
-)
-
-// asObject returns a copy of a schema with the fields of a Kubernetes object.
-func asObject(s *schema) *schema {
-	object := *s
-	object.Properties = make(map[string]schema, len(s.Properties)+len(objectFields))
-	maps.Copy(object.Properties, s.Properties)
-	maps.Copy(object.Properties, objectFields)
-	return &object
 }

@@ -3,9 +3,6 @@ package lint
 import (
 	"slices"
 
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/util/json"
-
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
@@ -26,51 +23,18 @@ var anything = domain{kinds: allKinds}
 
 // domainOf returns the domain of a field. If a condition may rule out some of its values, none is known to occur.
 func (sc scope) domainOf(s *schema, guarded bool) domain {
-	d := domain{kinds: kindsOf(s), schema: s}
+	d := domain{kinds: s.kinds(), schema: s}
 	switch {
 	case s == nil || guarded:
-	case len(s.Enum) > 0:
-		d.values, d.kinds = sc.catalog.enum(s).values, nil
-		sc.afford(len(s.Enum) * valueCost)
-	case s.Type == "boolean":
+	case len(s.enum) > 0:
+		d.values, d.kinds = s.enum, nil
+		sc.afford(len(s.enum) * valueCost)
+	case s.typ == "boolean":
 		d.values, d.kinds = []value.Value{value.NewBool(true), value.NewBool(false)}, nil
-	case s.Default != nil && s.Type != "object" && s.Type != "array":
-		d.values = decode(*s.Default)
+	case s.typ != "object" && s.typ != "array":
+		d.values = s.fallback
 	}
 	return d
-}
-
-// An enum is the values that a schema allows, and a set of their encodings.
-type enum struct {
-	values []value.Value
-	has    map[string]bool
-}
-
-// enum returns the enum of a schema that has one.
-func (c *catalog) enum(s *schema) enum {
-	e, ok := c.enums[&s.Enum[0]]
-	if !ok {
-		e = enum{decode(s.Enum...), map[string]bool{}}
-		for _, v := range e.values {
-			e.has[v.Message()] = true
-		}
-		c.enums[&s.Enum[0]] = e
-	}
-	return e
-}
-
-func decode(literals ...extv1.JSON) []value.Value {
-	var values []value.Value
-	for _, literal := range literals {
-		var decoded any
-		if json.Unmarshal(literal.Raw, &decoded) != nil {
-			continue // It is null.
-		}
-		if v, err := value.FromInterface(decoded); err == nil {
-			values = append(values, v)
-		}
-	}
-	return values
 }
 
 // with adds a default, if there is one.

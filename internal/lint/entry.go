@@ -49,7 +49,7 @@ func (sc scope) checkEntry(e *plan.Entry, in *v1beta1.Entry) {
 	sc.entry, sc.self = e, sc.subjectOf(e)
 	patches := bind(e.Patches, func(i int) *v1beta1.Patch { return &in.Patches[i].Patch })
 	if e.ForEach != nil {
-		sc.item = itemOf(sc.expression(e.ForEach.In).schema)
+		sc.item = sc.expression(e.ForEach.In).schema.item()
 		sc.expression(e.ForEach.Key)
 	}
 	if e.ForEach != nil || e.Select != nil {
@@ -105,7 +105,7 @@ func (sc scope) checkBase(ran []use) {
 			patched.add(u.Target.Segments, 0)
 		}
 	}
-	sc.catalog.conform(sc.entry.Base, sc.self, nil, sc.self.root, func(m misfit) bool {
+	conform(sc.entry.Base, sc.self, nil, sc.self.root, func(m misfit) bool {
 		_, covered := patched.covering(m.path)
 		if covered || m.Rule != UnknownField && sc.made.isPatchedLater(sc.step, sc.entry) {
 			return sc.afford(suggestionCost)

@@ -118,11 +118,8 @@ func (sc scope) resolve(r expr.Read) (*subject, value.Path, *Finding) {
 	case expr.Value:
 		return &subject{name: "the value", root: sc.input}, r.Path, nil
 	case expr.Each:
-		fields := map[string]schema{"index": {Type: "integer"}, "key": text, "value": anyValue}
-		if sc.item != nil {
-			fields["value"] = *sc.item
-		}
-		return &subject{name: "each", root: &schema{Type: "object", Properties: fields}}, r.Path, nil
+		fields := map[string]*schema{"index": integer, "key": text, "value": sc.item}
+		return &subject{name: "each", root: &schema{typ: "object", fields: fields}}, r.Path, nil
 	case expr.Observed:
 		if len(r.Path) >= 2 && r.Path[0].Field == "composite" && r.Path[1].Field == "resource" {
 			return sc.xr, r.Path[2:], nil

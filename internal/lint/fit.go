@@ -16,23 +16,23 @@ type misfit struct {
 }
 
 // fit returns why values of a domain cannot be written to a field of a subject, or nil if they can.
-func (c *catalog) fit(d domain, in *subject, path value.Path, field *schema) *Finding {
+func fit(d domain, in *subject, path value.Path, field *schema) *Finding {
 	if field == nil {
 		return nil
 	}
 	kinds := d.possibleKinds()
-	if len(kinds) > 0 && !slices.ContainsFunc(kinds, func(k value.Kind) bool { return allows(field, k) }) {
+	if len(kinds) > 0 && !slices.ContainsFunc(kinds, func(k value.Kind) bool { return field.allows(k) }) {
 		return wrongKind(in, path, field, value.AnyOf(kinds), kinds[0])
 	}
 	for _, v := range d.values {
 		var first *Finding
-		c.conform(v, in, path, field, func(m misfit) bool { first = &m.Finding; return false })
+		conform(v, in, path, field, func(m misfit) bool { first = &m.Finding; return false })
 		if first != nil {
 			return first
 		}
 	}
-	if item := itemOf(d.schema); item != nil && d.schema.Type == field.Type {
-		return c.fit(domain{kinds: kindsOf(item), schema: item}, in, append(slices.Clip(path), value.Segment{Type: value.SegmentWildcard}), itemOf(field))
+	if item := d.schema.item(); item != nil && d.schema.typ == field.typ {
+		return fit(domain{kinds: item.kinds(), schema: item}, in, append(slices.Clip(path), value.Segment{Type: value.SegmentWildcard}), field.item())
 	}
 	return nil
 }
@@ -40,19 +40,19 @@ func (c *catalog) fit(d domain, in *subject, path value.Path, field *schema) *Fi
 var convertTo = map[string]string{"string": "string", "integer": "int64", "number": "float64", "boolean": "bool"}
 
 func wrongKind(in *subject, path value.Path, field *schema, got string, kind value.Kind) *Finding {
-	f := &Finding{Rule: WrongType, Message: fmt.Sprintf("%.300s of %s takes %s, not %s", path, in.name, value.AnyOf(kindsOf(field)), got)}
-	if to := convertTo[field.Type]; to != "" && kind != value.Object && kind != value.List && path.IsPlain() {
+	f := &Finding{Rule: WrongType, Message: fmt.Sprintf("%.300s of %s takes %s, not %s", path, in.name, value.AnyOf(field.kinds()), got)}
+	if to := convertTo[field.typ]; to != "" && kind != value.Object && kind != value.List && path.IsPlain() {
 		f.Suggestion = "add a convert transform with toType: " + to
 	}
 	return f
 }
 
 // conform yields each part of a value that a field's schema does not allow, and reports whether to go on.
-func (c *catalog) conform(v value.Value, in *subject, path value.Path, field *schema, yield func(misfit) bool) bool {
+func conform(v value.Value, in *subject, path value.Path, field *schema, yield func(misfit) bool) bool {
 	if field == nil || v.IsNil() {
 		return true
 	}
-	if f := c.judge(v, in, path, field); f != nil {
+	if f := judge(v, in, path, field); f != nil {
 		return yield(misfit{path, *f})
 	}
 	for i, m := range v.Members() {
@@ -67,7 +67,7 @@ func (c *catalog) conform(v value.Value, in *subject, path value.Path, field *sc
 			if !yield(misfit{below, missed.finding(in, "")}) {
 				return false
 			}
-		} else if !c.conform(m.Value, in, below, member, yield) {
+		} else if !conform(m.Value, in, below, member, yield) {
 			return false
 		}
 	}
@@ -75,26 +75,26 @@ func (c *catalog) conform(v value.Value, in *subject, path value.Path, field *sc
 }
 
 // judge returns why a schema does not allow a value, leaving its members aside.
-func (c *catalog) judge(v value.Value, in *subject, path value.Path, field *schema) *Finding {
+func judge(v value.Value, in *subject, path value.Path, field *schema) *Finding {
 	switch {
-	case !allows(field, v.Kind()) && v.IsContainer():
+	case !field.allows(v.Kind()) && v.IsContainer():
 		return wrongKind(in, path, field, v.Kind().String(), v.Kind())
-	case !allows(field, v.Kind()):
+	case !field.allows(v.Kind()):
 		f := wrongKind(in, path, field, v.String(), v.Kind())
-		if f.Suggestion = ""; field.Type == "string" {
+		if f.Suggestion = ""; field.typ == "string" {
 			f.Suggestion = "put the value in quotes"
 		}
 		return f
 	}
-	if _, whole := v.Int(); field.Type == "integer" && !whole {
+	if _, whole := v.Int(); field.typ == "integer" && !whole {
 		return &Finding{Rule: WrongType, Message: fmt.Sprintf("%.300s of %s takes a whole number, not %s", path, in.name, v)}
 	}
-	if len(field.Enum) == 0 || c.enum(field).has[v.Message()] {
+	if len(field.enum) == 0 || field.inEnum[v.Message()] {
 		return nil
 	}
 	return &Finding{
 		Rule: WrongValue, Message: fmt.Sprintf("%.300s of %s does not take %s", path, in.name, v),
-		Suggestion: "the choices are " + listValues(c.enum(field).values),
+		Suggestion: "the choices are " + listValues(field.enum),
 	}
 }
 

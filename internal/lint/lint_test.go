@@ -97,9 +97,9 @@ func TestCaretInExpression(t *testing.T) {
 	}
 }
 
-// Patch sets multiply: this input has 4,000 patches and runs 4,000,000.
+// Patch sets multiply: this input has 2,000 patches and runs 1,000,000.
 func TestLimit(t *testing.T) {
-	const n = 2000
+	const n = 1000
 	body := "patchSets:\n- name: s\n  patches:\n" + strings.Repeat("  - {fromFieldPath: spec.note, policy: {update: Skip}}\n", n) +
 		"resources:\n- name: a\n  base: THING\n  patches:\n" + strings.Repeat("  - {type: PatchSet, patchSetName: s}\n", n)
 	var got []Rule

@@ -9,6 +9,18 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
+// A miss is where a path leaves a schema.
+type miss struct {
+	path value.Path
+	// at is the segment that cannot be followed from parent.
+	at     int
+	parent *schema
+	// misfit says that the parent is of the wrong type. Otherwise it lacks the field.
+	misfit bool
+	// spell writes a path as its author would have to, if that is not as a field path.
+	spell func(value.Path) string
+}
+
 // finding describes the miss in a subject. The consequence is that of a field which is not there.
 func (m *miss) finding(in *subject, consequence string) Finding {
 	if m.misfit {
@@ -20,8 +32,8 @@ func (m *miss) finding(in *subject, consequence string) Finding {
 		if m.at > 0 {
 			where = fmt.Sprintf("%.300s of %s", m.path[:m.at], in.name)
 		}
-		f := Finding{Rule: WrongType, Message: fmt.Sprintf("%s is %s, not %s", where, value.AnyOf(kindsOf(m.parent)), want)}
-		if m.parent.Type == "array" {
+		f := Finding{Rule: WrongType, Message: fmt.Sprintf("%s is %s, not %s", where, value.AnyOf(m.parent.kinds()), want)}
+		if m.parent.typ == "array" {
 			f.Suggestion = "pick an item, as with [0]"
 		}
 		f.Suggestion = m.orKeyInBrackets(in.root, f.Suggestion)
@@ -47,10 +59,10 @@ func (m *miss) didYouMean(path value.Path) string {
 
 // orKeyInBrackets suggests brackets if the path goes on past a value of a map, as its key may have dots.
 func (m *miss) orKeyInBrackets(root *schema, otherwise string) string {
-	if m.at == 0 || m.parent.Type == "array" {
+	if m.at == 0 || m.parent.typ == "array" {
 		return otherwise
 	}
-	if owner, _ := follow(root, m.path[:m.at-1]); owner == nil || owner.AdditionalProperties == nil {
+	if owner, _ := follow(root, m.path[:m.at-1]); owner == nil || !owner.open || owner.member != m.parent {
 		return otherwise
 	}
 	return m.didYouMean(joinKey(m.path, m.at-1))
@@ -58,7 +70,7 @@ func (m *miss) orKeyInBrackets(root *schema, otherwise string) string {
 
 // suggest looks for the field under a near spelling and elsewhere in the schema, and else lists those that there are.
 func (m *miss) suggest(root *schema) string {
-	names := slices.Sorted(maps.Keys(m.parent.Properties))
+	names := slices.Sorted(maps.Keys(m.parent.fields))
 	respelled := slices.Clone(m.path)
 	respelled[m.at].Field = spelling.Nearest(m.path[m.at].Field, names)
 	if _, still := follow(root, respelled); still == nil {
@@ -82,18 +94,18 @@ func search(root *schema, path value.Path) value.Path {
 		node *schema
 	}
 	queue := []visit{{nil, root}}
-	if top, ok := root.Properties[path[0].Field]; ok {
-		queue = []visit{{path[:1], &top}}
+	if top := root.fields[path[0].Field]; top != nil {
+		queue = []visit{{path[:1], top}}
 	}
 	last := path[len(path)-1]
 	for i := 0; i < len(queue) && len(queue) < maxVisits; i++ {
 		v := queue[i]
-		if _, ok := v.node.Properties[last.Field]; ok {
+		if _, ok := v.node.fields[last.Field]; ok {
 			return append(slices.Clone(v.path), last)
 		}
-		for _, name := range slices.Sorted(maps.Keys(v.node.Properties)) {
-			if field := v.node.Properties[name]; len(field.Properties) > 0 && !isCrossplanes(name) {
-				queue = append(queue, visit{append(slices.Clone(v.path), value.Segment{Field: name}), &field})
+		for _, name := range slices.Sorted(maps.Keys(v.node.fields)) {
+			if field := v.node.fields[name]; field != nil && len(field.fields) > 0 && !isCrossplanes(name) {
+				queue = append(queue, visit{append(slices.Clone(v.path), value.Segment{Field: name}), field})
 			}
 		}
 	}

@@ -160,10 +160,10 @@ func (sc scope) write(p patch, d domain) {
 		sc.missed(m, target, consequence, sc.at(place))
 		return
 	}
-	if p.MergeOptions.AppendLists && field != nil && field.Type == "array" {
+	if p.MergeOptions.AppendLists && field != nil && field.typ == "array" {
 		return // It takes an item as well as a list.
 	}
-	if f := sc.catalog.fit(d, target, p.Target.Segments, field); f != nil {
+	if f := fit(d, target, p.Target.Segments, field); f != nil {
 		f.Position = sc.at(place)
 		sc.warn(*f)
 	}

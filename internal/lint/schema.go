@@ -1,83 +1,141 @@
 package lint
 
 import (
+	"maps"
 	"slices"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// A schema says what a value may be. Nil allows anything.
-type schema = extv1.JSONSchemaProps
-
-func listOf(item *schema) *schema {
-	return &schema{Type: "array", Items: &extv1.JSONSchemaPropsOrArray{Schema: item}}
+// A schema is what the checks need of an OpenAPI one. Nil allows anything.
+type schema struct {
+	// typ is OpenAPI's name for the type, and empty for any.
+	typ    string
+	fields map[string]*schema
+	// member is the schema of a list's items, or of the fields that are not declared.
+	member *schema
+	// open says that there may be such fields.
+	open bool
+	// present says that the object which declares this field always has a value for it.
+	present bool
+	// enum has the values that it allows, if not all, and inEnum their encodings.
+	enum   []value.Value
+	inEnum map[string]bool
+	// fallback is its default, if it has one.
+	fallback []value.Value
 }
 
-var kindsOfType = map[string][]value.Kind{
-	"boolean": {value.Bool}, "integer": {value.Number}, "number": {value.Number},
-	"string": {value.String}, "object": {value.Object}, "array": {value.List},
+const intOrString = "int-or-string"
+
+var (
+	text    = &schema{typ: "string"}
+	integer = &schema{typ: "integer"}
+	textMap = &schema{typ: "object", open: true, member: text}
+
+	// objectFields are what the API server gives to every object, whatever its schema says.
+	objectFields = map[string]*schema{
+		"apiVersion": text,
+		"kind":       text,
+		"metadata": {typ: "object", fields: map[string]*schema{
+			"annotations":                textMap,
+			"creationTimestamp":          text,
+			"deletionGracePeriodSeconds": integer,
+			"deletionTimestamp":          text,
+			"finalizers":                 listOf(text),
+			"generateName":               text,
+			"generation":                 integer,
+			"labels":                     textMap,
+			"managedFields":              listOf(nil),
+			"name":                       text,
+			"namespace":                  text,
+			"ownerReferences":            listOf(nil),
+			"resourceVersion":            text,
+			"selfLink":                   text,
+			"uid":                        text,
+		}},
+	}
+	anyObject = &schema{typ: "object", open: true, fields: objectFields}
+)
+
+func listOf(item *schema) *schema { return &schema{typ: "array", member: item} }
+
+// newSchema converts an OpenAPI schema. The items of a list that keeps unknown fields keep theirs too.
+func newSchema(in *extv1.JSONSchemaProps, keepsUnknown bool) *schema {
+	keepsUnknown = keepsUnknown || in.XPreserveUnknownFields != nil && *in.XPreserveUnknownFields
+	s := &schema{typ: in.Type, open: keepsUnknown || in.Type == "" && len(in.Properties) == 0, enum: decode(in.Enum...)}
+	if in.XIntOrString {
+		s.typ = intOrString
+	}
+	if in.Default != nil {
+		s.fallback = decode(*in.Default)
+	}
+	if len(s.enum) > 0 {
+		s.inEnum = make(map[string]bool, len(s.enum))
+		for _, v := range s.enum {
+			s.inEnum[v.Message()] = true
+		}
+	}
+
+	switch more := in.AdditionalProperties; {
+	case in.Items != nil && in.Items.Schema != nil:
+		s.member = newSchema(in.Items.Schema, keepsUnknown)
+	case more != nil && more.Schema != nil:
+		s.open, s.member = true, newSchema(more.Schema, false)
+	case more != nil && more.Allows:
+		s.open = true
+	}
+	s.fields = make(map[string]*schema, len(in.Properties))
+	for name, props := range in.Properties {
+		s.fields[name] = newSchema(&props, false)
+		s.fields[name].present = !props.Nullable && (props.Default != nil || slices.Contains(in.Required, name))
+	}
+	if in.XEmbeddedResource {
+		maps.Copy(s.fields, objectFields)
+	}
+	return s
 }
 
-var allKinds = []value.Kind{value.Bool, value.Number, value.String, value.Object, value.List}
-
-// kindsOf returns the kinds that a schema allows, null aside. The caller must not change them.
-func kindsOf(s *schema) []value.Kind {
-	switch {
-	case s == nil:
-	case s.XIntOrString:
-		return []value.Kind{value.Number, value.String}
-	case kindsOfType[s.Type] != nil:
-		return kindsOfType[s.Type]
+func decode(literals ...extv1.JSON) []value.Value {
+	var values []value.Value
+	for _, literal := range literals {
+		var decoded any
+		if json.Unmarshal(literal.Raw, &decoded) != nil {
+			continue // It is null.
+		}
+		if v, err := value.FromInterface(decoded); err == nil {
+			values = append(values, v)
+		}
 	}
-	return allKinds
+	return values
 }
 
-func allows(s *schema, k value.Kind) bool { return slices.Contains(kindsOf(s), k) }
-
-func isOpen(s *schema) bool { return s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields }
-
-// itemOf returns the schema of a list's items or a map's values.
-func itemOf(s *schema) *schema {
-	switch {
-	case s == nil:
-	case s.Items != nil && s.Items.Schema != nil && isOpen(s): // The API server keeps the items' unknown fields too.
-		item := *s.Items.Schema
-		item.XPreserveUnknownFields = s.XPreserveUnknownFields
-		return &item
-	case s.Items != nil:
-		return s.Items.Schema
-	case s.AdditionalProperties != nil && len(s.Properties) == 0:
-		return s.AdditionalProperties.Schema
+var (
+	allKinds    = []value.Kind{value.Bool, value.Number, value.String, value.Object, value.List}
+	kindsOfType = map[string][]value.Kind{
+		"boolean": {value.Bool}, "integer": {value.Number}, "number": {value.Number}, "string": {value.String},
+		"object": {value.Object}, "array": {value.List}, intOrString: {value.Number, value.String},
 	}
-	return nil
+)
+
+// kinds returns the kinds that s allows, null aside. The caller must not change them.
+func (s *schema) kinds() []value.Kind {
+	if s == nil || kindsOfType[s.typ] == nil {
+		return allKinds
+	}
+	return kindsOfType[s.typ]
 }
 
-// fieldOf returns the schema of an object's field, and whether the object can have it.
-func fieldOf(s *schema, name string) (*schema, bool) {
-	if field, ok := objectFields[name]; ok && s.XEmbeddedResource {
-		return &field, true
-	}
-	if field, ok := s.Properties[name]; ok {
-		return &field, true
-	}
-	if more := s.AdditionalProperties; more != nil && (more.Allows || more.Schema != nil) {
-		return more.Schema, true
-	}
-	return nil, isOpen(s) || s.Type == "" && len(s.Properties) == 0
-}
+func (s *schema) allows(k value.Kind) bool { return slices.Contains(s.kinds(), k) }
 
-// A miss is where a path leaves a schema.
-type miss struct {
-	path value.Path
-	// at is the segment that cannot be followed from parent.
-	at     int
-	parent *schema
-	// misfit says that the parent is of the wrong type. Otherwise it lacks the field.
-	misfit bool
-	// spell writes a path as its author would have to, if that is not as a field path.
-	spell func(value.Path) string
+// item returns the schema of every item of a list or value of a map.
+func (s *schema) item() *schema {
+	if s == nil || len(s.fields) > 0 {
+		return nil
+	}
+	return s.member
 }
 
 // follow returns the schema at the end of a path. A wildcard stands for one member.
@@ -85,10 +143,12 @@ func follow(s *schema, path value.Path) (*schema, *miss) {
 	for i := 0; i < len(path) && s != nil; i++ {
 		parent, found := s, true
 		switch segment := path[i]; {
-		case segment.Type == value.SegmentField && allows(s, value.Object):
-			s, found = fieldOf(s, segment.Field)
-		case segment.Type != value.SegmentField && allows(s, value.List), segment.Type == value.SegmentWildcard && allows(s, value.Object):
-			s = itemOf(s)
+		case segment.Type == value.SegmentField && s.allows(value.Object):
+			if s, found = parent.fields[segment.Field]; !found {
+				s, found = parent.member, parent.open
+			}
+		case segment.Type != value.SegmentField && s.allows(value.List), segment.Type == value.SegmentWildcard && s.allows(value.Object):
+			s = s.item()
 		default:
 			return nil, &miss{path: path, at: i, parent: parent, misfit: true}
 		}
@@ -109,11 +169,9 @@ func follow(s *schema, path value.Path) (*schema, *miss) {
 // isAlwaysSet reports whether each object of a schema has a value at a path.
 func isAlwaysSet(s *schema, path value.Path) bool {
 	for _, segment := range path {
-		field, ok := s.Properties[segment.Field]
-		if !ok || field.Nullable || field.Default == nil && !slices.Contains(s.Required, segment.Field) {
+		if s = s.fields[segment.Field]; s == nil || !s.present {
 			return false
 		}
-		s = &field
 	}
 	return true
 }
