@@ -76,7 +76,7 @@ func (r *reconcile) runStep(ctx context.Context, s *StepRun, first *fnv1.RunFunc
 			return err
 		}
 		s.Calls = append(s.Calls, Call{req, rsp})
-		if fatal(rsp) != nil || proto.Equal(rsp.GetRequirements(), asked) {
+		if Fatal(rsp) != nil || proto.Equal(rsp.GetRequirements(), asked) {
 			return nil
 		}
 		asked = rsp.GetRequirements()
@@ -190,7 +190,8 @@ func (r *reconcile) fetch(have map[string]*fnv1.Resources, selectors map[string]
 	return answers, nil
 }
 
-func fatal(rsp *fnv1.RunFunctionResponse) *fnv1.Result {
+// Fatal returns a response's first fatal result, or nil.
+func Fatal(rsp *fnv1.RunFunctionResponse) *fnv1.Result {
 	for _, result := range rsp.GetResults() {
 		if result.GetSeverity() == fnv1.Severity_SEVERITY_FATAL {
 			return result
