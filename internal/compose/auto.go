@@ -13,7 +13,7 @@ var builtInGroups = map[string]bool{
 }
 
 // isReadyByKind is the Auto readiness check.
-func isReadyByKind(object value.Value) bool {
+func (r *run) isReadyByKind(object value.Value) bool {
 	spec, status := object.Field("spec"), object.Field("status")
 	count := func(field string) float64 { return status.Field(field).Float() }
 	current := status.Field("observedGeneration").Exists() && count("observedGeneration") >= object.Field("metadata").Field("generation").Float()
@@ -29,18 +29,16 @@ func isReadyByKind(object value.Value) bool {
 	case groupKind{"apps", "Deployment"}:
 		return current && count("updatedReplicas") >= replicas && count("replicas") <= count("updatedReplicas") && count("availableReplicas") >= replicas
 	case groupKind{"apps", "StatefulSet"}:
-		toUpdate := replicas - spec.Field("updateStrategy").Field("rollingUpdate").Field("partition").Float()
-		onRevision := status.Field("updateRevision").Str() != "" && value.Equal(status.Field("updateRevision"), status.Field("currentRevision"))
-		return current && count("readyReplicas") >= replicas && (onDelete || onRevision || count("updatedReplicas") >= toUpdate)
+		return current && count("readyReplicas") >= replicas && count("replicas") <= replicas && (onDelete || isUpdated(spec, status, replicas))
 	case groupKind{"apps", "DaemonSet"}:
 		wanted := count("desiredNumberScheduled")
 		return current && count("numberAvailable") >= wanted && (onDelete || count("updatedNumberScheduled") >= wanted)
 	case groupKind{"apps", "ReplicaSet"}:
-		return current && count("availableReplicas") >= replicas
+		return current && count("availableReplicas") >= replicas && count("replicas") <= replicas
 	case groupKind{"batch", "Job"}:
-		return hasCondition(object, "Complete")
+		return r.hasCondition(object, "Complete")
 	case groupKind{"", "Pod"}:
-		return status.Field("phase").Str() == "Succeeded" || hasCondition(object, "Ready")
+		return status.Field("phase").Str() == "Succeeded" || r.hasCondition(object, "Ready")
 	case groupKind{"", "Service"}:
 		return spec.Field("type").Str() != "LoadBalancer" || hasAddress
 	case groupKind{"networking.k8s.io", "Ingress"}:
@@ -48,8 +46,18 @@ func isReadyByKind(object value.Value) bool {
 	case groupKind{"", "PersistentVolumeClaim"}:
 		return status.Field("phase").Str() == "Bound"
 	case crdKind:
-		return hasCondition(object, "Established")
+		return r.hasCondition(object, "Established")
 	default:
-		return builtInGroups[gk.group] || gk.kind == "ProviderConfig" || gk.kind == "ClusterProviderConfig" || hasCondition(object, "Ready")
+		return builtInGroups[gk.group] || gk.kind == "ProviderConfig" || gk.kind == "ClusterProviderConfig" || r.hasCondition(object, "Ready")
 	}
+}
+
+// isUpdated reports whether a StatefulSet has replaced all the pods that it is going to.
+func isUpdated(spec, status value.Value, replicas float64) bool {
+	updated := status.Field("updatedReplicas")
+	if partition := spec.Field("updateStrategy").Field("rollingUpdate").Field("partition").Float(); partition > 0 {
+		return updated.Float() >= replicas-partition
+	}
+	// A rollback makes the revisions equal at once, so only the count shows the pods that it has yet to replace.
+	return value.Equal(status.Field("updateRevision"), status.Field("currentRevision")) && (!updated.Exists() || updated.Float() >= replicas)
 }

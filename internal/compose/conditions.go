@@ -2,6 +2,7 @@ package compose
 
 import (
 	"cmp"
+	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/transform"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
+
+// reservedConditions are the types that Crossplane drops in silence, besides those that an input may not have.
+var reservedConditions = []string{"Healthy", "UpToDate", "Responsive"}
 
 // setConditions sets the input's status conditions.
 func (r *run) setConditions() error {
@@ -33,6 +37,9 @@ func (r *run) setConditions() error {
 			return err
 		}
 		r.rsp.Conditions = append(r.rsp.Conditions, condition)
+		if slices.Contains(reservedConditions, c.Type) && !r.hasCondition(r.xr, "Ready") {
+			r.say(fnv1.Severity_SEVERITY_NORMAL, c.Status.Place+": Crossplane v2 lets no function set the condition "+c.Type+"; choose another type")
+		}
 	}
 	return nil
 }
@@ -50,7 +57,7 @@ func (r *run) message(e *plan.Expression) (*string, error) {
 	if err = r.chargeFor(v); err == nil {
 		text, err = transform.TextOrJSON(v)
 	}
-	if err = cmp.Or(err, r.admit(value.NewString(text), 0)); err != nil {
+	if err = cmp.Or(err, r.makeRoom(value.NewString(text))); err != nil {
 		return nil, r.fail(e.Place, err)
 	}
 	return &text, nil

@@ -74,7 +74,7 @@ func (r *run) addDetail(name string, v value.Value) error {
 		return err
 	}
 	text, err := transform.TextOrJSON(v)
-	if err != nil {
+	if err = cmp.Or(err, r.budget.Spend(len(name)+heldByteCost*len(text))); err != nil {
 		return err
 	}
 	return r.arena.Set(&r.details, value.Path{{Field: name}}, value.NewString(text))
@@ -85,7 +85,10 @@ func (r *run) secretKey() string {
 	return r.xr.Field("metadata").Field("name").Str() + "-connection-secret"
 }
 
-func namesSecret(p *plan.Patch) bool { return p.Target.Text == "name" || p.Target.Text == "namespace" }
+func namesSecret(p *plan.Patch) bool {
+	path := p.Target.Segments
+	return len(path) == 1 && (path[0].Field == "name" || path[0].Field == "namespace")
+}
 
 // connect gives the XR its connection details. Crossplane writes no Secret for a v2 XR, so that gets a composed one.
 func (r *run) connect() error {
@@ -149,7 +152,7 @@ func (r *run) secretName() (name, namespace string, err error) {
 	}
 	if input != nil && len(input.Patches) > 0 {
 		r.secretRef = value.NewObject(textField("name", name), textField("namespace", namespace))
-		err = r.patches(input.Patches, "")
+		err = r.patches(input.Patches, nil)
 		name, namespace = r.secretRef.Field("name").Str(), r.secretRef.Field("namespace").Str()
 	}
 	return cmp.Or(name, defaultName), namespace, err

@@ -78,7 +78,7 @@ func (r *run) compose(res *resource) error {
 	if len(r.roster.all) > limit.Resources {
 		return r.fail(e.Place, limit.Errorf("a step may work on %d resources", limit.Resources))
 	}
-	if err := r.budget.Spend(resourceCost); err != nil {
+	if err := r.budget.Spend(resourceCost + heldByteCost*(len(res.Name)+len(e.Name))); err != nil {
 		return r.fail(e.Place, err)
 	}
 	wanted, unknown, err := r.ask(e.Condition)
@@ -114,11 +114,12 @@ func (r *run) compose(res *resource) error {
 // work runs the current entry's patches, and then asks what the resource has to tell.
 func (r *run) work() error {
 	e, res := r.entry, r.res
-	if err := r.patches(e.Patches, ""); err != nil || !res.isDesired() {
+	if err := r.patches(e.Patches, nil); err != nil || !res.isDesired() {
 		return err
 	}
 	if r.isSkippedCRD(res.Object) { // Its patches have made it one.
-		res.Object, r.roster.turns = value.Value{}, r.roster.turns[:len(r.roster.turns)-1]
+		res.Object = value.Value{}
+		r.roster.dropTurn()
 		r.leaveOut(skippedCRD)
 		return nil
 	}
@@ -143,6 +144,9 @@ func (r *run) start() (bool, error) {
 	case res.leftOutBy != nil || r.rsp.Composite.Ready == fnv1.Ready_READY_FALSE:
 		// A fatal result would stop whatever the resource is waiting for.
 		r.traceResource(OutcomeUntouched, "no earlier step or entry has made it yet")
+		if res.leftOutBy != nil && !res.heldBack {
+			r.roster.dropTurn()
+		}
 		return false, nil
 	default:
 		names := namesOf(r.roster.sorted((*resource).isDesired))
@@ -178,7 +182,7 @@ func (r *run) leaveOut(reason string) {
 
 // holdBack keeps the current resource, which does not exist, from being created, and returns what to say of that.
 func (r *run) holdBack(reason string) string {
-	r.res.Object, r.res.leftOutBy = value.Value{}, r.entry
+	r.res.Object, r.res.leftOutBy, r.res.heldBack = value.Value{}, r.entry, true
 	r.wantsDetails = r.wantsDetails || len(r.entry.Details) > 0
 	r.markNotReady()
 	r.traceResource(OutcomeHeldBack, reason)

@@ -13,6 +13,8 @@ var (
 	secretKind   = groupKind{"", "Secret"}
 	crdKind      = groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 	manifestPath = value.Fields("spec", "forProvider", "manifest")
+	// liveManifestPath is where an Object reports what it has found.
+	liveManifestPath = value.Fields("status", "atProvider", "manifest")
 )
 
 func groupKindOf(object value.Value) groupKind {
@@ -24,14 +26,16 @@ func groupKindOf(object value.Value) groupKind {
 }
 
 // manifestOf returns the manifest inside a provider-kubernetes Object, or an absent value.
-func manifestOf(object value.Value) value.Value {
+func manifestOf(object value.Value) value.Value { return wrappedAt(object, manifestPath) }
+
+func wrappedAt(object value.Value, path value.Path) value.Value {
 	if object.Field("kind").Str() != "Object" {
 		return value.Value{}
 	}
 	if group := groupKindOf(object).group; group != "kubernetes.crossplane.io" && group != "kubernetes.m.crossplane.io" {
 		return value.Value{}
 	}
-	manifest, _ := object.Get(manifestPath) // An Object of another shape wraps nothing.
+	manifest, _ := object.Get(path) // An Object of another shape wraps nothing.
 	return manifest
 }
 
@@ -42,11 +46,15 @@ func isOrWraps(object value.Value, want groupKind) bool {
 }
 
 // IsSecret reports whether an object is a Secret, or a provider-kubernetes Object for one.
-func IsSecret(object value.Value) bool { return isOrWraps(object, secretKind) }
+func IsSecret(object value.Value) bool {
+	return isOrWraps(object, secretKind) || isOrWraps(wrappedAt(object, liveManifestPath), secretKind)
+}
 
 // conditionStatus returns the status of an object's condition. An absent one is Unknown.
-func conditionStatus(object value.Value, conditionType string) string {
-	for _, condition := range object.Field("status").Field("conditions").Items() {
+func (r *run) conditionStatus(object value.Value, conditionType string) string {
+	conditions := object.Field("status").Field("conditions")
+	r.owe(conditions.Size())
+	for _, condition := range conditions.Items() {
 		if condition.Field("type").Str() == conditionType {
 			return condition.Field("status").Str()
 		}
@@ -54,6 +62,6 @@ func conditionStatus(object value.Value, conditionType string) string {
 	return "Unknown"
 }
 
-func hasCondition(object value.Value, conditionType string) bool {
-	return conditionStatus(object, conditionType) == "True"
+func (r *run) hasCondition(object value.Value, conditionType string) bool {
+	return r.conditionStatus(object, conditionType) == "True"
 }

@@ -15,20 +15,20 @@ import (
 
 const skippedCRD = "it is a CRD, and crds is Skip"
 
-// composesCRD reports whether the current entry makes a CRD, given its resource.
-func (r *run) composesCRD(object value.Value) bool {
-	return r.entry.Base.Exists() && isOrWraps(object, crdKind)
+// makesCRD reports whether an entry makes a CRD, going by its base and by its resource, which patches may have made one.
+func (r *run) makesCRD(e *plan.Entry, object value.Value) bool {
+	return e.Base.Exists() && (isOrWraps(object, crdKind) || isOrWraps(r.arena.Adopt(e.Base), crdKind))
 }
 
 func (r *run) isSkippedCRD(object value.Value) bool {
-	return r.plan.CRDs == v1beta1.CRDsSkip && !r.res.exists() && r.composesCRD(object)
+	return r.plan.CRDs == v1beta1.CRDsSkip && !r.res.exists() && r.makesCRD(r.entry, object)
 }
 
 // applyLifecycle notes the current entry's policies on its resource.
 func (r *run) applyLifecycle() {
 	e, res := r.entry, r.res
 	res.onDelete = cmp.Or(e.Delete, res.onDelete)
-	skips := e.Update == v1beta1.UpdateSkip || e.Update == "" && r.plan.CRDs != v1beta1.CRDsCreateReplace && r.composesCRD(res.observed)
+	skips := e.Update == v1beta1.UpdateSkip || e.Update == "" && r.plan.CRDs != v1beta1.CRDsCreateReplace && r.makesCRD(e, res.observed)
 	if skips && res.exists() && !res.isLeaving() {
 		res.asIs = true
 	}
@@ -60,9 +60,10 @@ func (r *run) keepOrphans() error {
 		return res.exists() && res.maker == nil && !res.asIs && (res.isMarked() || !res.isDesired()) && !res.isLeaving()
 	}) {
 		r.res = res
-		policy := r.deletePolicyOfOrphan(res)
-		var err error
+		policy, err := r.deletePolicyOfOrphan(res)
 		switch {
+		case err != nil:
+			err = r.fail(r.place, err)
 		case policy == v1beta1.DeleteDelete && res.isMarked():
 			if !res.isDesired() { // An earlier step of this function may have kept it already.
 				err = r.keep(res, "it is to be deleted, once its keep marks are off")
@@ -81,24 +82,28 @@ func (r *run) keepOrphans() error {
 }
 
 // deletePolicyOfOrphan returns the policy of the entries that used to make a resource. Skip prevails.
-func (r *run) deletePolicyOfOrphan(res *resource) v1beta1.DeletePolicy {
+func (r *run) deletePolicyOfOrphan(res *resource) (v1beta1.DeletePolicy, error) {
+	named, loops := r.plan.Named(res.Name), r.plan.Named(res.annotation(ForEachAnnotation))
+	if err := r.budget.Spend(lookCost * (len(named) + len(loops))); err != nil {
+		return "", err
+	}
 	isLoop := func(e *plan.Entry) bool { return e.ForEach != nil }
 	makers := slices.Concat(
-		slices.DeleteFunc(slices.Clone(r.plan.Named(res.Name)), isLoop),
-		slices.DeleteFunc(slices.Clone(r.plan.Named(res.annotation(ForEachAnnotation))), func(e *plan.Entry) bool { return !isLoop(e) }),
+		slices.DeleteFunc(slices.Clone(named), isLoop),
+		slices.DeleteFunc(slices.Clone(loops), func(e *plan.Entry) bool { return !isLoop(e) }),
 		[]*plan.Entry{res.leftOutBy},
 	)
 	var policy v1beta1.DeletePolicy
 	for _, e := range makers {
 		switch {
 		case e == nil || !e.Base.Exists():
-		case e.Delete == v1beta1.DeleteSkip || e.Delete == "" && isOrWraps(res.observed, crdKind):
-			return v1beta1.DeleteSkip
+		case e.Delete == v1beta1.DeleteSkip || e.Delete == "" && r.makesCRD(e, res.observed):
+			return v1beta1.DeleteSkip, nil
 		case e.Delete != "":
 			policy = e.Delete
 		}
 	}
-	return policy
+	return policy, nil
 }
 
 // An identity is what makes two objects the same one to the API server.
@@ -130,7 +135,7 @@ func (r *run) refuseRenames() error {
 		for _, id.namespace = range []string{cmp.Or(r.xr.Field("metadata").Field("namespace").Str(), id.namespace), ""} {
 			if old, ok := kept[id]; ok {
 				r.res = t.res
-				return r.fail(t.entry.Place, fmt.Errorf("this %s is already composed under the name %q, and is kept; under a new name Crossplane would delete it and make it again, so use the old one", id.kind, old))
+				return r.fail(t.entry.Place, fmt.Errorf("this %.253s is already composed under the name %.253q, and is kept; under a new name Crossplane would delete it and make it again, so use the old one", id.kind, old))
 			}
 		}
 	}

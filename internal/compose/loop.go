@@ -134,13 +134,22 @@ func (r *run) claim() error {
 
 // publishItems makes a loop's observed resources known to later expressions, if all of them exist.
 func (r *run) publishItems(turns []turn) error {
-	path := value.Fields(r.entry.Name)
-	if slices.ContainsFunc(turns, func(t turn) bool { return !t.res.exists() }) {
+	name := r.entry.Name
+	path, known := value.Fields(name), true
+	turns = slices.Clone(turns)
+	if len(r.plan.Named(name)) > 1 { // Loops with one name share their items.
+		if err := r.budget.Spend((lookCost + len(name)) * (len(r.roster.turns) + len(r.unknownLoops))); err != nil {
+			return r.fail(r.entry.Place, err)
+		}
+		turns = slices.DeleteFunc(slices.Clone(r.roster.turns), func(t turn) bool { return t.entry.Name != name || t.entry.ForEach == nil })
+		known = !slices.ContainsFunc(r.unknownLoops, func(e *plan.Entry) bool { return e.Name == name })
+	}
+	if !known || slices.ContainsFunc(turns, func(t turn) bool { return !t.res.exists() }) {
 		r.arena.Delete(&r.globals.items, path)
 		return nil
 	}
-	turns = slices.Clone(turns)
 	slices.SortFunc(turns, func(a, b turn) int { return strings.Compare(a.res.Name, b.res.Name) })
+	turns = slices.CompactFunc(turns, func(a, b turn) bool { return a.res == b.res })
 	observed := make([]value.Value, len(turns))
 	for i, t := range turns {
 		observed[i] = t.res.observed

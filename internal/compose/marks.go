@@ -106,13 +106,13 @@ func otherOwners(res *resource) (others []value.Value, ownsItself bool) {
 
 // labelOrigin labels a resource, and the manifest inside it, with where it comes from.
 func (r *run) labelOrigin(res *resource) error {
-	metadata := r.xr.Field("metadata")
-	labels := [...]value.Member{
-		{Key: originPrefix + "kind", Value: r.xr.Field("kind")},
-		{Key: originPrefix + "name", Value: metadata.Field("name")},
-		{Key: originPrefix + "namespace", Value: metadata.Field("namespace")},
-		{Key: originPrefix + "resource", Value: value.NewString(res.Name)},
+	if r.origin == nil {
+		metadata := r.xr.Field("metadata")
+		r.origin = appendOrigin(r.origin, "kind", r.xr.Field("kind").Str())
+		r.origin = appendOrigin(r.origin, "name", metadata.Field("name").Str())
+		r.origin = appendOrigin(r.origin, "namespace", metadata.Field("namespace").Str())
 	}
+	labels := appendOrigin(r.origin, "resource", res.Name)
 	paths := []value.Path{labelsPath}
 	if manifestOf(res.Object).Kind() == value.Object {
 		paths = append(paths, slices.Concat(manifestPath, labelsPath))
@@ -120,16 +120,20 @@ func (r *run) labelOrigin(res *resource) error {
 	for _, path := range paths {
 		path = append(slices.Clip(path), value.Segment{})
 		for _, label := range labels {
-			if label.Value.Str() == "" {
-				continue
-			}
 			path[len(path)-1].Field = label.Key
-			if err := r.arena.Set(&res.Object, path, value.NewString(labelValue(label.Value.Str()))); err != nil {
+			if err := r.arena.Set(&res.Object, path, label.Value); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func appendOrigin(labels []value.Member, key, text string) []value.Member {
+	if text == "" {
+		return labels
+	}
+	return append(labels, textField(originPrefix+key, labelValue(text)))
 }
 
 // labelValue makes a valid label value of any text.

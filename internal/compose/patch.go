@@ -4,16 +4,17 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/function-patchwork/function-patchwork/internal/expr"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 )
 
 // patchCost is what a patch costs, whatever it does.
 const patchCost = 300
 
-// patches runs a list in order, until its resource is held back. If unknown is not empty, it is why the condition of
-// the PatchSet patch that led here is not known.
-func (r *run) patches(list []plan.Patch, unknown string) error {
+const notYet = "the resource does not exist yet"
+
+// patches runs a list in order, until its resource is held back. If the condition of the PatchSet patch that led here
+// is not known, unknown says so.
+func (r *run) patches(list []plan.Patch, unknown *gap) error {
 	for i := range list {
 		if r.res != nil && !r.res.isDesired() {
 			break
@@ -49,16 +50,17 @@ func (r *run) patchSet(p *plan.Patch) error {
 		return nil
 	}
 	r.via = p.Place
-	err = r.patches(p.Set.Patches, unknown)
+	err = r.patches(p.Set.Patches, conditionGap(p.Condition, unknown))
 	r.via = ""
 	return err
 }
 
 // patch runs a patch of any type, from any list.
-func (r *run) patch(p *plan.Patch, unknownOfSet string) error {
+func (r *run) patch(p *plan.Patch, unknownOfSet *gap) error {
+	unborn := p.ReadsResource && !r.res.exists()
 	switch {
-	case p.ReadsResource && !r.res.exists():
-		r.traceSkip("the resource does not exist yet")
+	case unborn && (p.Expression == nil || p.To != plan.XR):
+		r.traceSkip(notYet)
 		return nil
 	case p.To == plan.Resource && (r.res.asIs || r.item.isKept()):
 		r.traceSkip("the resource is kept as it is")
@@ -75,8 +77,11 @@ func (r *run) patch(p *plan.Patch, unknownOfSet string) error {
 			return err
 		}
 	}
-	if unknown = cmp.Or(unknown, unknownOfSet); unknown != "" {
-		return r.doWithout(p, gap{unknownCondition, unknown})
+	if unborn { // The expression is unknown, so it must not strip the XR's status.
+		return r.doWithout(p, gap{unknownValue, notYet, true})
+	}
+	if lack := cmp.Or(conditionGap(p.Condition, unknown), unknownOfSet); lack != nil {
+		return r.doWithout(p, *lack)
 	}
 	v, lack, err := r.produce(p)
 	switch {
@@ -94,15 +99,15 @@ func (r *run) doWithout(p *plan.Patch, lack gap) error {
 		r.traceSkip(lack.String())
 	}
 	toResource := p.To == plan.Resource
+	// A patch that reads its own resource cannot insist before that exists: holding it back would never end.
+	required := p.Required && (!lack.ofSelf || r.res.exists())
 	switch {
-	case !p.Required && !lack.isUnknown():
+	case !required && !lack.isUnknown():
 		return nil
-	case p.Required && r.res == nil:
+	case required && r.res == nil:
 		return r.fail(p.Place, errors.New("a required source is missing: "+lack.String()))
-	case p.Required && toResource && !r.res.exists():
-		if !waitsForItself(p, lack) {
-			r.warn(p.Place, r.holdBack("a required source is missing: "+lack.String()))
-		}
+	case required && toResource && !r.res.exists():
+		r.warn(p.Place, r.holdBack("a required source is missing: "+lack.String()))
 		return nil
 	}
 	kept := false
@@ -114,19 +119,9 @@ func (r *run) doWithout(p *plan.Patch, lack gap) error {
 	}
 	switch {
 	case kept:
-		r.warn(p.Place, p.Target.Text+" keeps its live value, as "+lack.String())
-	case p.Required:
+		r.warn(p.Place, brief(p.Target.Text)+" keeps its live value, as "+lack.String())
+	case required:
 		r.warn(p.Place, "the patch is skipped, as a required source is missing: "+lack.String())
 	}
 	return nil
-}
-
-// waitsForItself reports whether a patch lacks its value because it reads its own resource, which holding that back
-// could never mend.
-func waitsForItself(p *plan.Patch, lack gap) bool {
-	reads := p.Expression
-	if lack.kind == unknownCondition {
-		reads = p.Condition
-	}
-	return lack.isUnknown() && reads != nil && reads.Uses().Has(expr.Self)
 }

@@ -35,9 +35,9 @@ func (r *run) whyNotReady() (string, error) {
 	switch {
 	case !res.exists():
 		return "it does not exist yet", nil
-	case r.plan.CRDs == v1beta1.CRDsSkip && r.composesCRD(res.observed):
+	case r.plan.CRDs == v1beta1.CRDsSkip && r.makesCRD(e, res.observed):
 		return "", nil
-	case len(e.Checks) == 0 && !hasCondition(res.observed, "Ready"):
+	case len(e.Checks) == 0 && !r.hasCondition(res.observed, "Ready"):
 		return "its Ready condition is not True", nil
 	}
 	for i := range e.Checks {
@@ -68,9 +68,9 @@ func (r *run) passes(check *plan.Check) (bool, error) {
 	case v1beta1.ReadinessNone:
 		return true, nil
 	case v1beta1.ReadinessAuto:
-		return isReadyByKind(observed), nil
+		return r.isReadyByKind(observed), nil
 	case v1beta1.ReadinessMatchCondition:
-		return conditionStatus(observed, check.ConditionType) == check.Want.Str(), nil
+		return r.conditionStatus(observed, check.ConditionType) == check.Want.Str(), nil
 	case v1beta1.ReadinessExpression:
 		passed, _, err := r.ask(check.Expression)
 		return passed, err

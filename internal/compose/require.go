@@ -24,30 +24,30 @@ func (r *run) require() (answered bool, err error) {
 	if r.opts.V1Beta1 {
 		return false, r.fail("requiredResources", errors.New("a caller of the v1beta1 service may ignore requirements, and would then delete resources; this needs Crossplane v1.17 or later"))
 	}
-	answers := r.answers()
-	selectors := map[string]*fnv1.ResourceSelector{}
+	answers, selectors := r.answers(), map[string]*fnv1.ResourceSelector{}
+	open := make([]*plan.Requirement, len(r.plan.Requirements))
+	for i := range open {
+		open[i] = &r.plan.Requirements[i]
+	}
 	answered = true
-	for i := range r.plan.Requirements {
-		q := &r.plan.Requirements[i]
-		r.place = q.Place
-		selector, match, err := r.selectorOf(q)
-		if err != nil {
-			return false, err
+	// A selector may read the answer to a later requirement, so those that are not known get another try.
+	for tried := 0; len(open) != tried; {
+		tried = len(open)
+		unknown := open[:0]
+		for _, q := range open {
+			name, err := r.request(q, selectors)
+			if err != nil {
+				return false, err
+			}
+			if name == "" {
+				unknown = append(unknown, q)
+			} else if answer := answers.Field(name); !answer.Exists() {
+				answered = false
+			} else if err := r.publishAnswer(q, answer); err != nil {
+				return false, err
+			}
 		}
-		if selector == nil {
-			continue
-		}
-		name := q.Name + "-" + transform.ShortHash(strings.Join([]string{q.APIVersion, q.Kind, selector.GetNamespace(), match}, "/"))
-		selectors[name] = selector
-		answer := answers.Field(name)
-		if !answer.Exists() {
-			answered = false
-			continue
-		}
-		r.variable(expr.Required)
-		if err := r.arena.Set(&r.globals.required, value.Fields(q.Name), answer); err != nil {
-			return false, err
-		}
+		open = unknown
 	}
 	if len(selectors) > 0 {
 		r.rsp.Requirements = &fnv1.Requirements{Resources: selectors}
@@ -56,6 +56,23 @@ func (r *run) require() (answered bool, err error) {
 		}
 	}
 	return answered, nil
+}
+
+// request adds a requirement's selector and returns the name that it is under, or "" if it is not known yet.
+func (r *run) request(q *plan.Requirement, selectors map[string]*fnv1.ResourceSelector) (string, error) {
+	r.place = q.Place
+	selector, match, err := r.selectorOf(q)
+	if selector == nil {
+		return "", err
+	}
+	name := q.Name + "-" + transform.ShortHash(strings.Join([]string{q.APIVersion, q.Kind, selector.GetNamespace(), match}, "/"))
+	selectors[name] = selector
+	return name, nil
+}
+
+func (r *run) publishAnswer(q *plan.Requirement, answer value.Value) error {
+	r.variable(expr.Required)
+	return r.arena.Set(&r.globals.required, value.Fields(q.Name), answer)
 }
 
 // answers returns the lists that Crossplane sent, by the names that they were asked for under.
@@ -133,7 +150,7 @@ func (r *run) evalFor(e *plan.Expression, kind value.Kind) (value.Value, gap, er
 	if v.Kind() != kind {
 		err = fmt.Errorf("must give %s, not %s", kind, v.Kind())
 	} else if err = r.chargeFor(v); err == nil {
-		err = r.admit(v, 0)
+		err = r.makeRoom(v)
 	}
 	if err != nil {
 		return value.Value{}, lack, r.fail(e.Place, err)

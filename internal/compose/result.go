@@ -14,6 +14,12 @@ import (
 // maxResults bounds a response's results, as Crossplane makes an event of each on every reconcile.
 const maxResults = 50
 
+// resultCost is what it costs to word a result and to look for it among the others.
+const resultCost = 3000
+
+// brief cuts a path, a name or an expression to what a message may quote of it.
+func brief(text string) string { return text[:min(len(text), 300)] }
+
 func newResult(severity fnv1.Severity, message string) *fnv1.Result {
 	return &fnv1.Result{Severity: severity, Message: strings.ToValidUTF8(message, "\uFFFD"), Target: fnv1.Target_TARGET_COMPOSITE.Enum()}
 }
@@ -46,6 +52,7 @@ func (r *run) warn(place, message string) {
 
 // say adds a result, unless it is a repeat or one too many.
 func (r *run) say(severity fnv1.Severity, message string) {
+	r.owe(resultCost)
 	switch {
 	case slices.ContainsFunc(r.rsp.Results, func(said *fnv1.Result) bool { return said.GetMessage() == message }):
 	case len(r.rsp.Results) < maxResults:

@@ -25,6 +25,8 @@ type resource struct {
 	treatment
 	// leftOutBy is the entry that last decided not to make the resource, for now or for good.
 	leftOutBy *plan.Entry
+	// heldBack says that some entry wants the resource, but not yet.
+	heldBack bool
 }
 
 // A treatment is what a step's entries have decided about a resource. An entry with a base starts it afresh.
@@ -84,6 +86,12 @@ func (ro *roster) named(name string) *resource {
 	res.Name = name
 	ro.all, ro.byName[name] = append(ro.all, res), res
 	return res
+}
+
+// dropTurn forgets the last turn, whose resource is not wanted after all. Nothing waits for such a one.
+func (ro *roster) dropTurn() {
+	last := len(ro.turns) - 1
+	ro.turns[last], ro.turns = turn{}, ro.turns[:last]
 }
 
 // sorted returns the resources that pass a test, by name.

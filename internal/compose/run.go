@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"fmt"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -33,6 +34,8 @@ type run struct {
 	wantsDetails bool
 	secretRef    value.Value
 	globals      globals
+	// origin has the labels that name the XR, once they have been asked for.
+	origin []value.Member
 
 	// cleared has the entries whose dependencies are known to be met, and waiting the turns of the others.
 	cleared map[*plan.Entry]bool
@@ -40,6 +43,8 @@ type run struct {
 	// unknownLoops are the forEach entries whose items are not known.
 	unknownLoops []*plan.Entry
 	unsaid       int
+	// saidBytes is the size of the conditions' messages and the requirements so far.
+	saidBytes int
 
 	cursor
 }
@@ -100,7 +105,7 @@ func (r *run) step() error {
 	if err := r.nameXR(); err != nil {
 		return err
 	}
-	if err := r.patches(r.plan.Environment, ""); err != nil {
+	if err := r.patches(r.plan.Environment, nil); err != nil {
 		return err
 	}
 	for i := range r.plan.Entries {
@@ -109,8 +114,8 @@ func (r *run) step() error {
 		}
 	}
 	r.cursor = cursor{}
-	if r.clearDependencies() {
-		return nil
+	if again, err := r.clearDependencies(); err != nil || again {
+		return err
 	}
 	for _, last := range [...]func(*run) error{(*run).finish, (*run).refuseRenames, (*run).connect, (*run).keepOrphans, (*run).setConditions} {
 		if err := last(r); err != nil {
@@ -125,6 +130,9 @@ func (r *run) step() error {
 // load takes in the request's state.
 func (r *run) load() error {
 	r.place = "the request"
+	if err := r.budget.Spend(lookCost * (len(r.req.Observed.Resources) + len(r.req.Desired.Resources))); err != nil {
+		return r.fail(r.place, err)
+	}
 	r.xr = r.arena.Adopt(value.Encoded(r.req.Observed.Composite.Object))
 	for i := range r.req.Observed.Resources {
 		source := &r.req.Observed.Resources[i]
@@ -162,6 +170,15 @@ func (r *run) setType(object *value.Value, apiVersion, kind value.Value) error {
 		return err
 	}
 	return r.arena.Set(object, kindPath, kind)
+}
+
+// owe charges for work that cannot fail. If that uses up the budget, the next charge fails.
+func (r *run) owe(cost int) { _ = r.budget.Spend(cost) }
+
+// makeRoom refuses a text or an object that would not fit in a response beside those that it has made room for.
+func (r *run) makeRoom(v value.Value) error {
+	r.saidBytes += v.Size()
+	return cmp.Or(r.budget.Fits(r.saidBytes), r.admit(v, 0))
 }
 
 func (r *run) markNotReady() { r.rsp.Composite.Ready = fnv1.Ready_READY_FALSE }

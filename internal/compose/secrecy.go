@@ -26,7 +26,7 @@ func concealIf(secret bool, err error) error {
 
 // patchReadsSecret reports whether a patch's value could come from a Secret.
 func (r *run) patchReadsSecret(p *plan.Patch) bool {
-	if p.From == plan.Resource && (p.Source != nil || p.Combine != nil) && IsSecret(r.res.observed) {
+	if p.From == plan.Resource && (p.Source != nil || p.Combine != nil) && r.selfIsSecret() {
 		return true
 	}
 	transforms := p.Transforms
@@ -50,16 +50,28 @@ func (r *run) readsSecret(e *plan.Expression) bool {
 	return slices.ContainsFunc(e.Reads(), func(read expr.Read) bool {
 		switch read.Variable {
 		case expr.Self:
-			return IsSecret(r.res.observed)
+			return r.selfIsSecret()
 		case expr.Each:
 			return r.readsSecret(r.entry.ForEach.In)
-		case expr.Resources, expr.Required, expr.Items:
+		case expr.Required:
+			return r.requiresSecret(read.Path) || slices.ContainsFunc(reached(r.variable(read.Variable), read.Path), holdsSecret)
+		case expr.Resources, expr.Items:
 			return slices.ContainsFunc(reached(r.variable(read.Variable), read.Path), holdsSecret)
 		case expr.Observed, expr.Desired:
 			return stateReadIsSecret(r.variable(read.Variable), read.Path)
 		default:
 			return false
 		}
+	})
+}
+
+// selfIsSecret reports whether the current resource is a Secret, or is meant to be one.
+func (r *run) selfIsSecret() bool { return IsSecret(r.res.observed) || IsSecret(r.res.Object) }
+
+// requiresSecret reports whether a path into required could lead to a requirement that asks for Secrets.
+func (r *run) requiresSecret(path value.Path) bool {
+	return slices.ContainsFunc(r.plan.Requirements, func(q plan.Requirement) bool {
+		return q.APIVersion == "v1" && q.Kind == secretKind.kind && (len(path) == 0 || path[0].Field == q.Name)
 	})
 }
 

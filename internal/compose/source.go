@@ -31,10 +31,11 @@ func (r *run) readable(l plan.Location) value.Value {
 
 func (r *run) read(from value.Value, path *plan.Path) (value.Value, error) {
 	var v value.Value
-	var err error
+	cost := segmentCost * len(path.Segments)
 	if !path.Plain {
-		err = r.budget.Spend(from.ScanCost(path.Segments))
+		cost += from.ScanCost(path.Segments)
 	}
+	err := r.budget.Spend(cost)
 	if err == nil {
 		v, err = path.Read(from)
 	}

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"errors"
 	"fmt"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -11,10 +12,13 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// What a write costs for each segment of its path, and what telling the live part costs for a byte of a resource.
 const (
-	segmentCost  = 50
+	// segmentCost is what it costs to follow one segment of a path.
+	segmentCost = 50
+	// liveByteCost is what telling the live part costs for a byte of a resource.
 	liveByteCost = 40
+	// heldByteCost is the charge for a byte that stays until the run ends, which bounds those to 125 MB.
+	heldByteCost = 8
 )
 
 // writable returns the document that a location's patches write to.
@@ -43,7 +47,7 @@ func (r *run) targets(p *plan.Patch, one *[1]value.Path) ([]value.Path, error) {
 		return nil, nil
 	case path.Plain:
 		one[0] = path.Segments
-		return one[:], nil
+		return one[:], r.budget.Spend(segmentCost * len(path.Segments))
 	}
 	doc := *r.writable(p.To)
 	if err := r.budget.Spend(doc.ScanCost(p.Target.Segments) * len(p.Target.Segments)); err != nil {
@@ -74,7 +78,7 @@ func (r *run) write(p *plan.Patch, v value.Value) error {
 		return r.failWrite(p, err)
 	case len(targets) == 0:
 		r.traceSkip("toFieldPath stands for no field")
-	case p.OutsideStatus() && !hasCondition(r.xr, "Ready"):
+	case p.OutsideStatus() && !r.hasCondition(r.xr, "Ready"):
 		r.say(fnv1.Severity_SEVERITY_WARNING, fmt.Sprintf("%s: Crossplane stores only the XR's status, so only later steps can see what is written to %.300s", p.Place, p.Target.Text))
 	}
 	return nil
@@ -82,6 +86,14 @@ func (r *run) write(p *plan.Patch, v value.Value) error {
 
 func (r *run) failWrite(p *plan.Patch, err error) error {
 	return r.fail(p.Place, fmt.Errorf("cannot write %.300s: %w", p.Target.Text, err))
+}
+
+// failUnlessDormant ignores what is wrong with the target of a patch that has no value for it, but for a limit.
+func (r *run) failUnlessDormant(p *plan.Patch, err error) error {
+	if p.Target.Err != nil || !errors.Is(err, limit.ErrExceeded) {
+		return nil
+	}
+	return r.failWrite(p, err)
 }
 
 // admit refuses a value that cannot go into a response, below this many levels.
@@ -97,8 +109,7 @@ func (r *run) admit(v value.Value, levels int) error {
 
 // put writes or merges at one plain path.
 func (r *run) put(p *plan.Patch, path value.Path, v value.Value, merge bool, how value.MergeOptions) error {
-	// Sharing a value takes no time, but checking it did, and the charge bounds what documents can stand for.
-	if err := r.budget.Spend(segmentCost*len(path) + v.Size()); err != nil {
+	if err := r.budget.Spend(segmentCost*len(path) + heldByteCost*v.Size()); err != nil {
 		return err
 	}
 	if r.patchTrace != nil {
@@ -131,7 +142,10 @@ func (r *run) observedAt(p *plan.Patch, path value.Path) value.Value {
 // writeObserved writes the observed value to each target that has one, and returns whether all do.
 func (r *run) writeObserved(p *plan.Patch) (bool, error) {
 	var one [1]value.Path
-	targets, _ := r.targets(p, &one) // The patch's own write reports what is wrong with them.
+	targets, err := r.targets(p, &one)
+	if err != nil {
+		return false, r.failUnlessDormant(p, err)
+	}
 	whole := len(targets) > 0
 	for _, path := range targets {
 		if observed := r.observedAt(p, path); observed.IsNil() {
@@ -150,7 +164,10 @@ func (r *run) writeLive(p *plan.Patch) (bool, error) {
 		return false, nil
 	}
 	var one [1]value.Path
-	targets, _ := r.targets(p, &one) // A malformed target is dormant while there is no value for it.
+	targets, err := r.targets(p, &one)
+	if err != nil {
+		return false, r.failUnlessDormant(p, err)
+	}
 	wrote := false
 	for _, path := range targets {
 		live, err := r.liveAt(p, path)

@@ -21,7 +21,7 @@ func (r *run) newPatchTrace(p *plan.Patch) *PatchTrace {
 	t := &PatchTrace{Place: p.Place, Via: r.via, Type: p.Type, To: p.To, Sensitive: r.patchReadsSecret(p)}
 	if r.res != nil {
 		t.Resource = r.res.Name
-		t.Sensitive = t.Sensitive || p.To == plan.Resource && (IsSecret(r.res.Object) || IsSecret(r.res.observed))
+		t.Sensitive = t.Sensitive || p.To == plan.Resource && r.selfIsSecret()
 	}
 	if p.Target != nil {
 		t.ToFieldPath = p.Target.Text

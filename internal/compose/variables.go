@@ -104,9 +104,17 @@ func (r *run) evalSource(e *plan.Expression) (value.Value, gap, error) {
 
 func gapOf(e *plan.Expression, result expr.Result) gap {
 	if result.Unknown != "" {
-		return gap{unknownValue, result.Unknown}
+		return gap{unknownValue, result.Unknown, e.Uses().Has(expr.Self)}
 	}
-	return gap{emptyOptional, e.Text()[:min(len(e.Text()), 300)]}
+	return gap{kind: emptyOptional, detail: e.Text()}
+}
+
+// conditionGap is what a patch lacks while a condition over it is not known.
+func conditionGap(e *plan.Expression, unknown string) *gap {
+	if unknown == "" {
+		return nil
+	}
+	return &gap{unknownCondition, unknown, e.Uses().Has(expr.Self)}
 }
 
 // ask evaluates a condition, of which none is true. If the answer is not known, unknown says why.

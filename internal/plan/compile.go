@@ -13,14 +13,19 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// What compiling costs for an item of a list, an expression and each of its characters, and a byte of a compiled
-// regular expression.
+// What compiling costs for an item of a list, a key of a map, a byte of a path, an expression and each of its
+// characters, and a byte of a compiled regular expression.
 const (
 	itemCost           = 5000
+	keyCost            = 3000
+	pathByteCost       = 150
 	expressionCost     = 50_000
 	expressionCharCost = 2000
 	regexpByteCost     = 8
 )
+
+// SuggestionCost is what it costs to look for the nearest spelling of a word among some names.
+func SuggestionCost(word string, names int) int { return names * (1000 + 400*min(len(word), 128)) }
 
 // The variables of expressions, by where they stand.
 var (

@@ -126,6 +126,9 @@ func (r *report) decodeMembers(v value.Value, into reflect.Value, at *place) {
 			r.decode(members[child.index].Value, into.Index(child.index), child)
 		}
 	case t.Kind() == reflect.Map:
+		if !r.afford(at, keyCost*len(members)) {
+			return
+		}
 		into.Set(reflect.MakeMapWithSize(t, len(members)))
 		for _, m := range members {
 			item := reflect.New(t.Elem()).Elem()

@@ -2,12 +2,11 @@ package plan
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/expr"
 	"github.com/function-patchwork/function-patchwork/internal/limit"
+	"github.com/function-patchwork/function-patchwork/internal/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
@@ -19,36 +18,43 @@ func (c *compiler) entries(in []v1beta1.Entry) {
 		e := &p.Entries[i]
 		p.named[e.Name] = append(p.named[e.Name], e)
 	}
-	visited := map[string]bool{}
+	walk := cycleWalk{compiler: c, positions: map[string]int{}}
 	for i := range p.Entries {
 		if e := &p.Entries[i]; len(e.DependsOn) > 0 {
-			c.refuseCycles(e.Name, visited, nil)
+			walk.from(e.Name)
 		}
 	}
 }
 
-// refuseCycles follows dependsOn from a name. In visited, a name is false while it is on the trail, then true.
-func (c *compiler) refuseCycles(name string, visited map[string]bool, trail []string) {
-	if _, seen := visited[name]; seen {
+// A cycleWalk follows dependsOn, and refuses each dependency that closes a cycle.
+type cycleWalk struct {
+	*compiler
+	trail []string
+	// positions has where each name is on the trail, or -1 once the walk is done with it.
+	positions map[string]int
+}
+
+func (w *cycleWalk) from(name string) {
+	if _, seen := w.positions[name]; seen {
 		return
 	}
-	visited[name], trail = false, append(trail, name)
-	for _, e := range c.plan.named[name] {
+	w.positions[name], w.trail = len(w.trail), append(w.trail, name)
+	for _, e := range w.plan.named[name] {
 		for i, next := range e.DependsOn {
-			if done, seen := visited[next]; seen && !done && !c.full() {
-				cycle := strings.Join(trail[slices.Index(trail, next):], " -> ")
+			if position, seen := w.positions[next]; seen && position >= 0 && !w.full() {
 				at := root.field("resources").item(e.Index).field("dependsOn").item(i)
-				c.errorf(at, "these wait for each other in a cycle: %.1000s -> %.253s", cycle, next)
+				w.errorf(at, "closes a cycle, in which each of these waits for the next: %s", spelling.List(w.trail[position:]))
 			}
-			c.refuseCycles(next, visited, trail)
+			w.from(next)
 		}
 	}
-	visited[name] = true
+	w.positions[name], w.trail = -1, w.trail[:len(w.trail)-1]
 }
 
 func (c *compiler) entry(in *v1beta1.Entry, at *place) Entry {
 	c.require(in.Name != "", at, "name")
 	e := Entry{Place: at.String(), Name: in.Name, Index: at.index, Base: c.base(in.Base, at), DependsOn: in.DependsOn}
+	c.plan.bytes += 96 + 16*cap(in.DependsOn) // Its place among the named ones too.
 	scope := inEntry
 	if in.ForEach != nil {
 		scope |= inLoop

@@ -56,6 +56,9 @@ func enum[T enumeration[T]](c *compiler, v T, parent *place, key string) T {
 	}
 	if names[0] == v1beta1.FromCompositeFieldPath && slices.Contains(v1beta1.ResourcePatchType("").Values(), v1beta1.ResourcePatchType(v)) {
 		c.errorf(parent.field(key), "%s does not belong in this list; the choices here are %s", v, strings.Join(names, ", "))
+		if v == v1beta1.PatchSetReference {
+			c.withdraw(parent.field("patchSetName"))
+		}
 		return ""
 	}
 	c.unknown(parent.field(key), "value", string(v), names)
@@ -84,12 +87,18 @@ func (c *compiler) path(text string) *Path {
 		p = &Path{Text: text}
 		if len(text) > limit.PathBytes {
 			p.Err = limit.Errorf("a field path may have %d bytes", limit.PathBytes)
+		} else if !c.afford(root, pathByteCost*len(text)) {
+			return p
 		} else if p.Segments, p.Err = value.ParsePath(text); p.Err != nil {
 			p.Err = fmt.Errorf("malformed field path: %w", p.Err)
 		}
 		p.Plain = p.Segments.IsPlain()
 		c.paths[text] = p
-		c.plan.bytes += 64 + 32*cap(p.Segments)
+		const pathBytes, segmentBytes, filterBytes, errorBytes = 64, 32, 160, 192
+		c.plan.bytes += pathBytes + segmentBytes*cap(p.Segments) + filterBytes*strings.Count(text, "[?(")
+		if p.Err != nil {
+			c.plan.bytes += errorBytes
+		}
 	}
 	return p
 }

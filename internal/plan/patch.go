@@ -44,7 +44,7 @@ func (c *compiler) entryPatch(in *v1beta1.ResourcePatch, scope expr.Scope, at *p
 	p := Patch{Place: at.String(), Type: patchType, Condition: c.condition(in.Condition, scope, at), Set: c.sets[in.PatchSetName]}
 	switch name := at.field("patchSetName"); {
 	case !c.require(in.PatchSetName != "", at, "patchSetName"):
-	case p.Set == nil && c.afford(name, itemCost*len(c.sets)):
+	case p.Set == nil && c.afford(name, SuggestionCost(in.PatchSetName, len(c.sets))):
 		c.unknown(name, "patch set", in.PatchSetName, slices.Sorted(maps.Keys(c.sets)))
 	case p.Set != nil && p.Set.usesEach && !scope.Has(expr.Each):
 		c.errorf(name, "the patch set %.253q reads each, and this entry has no forEach", in.PatchSetName)
@@ -69,7 +69,7 @@ func (c *compiler) patch(patchType string, in *v1beta1.Patch, l list, scope expr
 		c.source(&p, in, scope, at)
 	}
 	if p.Source == nil && (p.Combine != nil || p.Value != nil || in.Expression != "" && patchType != "") {
-		c.require(in.ToFieldPath != nil && *in.ToFieldPath != "", at, "toFieldPath")
+		c.require(in.ToFieldPath != nil && (*in.ToFieldPath != "" || !combines), at, "toFieldPath")
 	}
 	if in.ToFieldPath != nil {
 		p.Target = c.path(*in.ToFieldPath)

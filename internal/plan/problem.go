@@ -141,6 +141,13 @@ func (r *report) cover(at *place) {
 	}
 }
 
+// withdraw takes back the problem at a place, as it has turned out to follow from another.
+func (r *report) withdraw(at *place) {
+	if place := at.String(); !r.full() {
+		r.problems = slices.DeleteFunc(r.problems, func(p Problem) bool { return p.Place == place })
+	}
+}
+
 func (r *report) errorf(at *place, format string, args ...any) {
 	r.add(at, Problem{Message: fmt.Sprintf(format, args...)})
 }
