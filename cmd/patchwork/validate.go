@@ -15,7 +15,7 @@ type validateCmd struct {
 }
 
 func (*validateCmd) Help() string {
-	return `Reports every problem in every Composition. An error is what the function would refuse outright. A warning is what it would accept and you cannot have meant, such as a patch that does nothing.
+	return `An error is what the function would refuse outright. A warning is what it would accept and you cannot have meant, such as a patch that does nothing.
 
 With XRDs and CRDs among the paths, it also checks field paths, expressions and types against their schemas. Other documents are passed over. It exits with 1 if there is an error, or with --strict a warning.
 

@@ -88,9 +88,11 @@ func Check(files *manifest.Reader, paths ...string) *Report {
 	for _, d := range docs {
 		if d.IsComposition() {
 			c.composition(d)
+		} else {
+			c.lookalike(d)
 		}
 	}
-	if err == nil && !slices.ContainsFunc(docs, (*manifest.Document).IsComposition) {
+	if len(c.Findings) == 0 && !slices.ContainsFunc(docs, (*manifest.Document).IsComposition) {
 		c.addError(NoComposition, manifest.NotFound(paths[0], "a Composition", docs))
 	}
 	slices.SortStableFunc(c.Findings, func(a, b Finding) int {

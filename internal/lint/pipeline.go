@@ -39,6 +39,18 @@ func reachOf(function string) reach {
 	return reach{composes: true, fills: true}
 }
 
+// lookalike warns of a document that would be a Composition if its type were spelled right.
+func (c *checker) lookalike(d *manifest.Document) {
+	_, _, composes := d.Find("spec.compositeTypeRef")
+	if _, _, piped := d.Find("spec.pipeline"); composes && piped {
+		c.add(Finding{
+			Position: d.KeyAt("kind"), Rule: NoComposition,
+			Message:    fmt.Sprintf("this looks like a Composition, but is a %.253q of %.253q, so it is not checked", d.Kind(), d.Text("apiVersion")),
+			Suggestion: "a Composition has kind: Composition and apiVersion: apiextensions.crossplane.io/v1",
+		})
+	}
+}
+
 func (c *checker) composition(d *manifest.Document) {
 	doc, err := d.Composition()
 	switch {

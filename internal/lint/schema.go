@@ -158,7 +158,7 @@ func follow(s *schema, path value.Path) (*schema, *miss) {
 		if filter := path[i].Filter; filter != nil {
 			item := append(slices.Clone(path[:i]), value.Segment{Type: value.SegmentWildcard})
 			if _, m := follow(s, filter.Path); m != nil {
-				m.path, m.at = append(item, filter.Path...), len(item)+m.at
+				m.path, m.at = slices.Concat(item, filter.Path), len(item)+m.at
 				return nil, m
 			}
 		}
