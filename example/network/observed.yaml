@@ -1,5 +1,4 @@
 # The VPC and both subnets are ready.
----
 apiVersion: cloud.example.org/v1
 kind: VPC
 metadata:
