@@ -120,7 +120,7 @@ func (c *comparison) reconcile(ctx context.Context, in *render.Inputs, stage Sta
 		}
 		c.compareStep(s, theirs, i == len(c.composition.Steps)-1)
 		if failed && i == len(result.Steps)-1 {
-			if fatalMessage(theirs) != nil {
+			if render.Fatal(theirs) != nil {
 				c.Failure = fatal
 			}
 			return nil, nil

@@ -48,7 +48,7 @@ func (c *comparison) compareStep(s *render.StepRun, theirs *fnv1.RunFunctionResp
 	call := s.Last()
 	c.secrets.learn(call.Request, call.Response, theirs)
 
-	theirFatal, ourFatal := fatalMessage(theirs), fatalMessage(call.Response)
+	theirFatal, ourFatal := render.Fatal(theirs), render.Fatal(call.Response)
 	if theirFatal != nil || ourFatal != nil {
 		if theirFatal == nil || ourFatal == nil {
 			c.add(s, Subject{Part: PartStep}, change{theirs: c.verdict(theirFatal), ours: c.verdict(ourFatal)}, false, nil)
@@ -75,11 +75,11 @@ func (c *comparison) compareStep(s *render.StepRun, theirs *fnv1.RunFunctionResp
 	}
 }
 
-func (c *comparison) verdict(fatal *string) phrase {
+func (c *comparison) verdict(fatal *fnv1.Result) phrase {
 	if fatal == nil {
 		return "succeeds"
 	}
-	return phrase("fails: " + c.secrets.redact(*fatal))
+	return phrase("fails: " + c.secrets.redact(fatal.GetMessage()))
 }
 
 // presence stands for a whole resource, which would be too much to show.

@@ -113,13 +113,3 @@ func plain(m proto.Message) map[string]any {
 	_ = json.Unmarshal(data, &out)
 	return out
 }
-
-// fatalMessage returns nil if the response has no fatal result.
-func fatalMessage(rsp *fnv1.RunFunctionResponse) *string {
-	for _, r := range rsp.GetResults() {
-		if r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL {
-			return new(r.GetMessage())
-		}
-	}
-	return nil
-}

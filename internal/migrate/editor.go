@@ -28,6 +28,9 @@ func (e editor) migrate(group []*migration) (string, bool) {
 		// Sections are measured first, as the edits within them blur their ends.
 		moves := e.planMoves(m, spec)
 		e.commentOut(m.dropped)
+		for _, key := range m.emptied {
+			e.markEmpty(key)
+		}
 		for _, n := range slices.Backward(m.named) {
 			e.name(n)
 		}
@@ -101,6 +104,13 @@ func (e editor) commentOut(keys []*yaml.Node) {
 	}
 }
 
+// markEmpty keeps an object whose fields are all comments from becoming null.
+func (e editor) markEmpty(key *yaml.Node) {
+	if i := key.Line - e.first; !strings.Contains(e.lines[i], ": {}") {
+		e.lines[i] = strings.Replace(e.lines[i], ":", ": {}", 1)
+	}
+}
+
 // name puts a name before an entry's first field.
 func (e editor) name(n naming) {
 	if len(n.entry.Content) == 0 {
@@ -170,6 +180,9 @@ func (e editor) move(m *migration, spec *yaml.Node, moves []move) {
 		e.lines[i] = strings.Replace(e.lines[i], "Resources", "Pipeline", 1)
 	} else {
 		pipeline = "mode: Pipeline\n" + pipeline
+	}
+	if strings.HasPrefix(configs+input, "\n") {
+		pipeline = "\n" + pipeline
 	}
 	pipeline = indent(pipeline, last.indent)
 	if m.loadsConfigs {

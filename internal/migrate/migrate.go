@@ -59,7 +59,7 @@ func File(f *manifest.File, opts Options) Result {
 		return result
 	}
 
-	lines := splitLines(f.Text)
+	lines := splitLines(f)
 	var text strings.Builder
 	done := 0
 	for _, group := range groups {
@@ -100,7 +100,7 @@ func rewrite(group []*migration, e editor, r *report) string {
 		return ""
 	}
 	if !isFlow(root.Content[0]) {
-		r.say(style.Note, root.Content[0], "this document is laid out anew, as its lines cannot be moved as they are", "Comments and anchors are kept where they can be, and blank lines are not.")
+		r.say(style.Note, root.Content[0], "this document is laid out anew, as its lines cannot be moved as they are", "Comments and anchors are kept where they can be. Blank lines, and fields that are left out, are not.")
 	}
 	if isMarker(e.lines[0], "---") {
 		return "---\n" + text
@@ -121,15 +121,27 @@ var (
 	unixEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// A line ends wherever the YAML parser counts a line break.
 	line = regexp.MustCompile(`[^\n\x{85}\x{2028}\x{2029}]*(?s:.)`)
+	// blockHeader matches up to the end of a block scalar's indicators, and captures all but the one for chomping.
+	blockHeader = regexp.MustCompile(`^([^|>]*[|>])[+-]?([1-9]?)[+-]?`)
 )
 
 // splitLines returns the lines with their endings. The last has one too.
-func splitLines(text string) []string {
-	text = unixEndings.Replace(text)
-	if !strings.HasSuffix(text, "\n") {
-		text += "\n"
+func splitLines(f *manifest.File) []string {
+	text, ended := strings.CutSuffix(unixEndings.Replace(f.Text), "\n")
+	lines := line.FindAllString(text+"\n", -1)
+	if ended || len(f.Documents) == 0 {
+		return lines
 	}
-	return line.FindAllString(text, -1)
+	// A block of text that ends the file would take the new line break in.
+	last := f.Documents[len(f.Documents)-1].Root
+	for len(last.Content) > 0 {
+		last = last.Content[len(last.Content)-1]
+	}
+	if last.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && !strings.HasSuffix(last.Value, "\n") {
+		before, header := split(lines[last.Line-1], last.Column)
+		lines[last.Line-1] = before + blockHeader.ReplaceAllString(header, "$1$2-")
+	}
+	return lines
 }
 
 // documentLines returns the range of lines of the YAML document that holds a line.

@@ -26,6 +26,8 @@ type migration struct {
 
 	// dropped are the keys of the fields that are left out.
 	dropped []*yaml.Node
+	// emptied are the keys of the objects that nothing is left of.
+	emptied []*yaml.Node
 	// named are the entries that had no name.
 	named []naming
 	// loadsConfigs says that the pipeline starts with a step for EnvironmentConfigs.
@@ -75,7 +77,7 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 				input = append(input, holding(f, object(field("patches", list(patches...)))))
 			}
 		case "functions":
-			m.drop(f, style.Warning, "container functions were removed in Crossplane v1.14, so these are left out", "Rewrite each as a composition function, and add a step for it.")
+			m.drop(f, style.Warning, "Crossplane no longer runs container functions, so these are left out", "Rewrite each as a composition function, and add a step for it.")
 			continue
 		case "pipeline":
 			m.drop(f, style.Warning, "a native Composition does not run its pipeline, so this one is left out", "")
@@ -133,7 +135,7 @@ func (m *migration) environment(env *yaml.Node) (configs []manifest.Field, patch
 			configs = append(configs, f)
 		case f.Name == "defaultData" && len(manifest.Fields(f.Value)) > 0:
 			m.say(style.Note, f.Key, "defaultData becomes environment patches, as function-environment-configs ignores it when there are no environmentConfigs", "")
-			defaults := defaultPatches(f)
+			defaults := m.defaultPatches(f)
 			patches, m.defaults = append(defaults, patches...), len(defaults)
 		default:
 			m.drop(f, style.Note, fmt.Sprintf("%s has no effect here, and is left out", f.Name), "")
@@ -159,11 +161,12 @@ func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
 	return []manifest.Field{policy}
 }
 
-func defaultPatches(data manifest.Field) []*yaml.Node {
+func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 	var patches []*yaml.Node
 	for _, f := range manifest.Fields(data.Value) {
 		if resolved(f.Value).ShortTag() == "!!null" {
-			continue // A patch cannot write it, and a patch that reads it finds nothing to transform.
+			m.drop(f, style.Warning, "a patch cannot write null, so this default is left out", "")
+			continue
 		}
 		patch := object(field("toFieldPath", text(value.Fields(f.Name).String())), field("value", f.Value))
 		patch.HeadComment, patch.Content[2].LineComment = f.Key.HeadComment, f.Key.LineComment
@@ -209,7 +212,8 @@ func (m *migration) prune(n *yaml.Node, s shape) *yaml.Node {
 		inner, known := s[f.Name]
 		if !known {
 			message := fmt.Sprintf("%.80q had no effect here in a native Composition, and is left out", f.Name)
-			if meant := spelling.Nearest(f.Name, slices.Sorted(maps.Keys(s))); meant != "" {
+			_, misplaced := patchShape[f.Name]
+			if meant := spelling.Nearest(f.Name, slices.Sorted(maps.Keys(s))); meant != "" && !misplaced {
 				message += fmt.Sprintf("; did you mean %q?", meant)
 			}
 			m.drop(f, style.Warning, message, "")
@@ -217,6 +221,9 @@ func (m *migration) prune(n *yaml.Node, s shape) *yaml.Node {
 			continue
 		}
 		pruned := m.prune(f.Value, inner)
+		if pruned != f.Value && len(pruned.Content) == 0 && !isFlow(pruned) {
+			m.emptied = append(m.emptied, f.Key)
+		}
 		kept, changed = append(kept, holding(f, pruned)), changed || pruned != f.Value
 	}
 	if !changed {
