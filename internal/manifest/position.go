@@ -84,13 +84,26 @@ func (d *Document) Find(place ...string) (key, node *yaml.Node, ok bool) {
 		if err != nil {
 			return key, node, false
 		}
-		for _, s := range segments {
-			k, v := child(unalias(node), s)
-			if v == nil {
-				return key, node, false
-			}
-			key, node = k, v
+		if key, node, ok = descend(key, node, segments); !ok {
+			return key, node, false
 		}
+	}
+	return key, node, true
+}
+
+// KeyAtPath is KeyAt for a parsed path, whose keys may hold what no field path can spell.
+func (d *Document) KeyAtPath(path value.Path) Position {
+	key, _, _ := descend(d.Node, d.Node, path)
+	return d.File.Position(key)
+}
+
+func descend(key, node *yaml.Node, path value.Path) (_, _ *yaml.Node, ok bool) {
+	for _, s := range path {
+		k, v := child(unalias(node), s)
+		if v == nil {
+			return key, node, false
+		}
+		key, node = k, v
 	}
 	return key, node, true
 }
