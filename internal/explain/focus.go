@@ -44,7 +44,7 @@ func (e *Explanation) Narrow(resource, field string) error {
 	if names := e.resourceNames(); resource != "" && !slices.Contains(names, resource) {
 		return e.unknown(fmt.Sprintf("no resource is named %q", resource), resource, names)
 	}
-	if len(path) > 0 && len(e.focus.runs) == 0 && len(e.finals()) == 0 && !e.showsSection() {
+	if len(path) > 0 && len(e.focus.runs) == 0 && len(e.finals()) == 0 && !slices.ContainsFunc(e.steps, e.showsPartOf) {
 		return e.unknown("nothing sets "+field, field, e.targets())
 	}
 	return nil
@@ -153,12 +153,10 @@ func (e *Explanation) shown(s *step, sec *section) ([]*run, bool) {
 	return nil, len(e.focus.field) == 0 || sec.outcome == nil || sec.outcome.Outcome != compose.OutcomeComposed
 }
 
-func (e *Explanation) showsSection() bool {
-	return slices.ContainsFunc(e.steps, func(s *step) bool {
-		return slices.ContainsFunc(s.sections, func(sec *section) bool {
-			_, shown := e.shown(s, sec)
-			return shown
-		})
+func (e *Explanation) showsPartOf(s *step) bool {
+	return slices.ContainsFunc(s.sections, func(sec *section) bool {
+		_, shown := e.shown(s, sec)
+		return shown
 	})
 }
 

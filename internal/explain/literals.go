@@ -40,8 +40,10 @@ func (l literals) addDatum(text string) {
 	l.add(base64.StdEncoding.EncodeToString([]byte(text)))
 }
 
-func (l literals) addValue(v value.Value) {
-	eachText(v, nil, func(_ spot, text string) { l.add(text) })
+func (l literals) addValues(values []value.Value) {
+	for _, v := range values {
+		eachText(v, nil, func(_ spot, text string) { l.add(text) })
+	}
 }
 
 // addSecrets adds the data of each Secret in a JSON value, however deep: it may be wrapped, or part of the context.

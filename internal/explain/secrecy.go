@@ -61,9 +61,11 @@ func newSecrecy(e *Explanation) *secrecy {
 	s.followBack(e.flows.all, sinks)
 	s.followOn(e.flows.all)
 
-	for _, st := range e.steps {
-		for _, sec := range st.sections {
-			s.addMade(known, e.flows, st, sec)
+	s.addItemKeys(known, e.flows)
+	s.values = known.replacer(public)
+	for _, r := range e.runs {
+		if s.flows[r.flow] {
+			known.addValues(r.values())
 		}
 	}
 	s.messages = known.replacer(public)
@@ -207,17 +209,16 @@ func (s *secrecy) hides(r *run) bool {
 	return r.Sensitive || s.flows[r.flow] || s.feeds(r.flow) || r.Skipped != "" && r.flow.to != nil && s.covers(r.flow.to)
 }
 
-// addMade adds what a section made of secret data, the key of its item included, as messages may quote that.
-func (s *secrecy) addMade(l literals, fs *flows, st *step, sec *section) {
-	for _, r := range sec.runs {
-		if s.flows[r.flow] {
-			for _, v := range r.values() {
-				l.addValue(v)
-			}
-		}
+// addItemKeys adds the keys of the loops that read secret data, as those are part of resources' names.
+func (s *secrecy) addItemKeys(l literals, fs *flows) {
+	loops := map[string]bool{}
+	for f := range s.flows {
+		loops[f.node] = loops[f.node] || f.role == roleForEach
 	}
-	if node := fs.node(sec.name); s.flows[fs.byKey[flowKey{st, sec.place + ".forEach", "", node}]] {
-		l.add(strings.TrimPrefix(sec.name, node+"-"))
+	for name, node := range fs.nodes {
+		if loops[node] && name != node {
+			l.add(strings.TrimPrefix(name, node+"-"))
+		}
 	}
 }
 

@@ -37,7 +37,8 @@ type printer struct {
 func (e *Explanation) WriteText(w io.Writer, colours style.Palette) error {
 	p := &printer{e, colours, bufio.NewWriter(w)}
 	for _, s := range e.steps {
-		if s.ran != nil {
+		// A step that ran elsewhere may have set anything.
+		if s.ran != nil && (e.focus == nil || s.ran.Trace == nil || e.showsPartOf(s)) {
 			p.step(s)
 		}
 	}

@@ -59,7 +59,7 @@ func (k knownNames) has(name string) bool {
 }
 
 func (v *verdict) failf(at value.Path, format string, args ...any) {
-	v.out.Failures = append(v.out.Failures, Failure{Position: v.doc.KeyAt(at.String()), Message: fmt.Sprintf(format, args...)})
+	v.out.Failures = append(v.out.Failures, Failure{Position: v.doc.KeyAtPath(at), Message: fmt.Sprintf(format, args...)})
 }
 
 func (v *verdict) check(e Expect) {
@@ -197,13 +197,21 @@ func (v *verdict) checkResource(name string, want ResourceChecks, at value.Path)
 	case !wanted && !v.names.has(name):
 		v.failf(at, "this check cannot fail%s", v.why(name))
 	case exists:
-		reason := ""
-		if t := v.trace(name); t != nil && t.NotReady != "" && want.Ready != nil {
-			reason = ", as " + t.NotReady
+		if want.Ready != nil && *want.Ready != r.ready {
+			v.failReady(what, r.ready, v.whyNotReady(name), at)
 		}
-		v.checkReady(what, want.Ready, r.ready, reason, at)
 		v.checkFields(what, valueOf(r.object.Object), &want.FieldChecks, at)
 	}
+}
+
+func (v *verdict) whyNotReady(name string) string {
+	if slices.Contains(v.changes.created, name) {
+		return ", as this step has only just created it"
+	}
+	if t := v.trace(name); t != nil && t.NotReady != "" {
+		return ", as " + t.NotReady
+	}
+	return ""
 }
 
 var readyPath, _ = value.ParsePath("status.conditions[?(@.type=='Ready')]")
@@ -215,16 +223,16 @@ func (v *verdict) checkXR(want *XRChecks, at value.Path) {
 	if reason != "" {
 		reason = ": " + reason
 	}
-	v.checkReady("the XR", want.Ready, ready.Field("status").Str() == "True", reason, at)
+	if got := ready.Field("status").Str() == "True"; want.Ready != nil && *want.Ready != got {
+		v.failReady("the XR", got, reason, at)
+	}
 	v.checkFields("the XR", xr, &want.FieldChecks, at)
 }
 
-func (v *verdict) checkReady(what string, want *bool, got bool, reason string, at value.Path) {
-	switch {
-	case want == nil || *want == got:
-	case got:
+func (v *verdict) failReady(what string, got bool, reason string, at value.Path) {
+	if got {
 		v.failf(under(at, "ready"), "%s is ready", what)
-	default:
+	} else {
 		v.failf(under(at, "ready"), "%s is not ready%s", what, reason)
 	}
 }

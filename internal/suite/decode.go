@@ -74,8 +74,12 @@ func (d *decoder) full() bool { return len(d.problems) >= mostProblems }
 
 func (d *decoder) errorf(at value.Path, format string, args ...any) {
 	if !d.full() {
-		d.problems = append(d.problems, d.doc.Errorf(at.String(), format, args...))
+		d.problems = append(d.problems, errorAt(d.doc, at, format, args...))
 	}
+}
+
+func errorAt(doc *manifest.Document, at value.Path, format string, args ...any) *manifest.Error {
+	return &manifest.Error{Position: doc.KeyAtPath(at), Message: fmt.Sprintf(format, args...)}
 }
 
 func under(at value.Path, keys ...string) value.Path { return slices.Concat(at, value.Fields(keys...)) }

@@ -21,7 +21,7 @@ func (s sources) give(c *cluster, g Given, at value.Path) (err error) {
 			return err
 		}
 		if is := c.composition.CompositeType; is != was {
-			return s.doc.Errorf(under(at, "composition").String(), "this Composition is for %s %s, and the XR is %s %s", is.GroupVersion(), is.Kind, was.GroupVersion(), was.Kind)
+			return errorAt(s.doc, under(at, "composition"), "this Composition is for %s %s, and the XR is %s %s", is.GroupVersion(), is.Kind, was.GroupVersion(), was.Kind)
 		}
 	}
 	if g.RequiredResources != nil {
@@ -32,7 +32,7 @@ func (s sources) give(c *cluster, g Given, at value.Path) (err error) {
 	c.editContext(g.Context, g.Environment)
 	xr := &unstructured.Unstructured{Object: merge(c.xr.Object, g.XR)}
 	if !sameIdentity(c.xr, xr) {
-		return s.doc.Errorf(under(at, "xr").String(), "%v", errIdentity)
+		return errorAt(s.doc, under(at, "xr"), "%v", errIdentity)
 	}
 	c.xr = xr
 
@@ -43,13 +43,13 @@ func (s sources) give(c *cluster, g Given, at value.Path) (err error) {
 		place, names := under(at, "resources", pattern), matching(pattern, c.resources)
 		switch {
 		case len(existing) == 0:
-			return s.doc.Errorf(place.String(), "no resource exists yet; a step can change only what earlier steps have created")
+			return errorAt(s.doc, place, "no resource exists yet; a step can change only what earlier steps have created")
 		case len(names) == 0:
-			return s.doc.Errorf(place.String(), "no resource %q exists before this step; %s", pattern, suggest(pattern, existing))
+			return errorAt(s.doc, place, "no resource %q exists before this step; %s", pattern, suggest(pattern, existing))
 		}
 		for _, name := range names {
 			if err := c.change(name, g.Resources[pattern]); err != nil {
-				return s.doc.Errorf(place.String(), "cannot change resource %q: %v", name, err)
+				return errorAt(s.doc, place, "cannot change resource %q: %v", name, err)
 			}
 		}
 	}

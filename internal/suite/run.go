@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,6 +121,9 @@ func (r *Runner) run(ctx context.Context, out *Outcome) error {
 			}
 		}
 		if len(out.Failures) > 0 {
+			slices.SortStableFunc(out.Failures, func(a, b Failure) int {
+				return cmp.Or(cmp.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line)
+			})
 			break
 		}
 	}

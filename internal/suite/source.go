@@ -36,7 +36,7 @@ func (s sources) read(source Source, at value.Path) (string, []*manifest.Documen
 	}
 	path := s.path(name)
 	if _, err := os.Stat(path); err != nil {
-		return "", nil, s.doc.Errorf(at.String(), "cannot read %s: %v", path, errors.Unwrap(err))
+		return "", nil, errorAt(s.doc, at, "cannot read %s: %v", path, errors.Unwrap(err))
 	}
 	docs, err := s.files.ReadTree(path)
 	return path, docs, err
@@ -62,7 +62,7 @@ func (s sources) definitions(list []Source, at value.Path) (*manifest.Definition
 			return nil, err
 		}
 		if !slices.ContainsFunc(docs, func(d *manifest.Document) bool { return d.Definition() != nil }) {
-			return nil, s.doc.Errorf(item(at, i).String(), "there is no XRD and no CRD here")
+			return nil, errorAt(s.doc, item(at, i), "there is no XRD and no CRD here")
 		}
 		all = append(all, docs...)
 	}
