@@ -7,11 +7,12 @@ import (
 )
 
 type schemaCmd struct {
-	Name string `arg:"" optional:"" default:"input" enum:"input" help:"Which schema to print: input, for Compositions and bare inputs."`
+	Name string `arg:"" optional:"" default:"input" enum:"input,test" help:"Which schema to print: input, for Compositions and bare inputs, or test, for test files."`
 }
 
 var schemas = map[string]string{
 	"input": schema.Input,
+	"test":  schema.Test,
 }
 
 func (*schemaCmd) Help() string {

@@ -1,4 +1,4 @@
-// Command generate makes the input's JSON Schema from the input's CRD.
+// Command generate makes the input's JSON Schema from the input's CRD, and that of test files from their Go types.
 package main
 
 import (
@@ -23,13 +23,14 @@ var shared = []string{"combine", "policy", "transforms"}
 type object = map[string]any
 
 func main() {
-	if len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "usage: generate CRD OUTPUT")
+	generators := map[string]func(string) ([]byte, error){"input": generate, "test": generateTest}
+	if len(os.Args) != 4 || generators[os.Args[1]] == nil {
+		fmt.Fprintln(os.Stderr, "usage: generate input|test SOURCE OUTPUT")
 		os.Exit(2)
 	}
-	data, err := generate(os.Args[1])
+	data, err := generators[os.Args[1]](os.Args[2])
 	if err == nil {
-		err = os.WriteFile(os.Args[2], data, 0o644)
+		err = os.WriteFile(os.Args[3], data, 0o644)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "cannot generate schema:", err)
