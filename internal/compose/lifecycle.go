@@ -72,6 +72,7 @@ func (r *run) keepOrphans() error {
 		case !res.isDesired() && (policy == v1beta1.DeleteSkip || res.isMarked()):
 			if err = r.keep(res, "nothing but a person deletes it"); err == nil {
 				err = r.mark(res)
+				r.pin(res)
 			}
 		}
 		if err != nil {

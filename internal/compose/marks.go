@@ -22,6 +22,7 @@ var (
 	keepPath    = value.Fields("metadata", "annotations", KeepAnnotation)
 	forEachPath = value.Fields("metadata", "annotations", ForEachAnnotation)
 	ownersPath  = value.Fields("metadata", "ownerReferences")
+	uidPath     = value.Fields("metadata", "uid")
 	labelsPath  = value.Fields("metadata", "labels")
 )
 
@@ -79,6 +80,15 @@ func (r *run) mark(res *resource) error {
 		return r.fail(r.place, fmt.Errorf("cannot mark the resource as kept: %w", err))
 	}
 	return nil
+}
+
+// pin declares a kept resource's UID, which no manager owns. If a person deletes the resource between this response and
+// Crossplane's applying it, the API server then refuses the write, which would otherwise make it again for good.
+func (r *run) pin(res *resource) {
+	metadata := res.observed.Field("metadata")
+	if uid := metadata.Field("uid"); res.isMarked() && uid.Str() != "" && !metadata.Field("managedFields").IsEmpty() {
+		_ = r.arena.Set(&res.Object, uidPath, uid) // Its metadata is an object.
+	}
 }
 
 // unmark takes the marks off a desired resource.

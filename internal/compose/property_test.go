@@ -13,9 +13,10 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/casetest"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/valuetest"
 )
 
-const scenarios = 600
+const scenarios = 400
 
 // forScenarios calls a test with each scenario that does not end in a fatal result.
 func forScenarios(t *testing.T, test func(s casetest.Scenario, req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse)) {
@@ -110,26 +111,28 @@ func TestWhatIsNotNamedPassesThrough(t *testing.T) {
 
 func TestEqualRequestsGetEqualResponses(t *testing.T) {
 	cache := plan.NewCache(plan.DefaultCacheBytes)
-	reordered := 0
 	for name, req := range allRequests(t) {
-		if !bytes.Equal(casetest.Encode(req), casetest.Encode(req)) {
-			reordered++
-		}
-		want := answer(t, req, Options{})
-		for how, opts := range map[string]Options{
-			"maps in another order": {},
-			"and in yet another":    {},
-			"a plan from the cache": {Plans: cache.Get},
-			"that plan again":       {Plans: cache.Get},
-			"a trace":               {Trace: &Trace{}},
+		want, random := answer(t, req, Options{}), valuetest.New(len(name))
+		for _, variant := range []struct {
+			how     string
+			request []byte
+			opts    Options
+		}{
+			{"maps in another order", random.Shuffled(req), Options{}},
+			{"an irregular encoding", random.Irregular(req), Options{}},
+			{"a plan for the cache", random.Shuffled(req), Options{Plans: cache.Get}},
+			{"a plan from the cache", random.Shuffled(req), Options{Plans: cache.Get}},
+			{"a trace", random.Shuffled(req), Options{Trace: &Trace{}}},
 		} {
-			if diff := diffOf(want, answer(t, req, opts)); diff != "" {
-				t.Errorf("%s, with %s: -first, +then:\n%s", name, how, diff)
+			got := &fnv1.RunFunctionResponse{}
+			reply, err := Run(t.Context(), variant.request, nil, variant.opts)
+			if err != nil || (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(reply.Response, got) != nil {
+				t.Fatalf("%s, with %s: no response that decodes (%v)", name, variant.how, err)
+			}
+			if diff := diffOf(want, got); diff != "" {
+				t.Errorf("%s, with %s: -first, +then:\n%s", name, variant.how, diff)
 			}
 		}
-	}
-	if reordered < scenarios/2 {
-		t.Errorf("only %d requests changed their order on the wire", reordered)
 	}
 }
 

@@ -119,3 +119,14 @@
   input: {environment: {patches: [{type: ToCompositeFieldPath, value: 1, toFieldPath: spec.a}]}}
   want: {xr.spec.a: 1}
   warning: ["environment.patches[0]", spec.a]
+
+- name: keeping-cannot-bring-back-what-a-person-has-just-deleted
+  observed:
+    old:
+      metadata:
+        uid: u1
+        annotations: *keep
+        managedFields: [{manager: apiextensions.crossplane.io/composed/abc, operation: Apply, fieldsV1: {"f:spec": {"f:a": {}}}}]
+      spec: {a: live, b: theirs}
+  resource: {}
+  want: {resources.old.metadata.uid: u1, resources.old.spec: {a: live}}
