@@ -20,10 +20,16 @@ const (
 	Items = 1000
 	// KeyBytes is how long the key of a forEach item may be.
 	KeyBytes = 1024
-	// Resources is how many observed, desired and required resources a request may have, and a run may name.
+	// Resources is how many observed, desired and required resources and connection details a request may have, and
+	// how many resources a run may name.
 	Resources = 100_000
 	// Members is how many fields and items a request may decode or build. It bounds a request's memory.
 	Members = 1_500_000
+	// IrregularBytes is how much of a request may be in a layout that protobuf allows but no encoder writes, which
+	// takes up to a hundred times its size to read.
+	IrregularBytes = 1 << 20
+	// Verbs is how many verbs a format may have.
+	Verbs = 10_000
 	// Work is a request's budget. A unit is about a nanosecond, but is counted and never timed, so that equal requests
 	// get equal responses.
 	Work = 1_000_000_000

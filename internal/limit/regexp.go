@@ -14,6 +14,9 @@ const RegexpSize = 20_000
 // RegexpCompileWork is the most that compiling one regular expression may cost.
 const RegexpCompileWork = Work / 10
 
+// regexpPositions bounds the memory of a search, which may track every group at every instruction.
+const regexpPositions = 1_000_000
+
 // A Regexp is a regular expression that knows what it costs.
 type Regexp struct {
 	*regexp.Regexp
@@ -36,6 +39,9 @@ func CompileRegexp(pattern string) (*Regexp, error) {
 	size := instructions(tree)
 	if size > RegexpSize {
 		return nil, tooLarge
+	}
+	if size*tree.MaxCap() > regexpPositions {
+		return nil, Errorf("a regular expression's instructions times its groups may be %d; write (?:...) for a group that is not used", regexpPositions)
 	}
 	compiled, err := regexp.Compile(pattern)
 	return &Regexp{Regexp: compiled, size: size}, err
@@ -90,7 +96,7 @@ func instructions(re *syntax.Regexp) int {
 }
 
 // Cost returns the most work that one search of a text of this many bytes can take.
-func (re *Regexp) Cost(bytes int) int { return 100 + (bytes+1)*(re.size+4)*(4+re.NumSubexp()/4) }
+func (re *Regexp) Cost(bytes int) int { return 100 + (bytes+1)*(re.size+4)*(5+re.NumSubexp()/4) }
 
 // Bytes estimates the memory that the expression holds.
 func (re *Regexp) Bytes() int { return 1024 + 160*re.size }

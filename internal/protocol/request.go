@@ -103,10 +103,10 @@ type decoder struct {
 	resources int
 }
 
-// admit counts a resource, and returns whether the request is still within the limit.
+// admit counts a resource or a connection detail, and returns whether the request is still within the limit.
 func (d *decoder) admit() bool {
 	if d.resources++; d.resources == limit.Resources+1 {
-		d.err = limit.Errorf("a request may have %d observed, desired and required resources", limit.Resources)
+		d.err = limit.Errorf("a request may have %d observed, desired and required resources and connection details", limit.Resources)
 	}
 	return d.resources <= limit.Resources
 }
@@ -157,8 +157,10 @@ func (d *decoder) resource(name, message string) Resource {
 		case wire.Varint3:
 			ready = fnv1.Ready(f.Uint())
 		case wire.Bytes2:
-			wire.Entry(f.Payload, false, &d.err)
-			fallthrough
+			if d.admit() {
+				wire.Entry(f.Payload, false, &d.err)
+				rest.Add(f.Whole)
+			}
 		default:
 			rest.Add(f.Whole)
 		}

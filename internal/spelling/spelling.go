@@ -3,6 +3,7 @@ package spelling
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -23,7 +24,7 @@ func Nearest(word string, candidates []string) string {
 			continue
 		}
 		lower := strings.ToLower(candidate)
-		if d := distance(word, lower); d < least {
+		if d := distance(word, lower, least); d < least {
 			nearest, least = candidate, d
 		}
 		if containing == "" && min(len(word), len(lower)) >= 3 && (strings.HasPrefix(lower, word) || strings.HasPrefix(word, lower) || strings.HasSuffix(lower, word)) {
@@ -36,15 +37,19 @@ func Nearest(word string, candidates []string) string {
 	return nearest
 }
 
-// distance counts the insertions, deletions, substitutions and swaps of neighbours that turn a into b.
-func distance(a, b string) int {
-	var rows [3][3*longest + 1]int // Lower case can take three bytes for one.
+// distance counts the insertions, deletions, substitutions and swaps of neighbours that turn a into b. It stops
+// counting at enough.
+func distance(a, b string, enough int) int {
+	if max(len(a)-len(b), len(b)-len(a)) >= enough {
+		return enough
+	}
+	var rows [3][3*longest + 1]int16 // Lower case can take three bytes for one.
 	for j := range len(b) + 1 {
-		rows[0][j] = j
+		rows[0][j] = int16(j)
 	}
 	for i := 1; i <= len(a); i++ {
 		row, above, twoAbove := &rows[i%3], &rows[(i+2)%3], &rows[(i+1)%3]
-		row[0] = i
+		row[0] = int16(i)
 		for j := 1; j <= len(b); j++ {
 			substitution := above[j-1]
 			if a[i-1] != b[j-1] {
@@ -55,8 +60,11 @@ func distance(a, b string) int {
 				row[j] = min(row[j], twoAbove[j-2]+1)
 			}
 		}
+		if int(slices.Min(row[:len(b)+1])) >= enough {
+			return enough
+		}
 	}
-	return rows[len(a)%3][len(b)]
+	return int(rows[len(a)%3][len(b)])
 }
 
 // List joins names for a message, and leaves out those past the first few dozen.

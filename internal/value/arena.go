@@ -19,17 +19,18 @@ var arenas = sync.Pool{New: func() any { return new(Arena) }}
 type Arena struct {
 	nodes   slab[node]
 	members slab[Member]
-	used    int
+	// used counts members, and irregular the bytes that were regularized.
+	used, irregular int
 }
 
 // NewArena returns an empty arena.
-func NewArena() *Arena { return arenas.Get().(*Arena) } 
+func NewArena() *Arena { return arenas.Get().(*Arena) }
 
 // Release recycles the arena. No value that it gave out may be used afterwards.
 func (a *Arena) Release() {
 	a.nodes.reset()
 	a.members.reset()
-	a.used = 0
+	a.used, a.irregular = 0, 0
 	arenas.Put(a)
 }
 
@@ -41,6 +42,14 @@ func (a *Arena) Adopt(v Value) Value {
 	return v
 }
 
+// arena returns the arena that a container belongs to, if any.
+func (v Value) arena() *Arena {
+	if v.node == nil {
+		return nil
+	}
+	return v.node.arena
+}
+
 func (a *Arena) newNode() *node {
 	if a == nil {
 		return new(node)
@@ -50,13 +59,16 @@ func (a *Arena) newNode() *node {
 	return n
 }
 
+var errMembers = limit.Errorf("a request may read and build %d fields and items", limit.Members)
+
 func (a *Arena) newMembers(capacity int) []Member {
-	if a == nil {
+	switch {
+	case capacity > limit.Members || a != nil && a.used+capacity > limit.Members:
+		panic(fault{errMembers})
+	case a == nil:
 		return make([]Member, 0, capacity)
 	}
-	if a.used += capacity; a.used > limit.Members {
-		panic(fault{limit.Errorf("a request may read and build %d fields and items", limit.Members)})
-	}
+	a.used += capacity
 	return a.members.take(capacity)[:0]
 }
 

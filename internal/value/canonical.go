@@ -1,12 +1,11 @@
 package value
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
 	"strings"
-
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/wire"
@@ -20,7 +19,7 @@ type Sorter struct {
 	stack []span
 }
 
-// A span locates one map entry in the Sorter's input.
+// A span locates one map entry in the Sorter's input, which gRPC keeps below 2 GiB.
 type span struct {
 	// prefix is the start of the key, which settles most comparisons.
 	prefix                         uint64
@@ -31,10 +30,10 @@ type span struct {
 // until the next call.
 func (s *Sorter) Sort(message string) (sorted string, err error) {
 	defer Catch(&err)
+	defer func() { s.in = "" }()
 	if !s.run(message) {
-		s.run(regularize(message, &structpb.Struct{}))
+		s.run((*Arena)(nil).regularize(Object, message))
 	}
-	s.in = ""
 	return wire.String(s.out), nil
 }
 
@@ -60,7 +59,9 @@ func (s *Sorter) object(at, end, level int) bool {
 		if valueEnd != entryEnd {
 			return false
 		}
-		//nolint:gosec // gRPC carries less than 2 GiB.
+		if len(s.stack) == limit.Members {
+			panic(fault{errMembers})
+		}
 		s.stack = append(s.stack, span{prefix(s.in, key, keyEnd), int32(at), int32(key), int32(keyEnd), int32(value), int32(entryEnd)})
 		at = entryEnd
 	}
@@ -90,7 +91,9 @@ func (s *Sorter) list(at, end, level int) bool {
 func (s *Sorter) member(start, value, end, level int) bool {
 	if value == end || wire.Tag(s.in[value]) != tagObject && wire.Tag(s.in[value]) != tagList {
 		s.out = append(s.out, s.in[start:end]...)
-		return true
+		// Most values are short text. A scalar that is not regular may have a container behind it.
+		size := end - value - 2
+		return uint(size) < 0x80 && wire.Tag(s.in[value]) == tagString && int(s.in[value+1]) == size || decodeRegular(s.in[value:end]).Exists()
 	}
 	if level >= maxLevel {
 		panic(fault{limit.ErrTooDeep})
@@ -110,7 +113,12 @@ func (s *Sorter) member(start, value, end, level int) bool {
 // sort is stable, so that of two equal keys the last still counts.
 func (s *Sorter) sort(entries []span) {
 	if len(entries) > 12 {
-		slices.SortStableFunc(entries, func(a, b span) int { return strings.Compare(s.key(&a), s.key(&b)) })
+		slices.SortFunc(entries, func(a, b span) int {
+			if a.prefix != b.prefix {
+				return cmp.Compare(a.prefix, b.prefix)
+			}
+			return cmp.Or(strings.Compare(s.key(&a), s.key(&b)), cmp.Compare(a.start, b.start))
+		})
 		return
 	}
 	for i := 1; i < len(entries); i++ {

@@ -44,7 +44,7 @@ func Decode(message string) Value {
 	if v := decodeRegular(message); v.Exists() {
 		return v
 	}
-	return decodeRegular(regularize(message, &structpb.Value{}))
+	return decodeRegular((*Arena)(nil).regularize(Absent, message))
 }
 
 // open returns a container's node with its members filled in.
@@ -65,14 +65,9 @@ func (n *node) decode(kind Kind, data string, spare int) {
 	if n.level >= maxLevel {
 		panic(fault{limit.ErrTooDeep})
 	}
-	if n.decodeRegular(kind, data, spare) {
-		return
+	if !n.decodeRegular(kind, data, spare) {
+		n.decodeRegular(kind, n.arena.regularize(kind, data), spare)
 	}
-	var message proto.Message = &structpb.Struct{}
-	if kind == List {
-		message = &structpb.ListValue{}
-	}
-	n.decodeRegular(kind, regularize(data, message), spare)
 }
 
 // decodeRegular reads the layout that protobuf encoders write, and reports whether the bytes have it.
@@ -163,8 +158,25 @@ func decodeNull(s string) Value {
 }
 
 // regularize leaves all that protobuf allows but no encoder writes (split messages, unknown fields, values before
-// keys) to the protobuf library.
-func regularize(data string, message proto.Message) string {
+// keys) to the protobuf library. The data is the payload of an Object or a List, or else a google.protobuf.Value.
+func (a *Arena) regularize(kind Kind, data string) string {
+	total := len(data)
+	if a != nil {
+		a.irregular += total
+		total = a.irregular
+	}
+	if total > limit.IrregularBytes {
+		panic(fault{limit.Errorf("%d bytes of objects may be malformed, or not as protobuf encoders write them", limit.IrregularBytes)})
+	}
+	var message proto.Message
+	switch kind {
+	case Object:
+		message = &structpb.Struct{}
+	case List:
+		message = &structpb.ListValue{}
+	default:
+		message = &structpb.Value{}
+	}
 	options := proto.UnmarshalOptions{DiscardUnknown: true, RecursionLimit: 4 * maxLevel}
 	if err := options.Unmarshal(wire.Bytes(data), message); err != nil {
 		panic(fault{fmt.Errorf("%w: %w", wire.ErrMalformed, err)})

@@ -98,7 +98,7 @@ func (v Value) Check(levels int) error {
 			return errNotUTF8
 		}
 	case Number:
-		if v.wide {
+		if v.wide && !Equal(v, NewFloat(v.Float())) {
 			return errRounded
 		}
 		if f := v.Float(); math.IsInf(f, 0) || math.IsNaN(f) {
@@ -115,14 +115,16 @@ func (v Value) checkMembers(levels int) error {
 	if levels <= 0 {
 		return limit.ErrTooDeep
 	}
-	// Encoded bytes have been on the wire, and each of their levels takes at least four.
-	if !v.isBuilt() && len(v.data) < 4*levels {
-		return nil
+	if !v.isBuilt() {
+		// Encoded bytes have been on the wire, so only their depth is in question.
+		if regular, err := checkDepth(v.kind, v.data, levels); regular {
+			return err
+		}
+		data := v.arena().regularize(v.kind, v.data)
+		_, err := checkDepth(v.kind, data, levels)
+		return err
 	}
-	if !v.isBuilt() && (v.node == nil || !v.node.opened) && isShallow(v.kind, v.data, levels) {
-		return nil
-	}
-	for _, m := range v.open().members {
+	for _, m := range v.node.members {
 		if !utf8.ValidString(m.Key) {
 			return errNotUTF8
 		}
@@ -133,24 +135,37 @@ func (v Value) checkMembers(levels int) error {
 	return nil
 }
 
-// isShallow reports, without decoding anything into memory, that a container's payload is regular and within levels.
-func isShallow(kind Kind, data string, levels int) bool {
-	if len(data) < 4*levels {
-		return true
+// checkDepth checks the levels of a container's payload without decoding it into memory, as long as it is regular.
+func checkDepth(kind Kind, data string, levels int) (regular bool, err error) {
+	const levelBytes = 4 // The least that one more level takes.
+	if levels <= 0 {
+		return true, limit.ErrTooDeep
+	}
+	if len(data) < levelBytes*levels {
+		return true, nil
 	}
 	for at := 0; at < len(data); {
 		start, end := wire.Span(data, at, wire.Bytes1)
-		if end >= 0 && kind == Object {
-			_, start = entry(data[:end], start)
+		if end < 0 {
+			return false, nil
 		}
-		if end < 0 || start < 0 {
-			return false
+		size := end - at
+		if at = end; size < levelBytes*levels {
+			continue
 		}
-		v := decodeRegular(data[start:end])
-		if !v.Exists() || v.IsContainer() && !isShallow(v.kind, v.data, levels-1) {
-			return false
+		if kind == Object {
+			if _, start = entry(data[:end], start); start < 0 {
+				return false, nil
+			}
 		}
-		at = end
+		switch v := decodeRegular(data[start:end]); {
+		case !v.Exists():
+			return false, nil
+		case v.IsContainer():
+			if regular, err := checkDepth(v.kind, v.data, levels-1); !regular || err != nil {
+				return regular, err
+			}
+		}
 	}
-	return levels > 0
+	return true, nil
 }

@@ -19,10 +19,12 @@ type MergeOptions struct {
 	Idempotent bool
 }
 
-// What a merge charges for a member that it visits, and for a byte that it compares.
+// What a merge charges for a member that it visits or indexes, and for a byte that it compares or hashes.
 const (
-	memberCost  = 60
+	memberCost  = 100
+	indexCost   = 400
 	compareCost = 4
+	hashCost    = 12
 )
 
 // Merge merges v into the value at a plain path in a document. With no target there, or a null v, it is Set.
@@ -107,41 +109,58 @@ func (m merger) appendNew(list *Value, v Value) error {
 	if v.kind == List {
 		items = slices.Clone(v.Members())
 	}
-	have := m.arena.thaw(list).members
-	if len(have) == 0 && len(items) == 0 && !m.Idempotent {
+	n := m.arena.thaw(list)
+	if len(n.members) == 0 && len(items) == 0 && !m.Idempotent {
 		*list = NewNull() // As the incumbent does, which live resources may reflect.
 		return nil
 	}
-	has, err := m.setOf(have, len(items), v.Size())
+	has, err := m.membership(n, v.Size())
 	if err != nil {
 		return err
 	}
 	return m.join(list, slices.DeleteFunc(items, func(item Member) bool { return has(item.Value) }))
 }
 
-// setOf returns a test for membership that suits the number of lookups to come, and their bytes in all.
-func (m merger) setOf(have []Member, lookups, bytes int) (func(Value) bool, error) {
-	if lookups <= 4 {
+// membership returns a test for what a list has now, and charges for asking it about this many bytes.
+func (m merger) membership(list *node, bytes int) (func(Value) bool, error) {
+	const few = 8
+	have := list.members
+	if len(have) <= few {
 		return func(v Value) bool {
 			return slices.ContainsFunc(have, func(h Member) bool { return Equal(h.Value, v) })
-		}, m.budget.Spend(len(have) * (compareCost*lookups + min(bytes, 64)))
+		}, m.budget.Spend(compareCost * bytes * len(have))
 	}
-	for _, h := range have {
+	if list.items == nil {
+		list.items = &itemSet{byHash: map[uint64][]Value{}}
+	}
+	added := have[list.items.covered:]
+	for _, h := range added {
 		bytes += h.Value.Size()
 	}
-	if err := m.budget.Spend(memberCost*(len(have)+lookups) + compareCost*bytes); err != nil {
+	if err := m.budget.Spend(indexCost*len(added) + hashCost*bytes); err != nil {
 		return nil, err
 	}
-	set := make(map[uint64][]Value, len(have))
-	contains := func(hash uint64, v Value) bool {
-		return slices.ContainsFunc(set[hash], func(h Value) bool { return Equal(h, v) })
+	for _, h := range added {
+		list.items.add(h.Value)
 	}
-	for _, h := range have {
-		if hash := h.Value.hash(); !contains(hash, h.Value) {
-			set[hash] = append(set[hash], h.Value)
-		}
+	return func(v Value) bool { return list.items.has(v.hash(), v) }, nil
+}
+
+// An itemSet holds the first items of a list, so that each append takes time only for what it adds.
+type itemSet struct {
+	byHash  map[uint64][]Value
+	covered int
+}
+
+func (s *itemSet) add(v Value) {
+	if hash := v.hash(); !s.has(hash, v) {
+		s.byHash[hash] = append(s.byHash[hash], v)
 	}
-	return func(v Value) bool { return contains(v.hash(), v) }, nil
+	s.covered++
+}
+
+func (s *itemSet) has(hash uint64, v Value) bool {
+	return slices.ContainsFunc(s.byHash[hash], func(item Value) bool { return Equal(item, v) })
 }
 
 var hashSeed = maphash.MakeSeed()
@@ -152,6 +171,9 @@ func (v Value) hash() uint64 {
 	case String:
 		return maphash.String(hashSeed, v.data)
 	case Number:
+		if i, ok := v.Int(); ok {
+			return maphash.Comparable(hashSeed, i) // A thousand int64s can round to one float64.
+		}
 		return maphash.Comparable(hashSeed, v.Float())
 	case Bool:
 		return maphash.Comparable(hashSeed, v.Bool())

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -12,7 +13,9 @@ const indexAbove = 32
 type node struct {
 	members []Member
 	index   map[string]int32
-	arena   *Arena
+	// items indexes a list that is being appended to. Any other write to the list drops it.
+	items *itemSet
+	arena *Arena
 	// size is the size of a built container's payload, once it is frozen.
 	size int
 	// level is how deep a decoded container lay in the bytes that it came from.
@@ -50,18 +53,27 @@ func (n *node) indexed() bool {
 		n.searches++
 		return false
 	}
+	n.buildIndex()
+	return true
+}
+
+func (n *node) buildIndex() {
 	n.index = make(map[string]int32, len(n.members))
 	for i, m := range n.members {
 		n.index[m.Key] = int32(i)
 	}
-	return true
 }
 
+// sort puts the members in key order, and leaves the last of those with one key.
 func (n *node) sort() {
 	if n.sorted {
 		return
 	}
-	slices.SortStableFunc(n.members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
+	if len(n.members) > indexAbove {
+		sortMany(n.members)
+	} else {
+		slices.SortStableFunc(n.members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
+	}
 	unique := n.members[:0]
 	for i, m := range n.members {
 		if i+1 == len(n.members) || n.members[i+1].Key != m.Key {
@@ -71,10 +83,34 @@ func (n *node) sort() {
 	n.members, n.sorted, n.index = unique, true, nil
 }
 
+// sortMany is a stable sort that moves each member once. The library's moves each one many times.
+func sortMany(members []Member) {
+	type place struct {
+		key  string
+		from int
+	}
+	order := make([]place, len(members))
+	for i, m := range members {
+		order[i] = place{m.Key, i}
+	}
+	slices.SortFunc(order, func(a, b place) int { return cmp.Or(strings.Compare(a.key, b.key), a.from-b.from) })
+	for start := range order {
+		first, to := members[start], start
+		for order[to].from != start {
+			from := order[to].from
+			members[to], order[to].from = members[from], to
+			to = from
+		}
+		members[to], order[to].from = first, to
+	}
+}
+
 // dropRepeats leaves one member for each key. A built object needs that before its size is taken.
 func (n *node) dropRepeats() {
 	if len(n.members) > indexAbove {
-		n.sort()
+		if n.buildIndex(); len(n.index) < len(n.members) {
+			n.sort()
+		}
 		return
 	}
 	for i := range n.members {

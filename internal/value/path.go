@@ -63,6 +63,10 @@ func (p Path) IsPlain() bool {
 	return true
 }
 
+// operators are the characters that a key of a filter may have only in brackets. Elsewhere they are a sign of a richer
+// syntax than filters have.
+const operators = " \t\r\n!&()<=>@|"
+
 // String returns the path in the syntax that ParsePath reads.
 func (p Path) String() string {
 	var b strings.Builder
@@ -73,9 +77,10 @@ func (p Path) String() string {
 		case s.Type == SegmentWildcard:
 			b.WriteString("[*]")
 		case s.Type == SegmentFilter:
-			fmt.Fprintf(&b, "[?(@.%s==%s)]", s.Filter.Path, s.Filter.Equals)
-		case s.Field == "":
-			b.WriteString("['']")
+			literal, _ := s.Filter.Equals.JSON() // It is a finite scalar.
+			fmt.Fprintf(&b, "[?(@.%s==%s)]", s.Filter.Path, literal)
+		case s.Field == "" || strings.ContainsAny(s.Field, operators):
+			fmt.Fprintf(&b, "['%s']", s.Field)
 		case strings.ContainsAny(s.Field, ".[]"):
 			fmt.Fprintf(&b, "[%s]", s.Field)
 		case i > 0:
@@ -152,8 +157,8 @@ func parseBrackets(text string, at int) (s Segment, end int, err error) {
 // parseFilter reads what follows "[?(", and returns what follows the closing ")]".
 func parseFilter(text string) (*Filter, string, error) {
 	field, text, found := strings.Cut(text, "==")
-	field, rooted := strings.CutPrefix(strings.TrimSpace(field), "@")
-	if !found || !rooted || strings.Contains(field, "[?(") {
+	field, rooted := strings.CutPrefix(strings.Trim(field, " "), "@")
+	if !found || !rooted || strings.Contains(field, "[?(") || hasOperator(field) {
 		return nil, "", errors.New("it must compare a field of @ with ==")
 	}
 	path, err := ParsePath(strings.TrimPrefix(field, "."))
@@ -169,6 +174,17 @@ func parseFilter(text string) (*Filter, string, error) {
 		return nil, "", errors.New(`")]" must follow the literal`)
 	}
 	return &Filter{Path: path, Equals: literal}, text, nil
+}
+
+func hasOperator(field string) bool {
+	for field != "" {
+		bare, rest, _ := strings.Cut(field, "[")
+		if strings.ContainsAny(bare, operators) {
+			return true
+		}
+		_, field, _ = strings.Cut(rest, "]")
+	}
+	return false
 }
 
 func parseLiteral(text string) (Value, string, error) {

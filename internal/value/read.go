@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/function-patchwork/function-patchwork/internal/limit"
 )
 
 // Get returns the value at a path. Reading through an absent field, a null or the end of a list gives Absent, and
@@ -33,40 +35,76 @@ func (v Value) getFrom(p Path, at int) (Value, error) {
 
 // gather lists what each member of v has at the path after the wildcard p[at]. Further wildcards add to the same list.
 func (v Value) gather(p Path, at int) (Value, error) {
-	nested := slices.ContainsFunc(p[at+1:], func(s Segment) bool { return s.Type == SegmentWildcard })
-	all := v.open().arena.newContainer(List)
-	for _, m := range v.Members() {
-		found, err := m.Value.getFrom(p, at+1)
-		switch {
-		case err != nil:
-			return Value{}, err
-		case nested:
-			for _, item := range found.Items() {
-				*all.node.add("") = item
-			}
-		case found.Exists():
-			*all.node.add("") = found
-		}
+	all := v.arena().newContainer(List)
+	all.node.members = all.node.arena.newMembers(v.Len())
+	if err := v.gatherInto(all.node, p, at); err != nil {
+		return Value{}, err
 	}
 	return all, nil
 }
 
-// ScanCost estimates the work of following a path's wildcards and filters in v. It freezes nothing.
-func (v Value) ScanCost(p Path) int {
-	at := slices.IndexFunc(p, func(s Segment) bool { return s.Type > SegmentIndex })
-	scanned, _ := v.Get(p[:max(at, 0)])
-	return scanned.weight()
+func (v Value) gatherInto(all *node, p Path, at int) error {
+	next := p.next(at+1, func(s *Segment) bool { return s.Type == SegmentWildcard })
+	for _, m := range v.Members() {
+		found, err := m.Value.getFrom(p[:next], at+1)
+		switch {
+		case err != nil, !found.Exists():
+		case next == len(p):
+			*all.add("") = found
+		case found.IsContainer():
+			err = found.gatherInto(all, p, next)
+		case !found.IsNil():
+			err = mismatch(p, next, found)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (v Value) weight() int {
-	if !v.isBuilt() || v.node.frozen {
-		return v.Size()
+// next returns the position of the first segment from there on that passes a test, or the path's length.
+func (p Path) next(from int, test func(*Segment) bool) int {
+	for from < len(p) && !test(&p[from]) {
+		from++
 	}
-	weight := 0
-	for _, m := range v.node.members {
-		weight += 16 + m.Value.weight()
+	return from
+}
+
+func (s *Segment) scans() bool { return s.Type > SegmentIndex }
+
+// What a scan costs for a member that a wildcard takes, and for each step into a member.
+const (
+	wildcardCost = 150
+	stepCost     = 30
+)
+
+// ScanCost estimates the work of following a path's wildcards and filters in v. It freezes nothing.
+func (v Value) ScanCost(p Path) int { return v.scanCost(p, 0, limit.Work) }
+
+// scanCost stops counting once it is past the most that is of interest.
+func (v Value) scanCost(p Path, from, most int) int {
+	at := p.next(from, (*Segment).scans)
+	if v, _ = v.getFrom(p[:at], from); at == len(p) || !v.IsContainer() {
+		return 0
 	}
-	return weight
+	each, next := wildcardCost, p.next(at+1, (*Segment).scans)
+	if f := p[at].Filter; f != nil {
+		each = stepsCost(f.Path) + len(f.Equals.data)/16
+	}
+	members := v.open().members
+	cost := len(members) * (each + stepsCost(p[at+1:next]))
+	for i := 0; i < len(members) && next < len(p) && cost <= most; i++ {
+		cost += stepCost + members[i].Value.scanCost(p, at+1, most-cost)
+	}
+	return cost
+}
+
+func stepsCost(p Path) (cost int) {
+	for i := range p {
+		cost += stepCost + len(p[i].Field)/4
+	}
+	return cost
 }
 
 func (s *Segment) fits(v Value) bool {
@@ -116,10 +154,7 @@ type expansion struct {
 }
 
 func (e *expansion) walk(v Value, from int, mustExist bool) error {
-	at := from
-	for at < len(e.path) && e.path[at].Type <= SegmentIndex {
-		at++
-	}
+	at := e.path.next(from, (*Segment).scans)
 	v, err := v.getFrom(e.path[:at], from)
 	switch {
 	case err != nil:
@@ -130,6 +165,8 @@ func (e *expansion) walk(v Value, from int, mustExist bool) error {
 		e.missed = true
 	case at < len(e.path):
 		return e.fanOut(v, at)
+	case (len(e.found)+1)*len(e.path) > limit.Members:
+		return limit.Errorf("the paths that wildcards and filters stand for may have %d segments in all", limit.Members)
 	default:
 		e.found = append(e.found, slices.Clone(e.path))
 	}

@@ -51,7 +51,7 @@ type Value struct {
 	data string
 	node *node
 	kind Kind
-	// wide marks a number whose data is an int64 that no float64 can hold.
+	// wide marks a number whose data is an int64 beyond 2^53, where a float64 would lose or misprint digits.
 	wide bool
 }
 
@@ -80,8 +80,8 @@ func NewFloat(f float64) Value { return Value{kind: Number, data: fixed64(math.F
 
 // NewInt returns a number that keeps all 64 bits until it is written.
 func NewInt(i int64) Value {
-	if f := float64(i); f < 1<<63 && int64(f) == i {
-		return NewFloat(f)
+	if -1<<53 <= i && i <= 1<<53 {
+		return NewFloat(float64(i))
 	}
 	return Value{kind: Number, data: fixed64(uint64(i)), wide: true}
 }
@@ -210,7 +210,12 @@ func (v Value) Members() []Member {
 }
 
 // Len returns the number of an object's fields or a list's items.
-func (v Value) Len() int { return len(v.Members()) }
+func (v Value) Len() int {
+	if v.isBuilt() {
+		return len(v.node.members) // Its keys are unique without a sort.
+	}
+	return len(v.Members())
+}
 
 // Items iterates over a list. Any other value has no items.
 func (v Value) Items() iter.Seq2[int, Value] {
@@ -231,8 +236,12 @@ func Equal(a, b Value) bool {
 	switch {
 	case a.kind != b.kind:
 		return false
+	case a.wide || b.wide:
+		i, aIsInt := a.Int()
+		j, bIsInt := b.Int()
+		return aIsInt && bIsInt && i == j
 	case a.kind == Number:
-		return a.wide == b.wide && a.Float() == b.Float() && (!a.wide || a.data == b.data)
+		return a.Float() == b.Float()
 	case a.kind == Bool:
 		return a.Bool() == b.Bool()
 	case a.kind == String:

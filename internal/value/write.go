@@ -35,9 +35,13 @@ func (a *Arena) Slot(doc *Value, p Path) (*Value, error) {
 			doc = n.field(s.Field)
 			continue
 		}
+		if s.Filter != nil && at+1+len(s.Filter.Path) > limit.Depth {
+			return nil, limit.ErrTooDeep
+		}
 		if err := a.extend(n, s); err != nil {
 			return nil, err
 		}
+		n.items = nil
 		doc = &n.members[s.Index].Value
 	}
 	return doc, nil
@@ -87,10 +91,11 @@ func (a *Arena) thaw(v *Value) *node {
 	fresh := a.newContainer(v.kind)
 	if old != nil && old.opened {
 		fresh.node.members = append(a.newMembers(len(old.members)+spare), old.members...)
+		fresh.node.sorted = old.sorted
 	} else {
 		fresh.node.decode(v.kind, v.data, spare)
 	}
-	if v.kind == Object && !v.isBuilt() {
+	if v.kind == Object && !v.isBuilt() && !fresh.node.sorted {
 		fresh.node.dropRepeats()
 	}
 	*v = fresh

@@ -139,6 +139,8 @@ func AppendField(b []byte, tag Tag, payload string) []byte {
 type Message struct {
 	whole  string
 	joined []byte
+	// broken says that whole is a malformed part, which joining could have made look like something else.
+	broken bool
 }
 
 // Add adds a part. The first is not copied.
@@ -147,11 +149,30 @@ func (m *Message) Add(part string) {
 		m.whole = part
 		return
 	}
-	if m.joined == nil {
-		m.joined = []byte(m.whole)
+	m.join(part)
+}
+
+func (m *Message) join(part string) {
+	switch {
+	case m.broken || m.joined == nil && !isFields(m.whole):
+		m.broken = true
+	case !isFields(part):
+		m.whole, m.broken = part, true
+	default:
+		if m.joined == nil {
+			m.joined = []byte(m.whole)
+		}
+		m.joined = append(m.joined, part...)
+		m.whole = String(m.joined)
 	}
-	m.joined = append(m.joined, part...)
-	m.whole = String(m.joined)
+}
+
+func isFields(message string) bool {
+	var err error
+	for range Fields(message, &err) {
+		continue
+	}
+	return err == nil
 }
 
 // String returns the message's encoding.
