@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,6 +14,8 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
+
+const quantityCost = 5000
 
 // Convert changes a value's type. The format says how text is read.
 func Convert(to v1beta1.ConvertType, format v1beta1.ConvertFormat) Func {
@@ -59,8 +62,8 @@ func convertScalar(in value.Value, to v1beta1.ConvertType) value.Value {
 	case v1beta1.TypeFloat64:
 		return value.NewFloat(number)
 	case v1beta1.TypeInt64:
-		if _, ok := in.Int(); ok {
-			return in
+		if whole, ok := in.Int(); ok {
+			return value.NewInt(whole)
 		}
 		if whole, ok := value.NewFloat(math.Trunc(number)).Int(); ok {
 			return value.NewInt(whole)
@@ -84,7 +87,22 @@ func convertText(text string, to v1beta1.ConvertType, format v1beta1.ConvertForm
 	case format != v1beta1.FormatNone:
 		return value.Value{}, fmt.Errorf("the format %s does not give that type", format)
 	}
+	if err := budget.Spend(numberCost(text)); err != nil {
+		return value.Value{}, err
+	}
 	return parseScalar(text, to)
+}
+
+// numberCost is what reading a number may take beyond its bytes. Go is a thousand times slower than usual with some that
+// are very small or very large.
+func numberCost(text string) int {
+	const slow = 30_000
+	at := strings.IndexAny(text, "eE")
+	extreme := len(text) > 32 || at >= 0 && len(strings.TrimLeft(text[at+1:], "+-")) > 2
+	if extreme && strings.TrimLeft(text, "0123456789+-._eE") == "" {
+		return slow
+	}
+	return 0
 }
 
 func parseScalar(text string, to v1beta1.ConvertType) (value.Value, error) {
@@ -115,7 +133,7 @@ func parseContainer(text string, to v1beta1.ConvertType, format v1beta1.ConvertF
 
 // parseQuantity goes by way of decimal digits, as Kubernetes' own float64 of 700m is 0.7000000000000001.
 func parseQuantity(text string, to v1beta1.ConvertType, budget *limit.Budget) (value.Value, error) {
-	if err := errors.Join(limit.CheckQuantity(text), budget.Spend(5000)); err != nil {
+	if err := cmp.Or(limit.CheckQuantity(text), budget.Spend(quantityCost+numberCost(text))); err != nil {
 		return value.Value{}, err
 	}
 	q, err := resource.ParseQuantity(text)

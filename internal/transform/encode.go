@@ -21,8 +21,8 @@ var conversions = map[v1beta1.StringConversion]struct {
 	run       Func
 	takesNull bool
 }{
-	v1beta1.ToUpper:    {run: mapText(strings.ToUpper)},
-	v1beta1.ToLower:    {run: mapText(strings.ToLower)},
+	v1beta1.ToUpper:    {run: mapCase(strings.ToUpper)},
+	v1beta1.ToLower:    {run: mapCase(strings.ToLower)},
 	v1beta1.ToBase64:   {run: mapText(ToBase64)},
 	v1beta1.FromBase64: {run: onText(fromBase64)},
 	v1beta1.ToYAML:     {run: ToYAML},
@@ -37,6 +37,17 @@ var conversions = map[v1beta1.StringConversion]struct {
 func Conversion(name v1beta1.StringConversion) (run Func, takesNull bool) {
 	c := conversions[name]
 	return c.run, c.takesNull
+}
+
+// mapCase charges for looking up each character.
+func mapCase(f func(string) string) Func {
+	const byteCost = 6
+	return onText(func(text string, budget *limit.Budget) (string, error) {
+		if err := budget.Spend(byteCost * len(text)); err != nil {
+			return "", err
+		}
+		return f(text), nil
+	})
 }
 
 // ToBase64 encodes a text as Kubernetes does in a Secret.
@@ -59,9 +70,11 @@ func sha256Hex(b []byte) string {
 }
 
 func hashWith(sum func([]byte) string) Func {
-	return func(in value.Value, _ *limit.Budget) (value.Value, error) {
-		text, err := TextOrJSON(in)
-		return value.NewString(sum(wire.Bytes(text))), err
+	return func(in value.Value, budget *limit.Budget) (_ value.Value, err error) {
+		if in.Kind() != value.String {
+			in, err = ToJSON(in, budget)
+		}
+		return value.NewString(sum(wire.Bytes(in.Str()))), err
 	}
 }
 

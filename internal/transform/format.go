@@ -3,6 +3,7 @@ package transform
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -11,8 +12,11 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/wire"
 )
 
-// verbCost is what it costs to print one scalar.
-const verbCost = 150
+// What a piece of a format costs, and a scalar that Go's fmt package prints.
+const (
+	pieceCost = 40
+	verbCost  = 450
+)
 
 // One is the format as a transform.
 func (f *Format) One(in value.Value, budget *limit.Budget) (value.Value, error) {
@@ -29,6 +33,9 @@ func (f *Format) Print(values []value.Value, budget *limit.Budget) (value.Value,
 	out := scratch[:0]
 	for i := range f.pieces {
 		p := &f.pieces[i]
+		if err := cmp.Or(budget.Fits(len(out)+len(p.literal)), budget.Spend(pieceCost+madeByteCost*len(p.literal))); err != nil {
+			return value.Value{}, f.failure(err)
+		}
 		out = append(out, p.literal...)
 		switch {
 		case p.verb == 0:
@@ -36,8 +43,8 @@ func (f *Format) Print(values []value.Value, budget *limit.Budget) (value.Value,
 			out = append(out, '%')
 		default:
 			text, err := p.print(values, budget)
-			if err = cmp.Or(err, budget.Fits(len(out)+len(text)), budget.Spend(verbCost/8+len(text))); err != nil {
-				return value.Value{}, fmt.Errorf("cannot use the format %.200q: %w", f.text, err)
+			if err = cmp.Or(err, budget.Fits(len(out)+len(text)), budget.Spend(2*madeByteCost*len(text))); err != nil {
+				return value.Value{}, f.failure(err)
 			}
 			out = append(out, text...)
 		}
@@ -45,9 +52,16 @@ func (f *Format) Print(values []value.Value, budget *limit.Budget) (value.Value,
 	return value.NewString(string(out)), nil
 }
 
+func (f *Format) failure(err error) error {
+	return fmt.Errorf("cannot use the format %.200q: %w", f.text, err)
+}
+
 func (p *piece) print(values []value.Value, budget *limit.Budget) (string, error) {
 	v := values[p.value]
 	if (p.verb == 's' || p.verb == 'v') && p.flags == "" && !p.width.set && !p.precision.set && !v.IsContainer() {
+		if v.Kind() == value.Number {
+			return v.Text(), budget.Spend(verbCost)
+		}
 		return v.Text(), nil
 	}
 	s, err := p.resolve(values)
@@ -105,7 +119,8 @@ func (p *piece) String() string {
 }
 
 func (p *piece) appendScalar(b []byte, v value.Value, budget *limit.Budget) ([]byte, error) {
-	if err := budget.Spend(verbCost + p.width.n + 8*p.precision.n); err != nil {
+	_, exponent := math.Frexp(v.Float()) // Go works through all the digits that it stands for.
+	if err := budget.Spend(verbCost + p.width.n + 8*p.precision.n + exponent*exponent/16); err != nil {
 		return nil, err
 	}
 	whole, isWhole := v.Int()
@@ -124,7 +139,7 @@ func (p *piece) appendScalar(b []byte, v value.Value, budget *limit.Budget) ([]b
 		_, fraction, _ := strings.Cut(v.Text(), ".")
 		plain := piece{flags: p.flags, width: p.width, precision: number{n: len(fraction), set: true}, verb: 'f'}
 		if takes("v") {
-			plain.flags = strings.NewReplacer("+", "", "#", "").Replace(p.flags)
+			plain.flags = strings.Replace(strings.Replace(p.flags, "+", "", 1), "#", "", 1)
 		}
 		return fmt.Appendf(b, plain.String(), v.Float()), nil
 	}

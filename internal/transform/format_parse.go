@@ -48,6 +48,9 @@ func ParseFormat(text string) *Format {
 		if p.rest = rest; found {
 			p.err = p.verb(&next)
 		}
+		if found && len(p.pieces) == limit.Verbs {
+			p.err = limit.Errorf("a format may have %d verbs", limit.Verbs)
+		}
 		p.pieces = append(p.pieces, next)
 	}
 	return p.Format
@@ -90,8 +93,11 @@ type formatParser struct {
 
 // verb reads what follows a percent sign.
 func (p *formatParser) verb(into *piece) (err error) {
-	afterFlags := strings.TrimLeft(p.rest, "#0+- ")
-	into.flags, p.rest = p.rest[:len(p.rest)-len(afterFlags)], afterFlags
+	for ; p.rest != "" && strings.Contains("#0+- ", p.rest[:1]); p.rest = p.rest[1:] {
+		if !strings.Contains(into.flags, p.rest[:1]) {
+			into.flags += p.rest[:1]
+		}
+	}
 	if into.width, err = p.number(); err != nil {
 		return err
 	}

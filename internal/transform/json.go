@@ -1,8 +1,10 @@
 package transform
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -10,16 +12,21 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// What reading JSON costs for a byte, and for a value.
+// What JSON costs for a byte, and for a value.
 const (
 	jsonByteCost  = 20
 	jsonValueCost = 1200
 )
 
 // ToJSON gives the input as encoding/json writes it.
-func ToJSON(in value.Value, _ *limit.Budget) (value.Value, error) {
+func ToJSON(in value.Value, budget *limit.Budget) (value.Value, error) {
+	if in.IsContainer() {
+		if err := budget.Spend(2 * jsonByteCost * in.Size()); err != nil {
+			return value.Value{}, err
+		}
+	}
 	text, err := in.JSON()
-	return value.NewString(text), err
+	return value.NewString(text), cmp.Or(err, budget.Spend(madeByteCost*len(text)))
 }
 
 // parseJSON reads by tokens, so that depth and cost are checked as it goes and integers keep all their bits.
@@ -59,8 +66,14 @@ func (r jsonReader) value(levels int) (value.Value, error) {
 		if i, err := t.Int64(); err == nil {
 			return value.NewInt(i), nil
 		}
+		if err := r.budget.Spend(numberCost(t.String())); err != nil {
+			return value.Value{}, err
+		}
 		f, err := t.Float64()
-		return value.NewFloat(f), err
+		if err != nil {
+			return value.Value{}, fmt.Errorf("the number %.40s is out of range", t)
+		}
+		return value.NewFloat(f), nil
 	}
 	return value.FromInterface(token)
 }

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -36,11 +37,21 @@ func Clamp(lowest, highest float64) Func {
 	low, high := value.NewFloat(lowest), value.NewFloat(highest)
 	return onNumber(func(in value.Value) value.Value {
 		switch {
-		case in.Float() <= lowest:
+		case math.IsNaN(in.Float()):
+		case compare(in, low) < 0:
 			return low
-		case in.Float() >= highest:
+		case compare(in, high) > 0:
 			return high
 		}
 		return in
 	})
+}
+
+// compare is exact for integers that round to the same float64.
+func compare(a, b value.Value) int {
+	i, aIsInt := a.Int()
+	if j, bIsInt := b.Int(); aIsInt && bIsInt {
+		return cmp.Compare(i, j)
+	}
+	return cmp.Compare(a.Float(), b.Float())
 }

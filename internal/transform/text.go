@@ -11,8 +11,11 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/wire"
 )
 
-// pieceCost is what it costs to make or replace one piece of a text.
-const pieceCost = 100
+// What it costs to replace one piece of a text, and to make an item of one.
+const (
+	replaceCost = 25
+	itemCost    = 250
+)
 
 // TrimPrefix removes a prefix, if the input has it.
 func TrimPrefix(prefix string) Func {
@@ -45,7 +48,7 @@ func Regexp(re *limit.Regexp, group int) Func {
 func Replace(search, replacement string) Func {
 	return onText(func(text string, budget *limit.Budget) (string, error) {
 		count := strings.Count(text, search)
-		if err := cmp.Or(budget.Fits(len(text)+count*(len(replacement)-len(search))), budget.Spend(count*pieceCost/4)); err != nil {
+		if err := cmp.Or(admitText(len(text)+count*(len(replacement)-len(search)), budget), budget.Spend(count*replaceCost)); err != nil {
 			return "", err
 		}
 		return strings.Replace(text, search, replacement, count), nil
@@ -69,7 +72,7 @@ func Join(separator string) Func {
 			}
 			joined = append(joined, text...)
 		}
-		return value.NewString(wire.String(joined)), nil
+		return value.NewString(wire.String(joined)), admitText(len(joined), budget)
 	}
 }
 
@@ -79,7 +82,7 @@ func Split(separator string) Func {
 		const itemOverhead = 4 // The least that an item takes on the wire.
 		text, err := textOf(in, budget)
 		count := strings.Count(text, separator)
-		if err = cmp.Or(err, budget.Fits(count*itemOverhead), budget.Spend(count*pieceCost)); err != nil {
+		if err = cmp.Or(err, budget.Fits(count*itemOverhead), budget.Spend(count*itemCost)); err != nil {
 			return value.Value{}, err
 		}
 		items := make([]value.Value, 0, count+1)

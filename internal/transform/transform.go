@@ -2,6 +2,8 @@
 package transform
 
 import (
+	"cmp"
+
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 	"github.com/function-patchwork/function-patchwork/internal/wire"
@@ -13,13 +15,21 @@ import (
 // further work, and refuses a result that is many times too large before it makes it.
 type Func func(in value.Value, budget *limit.Budget) (value.Value, error)
 
+// madeByteCost is what a byte of new text costs. It is for the memory, which a document may hold on to.
+const madeByteCost = 4
+
+// admitText fails unless a text of this many bytes may be made.
+func admitText(bytes int, budget *limit.Budget) error {
+	return cmp.Or(budget.Fits(bytes), budget.Spend(madeByteCost*bytes))
+}
+
 // textOf returns a value as the string transforms take it.
 func textOf(v value.Value, budget *limit.Budget) (string, error) {
 	if !v.IsContainer() {
 		return v.Text(), nil
 	}
 	text, err := v.AppendMembers(nil, nil, budget.Fits)
-	return wire.String(text), err
+	return wire.String(text), cmp.Or(err, admitText(len(text), budget))
 }
 
 // onText makes a Func of a function of the input's text.

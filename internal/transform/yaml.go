@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	yamlv2 "go.yaml.in/yaml/v2"
 	yamlv3 "go.yaml.in/yaml/v3"
-	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/value"
@@ -20,75 +23,84 @@ const (
 	yamlBytes = 1 << 20
 	// yamlLibraryDepth is where the YAML library gives up on nesting, with an error that has no type of its own.
 	yamlLibraryDepth = 10_000
-	// What YAML costs for a byte, and for a value once aliases are written out.
-	yamlByteCost  = 200
-	yamlValueCost = 2000
+	// What YAML costs for a byte, for a value that is read once aliases are written out, and for one that is written.
+	yamlByteCost    = 200
+	yamlReadCost    = 2000
+	yamlWrittenCost = 3000
 )
-
-// ToYAML gives the input as YAML, in the style of Kubernetes' tools.
-func ToYAML(in value.Value, budget *limit.Budget) (value.Value, error) {
-	if err := budget.Spend(yamlValueCost + yamlByteCost*in.Size()); err != nil {
-		return value.Value{}, err
-	}
-	out := &boundedWriter{budget: budget}
-	encoder := yamlv2.NewEncoder(out)
-	err := errors.Join(encoder.Encode(yamlOf(in)), encoder.Close())
-	return value.NewString(out.text.String()), cmp.Or(out.err, err)
-}
-
-// yamlOf keeps keys in order, and whole numbers free of exponents.
-func yamlOf(v value.Value) any {
-	if i, ok := v.Int(); ok {
-		return i
-	}
-	switch v.Kind() {
-	case value.Object:
-		fields := make(yamlv2.MapSlice, v.Len())
-		for i, m := range v.Members() {
-			fields[i] = yamlv2.MapItem{Key: m.Key, Value: yamlOf(m.Value)}
-		}
-		return fields
-	case value.List:
-		items := make([]any, v.Len())
-		for i, item := range v.Items() {
-			items[i] = yamlOf(item)
-		}
-		return items
-	default:
-		return v.Interface()
-	}
-}
-
-// A boundedWriter stops an encoder, as indentation can make YAML hundreds of times larger than its value.
-type boundedWriter struct {
-	text   strings.Builder
-	budget *limit.Budget
-	err    error
-}
-
-func (w *boundedWriter) Write(p []byte) (int, error) {
-	if w.err = cmp.Or(w.err, w.budget.Fits(w.text.Len()+len(p))); w.err != nil {
-		return 0, w.err
-	}
-	return w.text.Write(p)
-}
 
 // parseYAML reads text as Kubernetes does, once it is known what its aliases stand for.
 func parseYAML(text string, budget *limit.Budget) (value.Value, error) {
 	if len(text) > yamlBytes {
 		return value.Value{}, limit.Errorf("YAML text may have %d bytes", yamlBytes)
 	}
-	if err := budget.Spend(yamlByteCost * len(text)); err != nil {
+	cost := 4*yamlReadCost + yamlByteCost*len(text)
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",:?[]{}", r) }) {
+		cost += numberCost(word) // The parser reads numbers as it goes.
+	}
+	if err := budget.Spend(cost); err != nil {
 		return value.Value{}, err
 	}
 	if err := measureYAML(text, budget); err != nil {
 		return value.Value{}, err
 	}
-	asJSON, err := kubeyaml.YAMLToJSON([]byte(text))
-	if err != nil {
+	var document any
+	if err := yamlv2.Unmarshal([]byte(text), &document); err != nil {
 		return value.Value{}, err
 	}
-	return parseJSON(string(asJSON), budget)
+	return valueOfYAML(document)
+}
+
+// valueOfYAML stands in for Kubernetes' conversion, which leaves it to chance whether the key 1 or "1" counts.
+func valueOfYAML(decoded any) (v value.Value, err error) {
+	switch d := decoded.(type) {
+	case int:
+		return value.NewInt(int64(d)), nil
+	case uint64:
+		return value.NewFloat(float64(d)), nil
+	case map[any]any:
+		return objectOfYAML(d)
+	case []any:
+		items := make([]value.Value, len(d))
+		for i := 0; i < len(d) && err == nil; i++ {
+			items[i], err = valueOfYAML(d[i])
+		}
+		return value.NewList(items...), err
+	}
+	return value.FromInterface(decoded)
+}
+
+func objectOfYAML(decoded map[any]any) (value.Value, error) {
+	if _, ok := decoded[nil]; ok {
+		return value.Value{}, errors.New("a key is null")
+	}
+	byText := make(map[string][]any, len(decoded))
+	for key, field := range decoded {
+		text := yamlKey(key)
+		byText[text] = append(byText[text], field)
+	}
+	fields := make([]value.Member, 0, len(byText))
+	for _, key := range slices.Sorted(maps.Keys(byText)) {
+		if len(byText[key]) > 1 {
+			return value.Value{}, fmt.Errorf("an object has the key %s twice", value.NewString(key))
+		}
+		field, err := valueOfYAML(byText[key][0])
+		if err != nil {
+			return value.Value{}, err
+		}
+		fields = append(fields, value.Member{Key: key, Value: field})
+	}
+	return value.NewObject(fields...), nil
+}
+
+var yamlNotFinite = strings.NewReplacer("+Inf", ".inf", "-Inf", "-.inf", "NaN", ".nan")
+
+// yamlKey returns the text that Kubernetes makes of a key.
+func yamlKey(key any) string {
+	if f, ok := key.(float64); ok {
+		return yamlNotFinite.Replace(strconv.FormatFloat(f, 'g', -1, 32))
+	}
+	return fmt.Sprint(key)
 }
 
 func measureYAML(text string, budget *limit.Budget) error {
@@ -126,7 +138,7 @@ func (m *yamlMeasure) walk(n *yamlv3.Node, levels int) error {
 		return limit.ErrTooDeep
 	}
 	m.bytes += len(n.Value) + 2
-	if err := cmp.Or(m.budget.Fits(m.bytes), m.budget.Spend(yamlValueCost)); err != nil {
+	if err := cmp.Or(m.budget.Fits(m.bytes), m.budget.Spend(yamlReadCost+numberCost(n.Value))); err != nil {
 		return err
 	}
 	for _, child := range n.Content {
