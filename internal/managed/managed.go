@@ -2,10 +2,6 @@
 package managed
 
 import (
-	"encoding/json"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/value"
@@ -28,16 +24,18 @@ func Live(object value.Value, manager string) value.Value {
 	if entries.IsEmpty() {
 		return object
 	}
-	var c claims
-	for _, entry := range entries.Items() {
-		fields := entry.Field("fieldsV1")
-		if entry.Field("operation").Str() == "Apply" && strings.HasPrefix(entry.Field("manager").Str(), manager) {
-			c.ours = append(c.ours, fields)
-		} else {
-			c.theirs = append(c.theirs, fields)
+	ours := func(entry value.Value) bool {
+		return entry.Field("operation").Str() == "Apply" && strings.HasPrefix(entry.Field("manager").Str(), manager)
+	}
+	var root claim
+	for _, own := range []bool{true, false} {
+		for _, entry := range entries.Items() {
+			if ours(entry) == own {
+				root.add(entry.Field("fieldsV1"), own)
+			}
 		}
 	}
-	return c.fields(object)
+	return root.fields(object)
 }
 
 // Applied returns what to declare so that applying it changes nothing in a composed resource.
@@ -61,118 +59,3 @@ func Applied(arena *value.Arena, object value.Value) (value.Value, error) {
 }
 
 var identity = []value.Path{value.Fields("apiVersion"), value.Fields("kind"), value.Fields("metadata", "name"), value.Fields("metadata", "namespace")}
-
-// claims are the FieldsV1 sets that managers have at one value.
-type claims struct{ ours, theirs []value.Value }
-
-// at returns the claims to the member that a FieldsV1 key stands for.
-func (c claims) at(keys ...string) claims {
-	pick := func(sets []value.Value) (below []value.Value) {
-		for _, set := range sets {
-			for _, key := range keys {
-				if member := set.Field(key); member.Exists() {
-					below = append(below, member)
-				}
-			}
-		}
-		return below
-	}
-	if ours := pick(c.ours); ours != nil {
-		return claims{ours, pick(c.theirs)}
-	}
-	return claims{}
-}
-
-// extract returns our part of a value that we have a claim to.
-func (c claims) extract(v value.Value) value.Value {
-	// A claim with no members is to the whole of an atomic value, or to an empty container that others then filled.
-	hasMembers := func(set value.Value) bool { return !set.IsEmpty() }
-	switch {
-	case !v.IsContainer() || !slices.ContainsFunc(c.ours, hasMembers) && !slices.ContainsFunc(c.theirs, hasMembers):
-		return v
-	case v.Kind() == value.Object:
-		return c.fields(v)
-	}
-	return c.items(v)
-}
-
-func (c claims) fields(object value.Value) value.Value {
-	var kept []value.Member
-	for _, m := range object.Members() {
-		if below := c.at("f:" + m.Key); below.ours != nil {
-			kept = append(kept, value.Member{Key: m.Key, Value: below.extract(m.Value)})
-		}
-	}
-	return value.NewObject(kept...)
-}
-
-func (c claims) items(list value.Value) value.Value {
-	index := indexItemKeys(slices.Concat(c.ours, c.theirs))
-	var kept []value.Value
-	for i, item := range list.Items() {
-		if c.at(index.spellings("v:", item)...).ours != nil {
-			kept = append(kept, item)
-		} else if below := c.at("i:" + strconv.Itoa(i)); below.ours != nil {
-			kept = append(kept, below.extract(item))
-		} else if part := c.keyedItem(item, index); part.Exists() {
-			kept = append(kept, part)
-		}
-	}
-	return value.NewList(kept...)
-}
-
-// keyedItem returns our part of an item of a list that has key fields, if we have one.
-func (c claims) keyedItem(item value.Value, index itemKeys) value.Value {
-	for _, names := range index.keyFields {
-		key := make([]value.Member, len(names))
-		for i, name := range names {
-			key[i] = value.Member{Key: name, Value: item.Field(name)}
-		}
-		if below := c.at(index.spellings("k:", value.NewObject(key...))...); below.ours != nil {
-			if part := below.extract(item); !part.IsEmpty() {
-				return part
-			}
-			return value.NewObject(key...)
-		}
-	}
-	return value.Value{}
-}
-
-// itemKeys indexes the FieldsV1 keys that stand for list items, as their JSON can be spelled in several ways.
-type itemKeys struct {
-	byJSON map[string][]string
-	// keyFields has each combination of field names that identifies items. A list has one, or a few if some are optional.
-	keyFields [][]string
-}
-
-func (k itemKeys) spellings(prefix string, v value.Value) []string {
-	if len(k.byJSON) == 0 || prefix == "v:" && len(k.keyFields) > 0 {
-		return nil
-	}
-	text, _ := v.JSON() // No key stands for what JSON cannot hold.
-	return k.byJSON[prefix+text]
-}
-
-func indexItemKeys(sets []value.Value) itemKeys {
-	const mostCombinations = 16
-	k := itemKeys{byJSON: map[string][]string{}}
-	for _, set := range sets {
-		for _, m := range set.Members() {
-			var decoded any
-			if len(m.Key) < 2 || json.Unmarshal([]byte(m.Key[2:]), &decoded) != nil {
-				continue
-			}
-			text, _ := json.Marshal(decoded) // It came from JSON.
-			if id := m.Key[:2] + string(text); !slices.Contains(k.byJSON[id], m.Key) {
-				k.byJSON[id] = append(k.byJSON[id], m.Key)
-			}
-			if fields, ok := decoded.(map[string]any); ok && m.Key[0] == 'k' && len(k.keyFields) < mostCombinations {
-				names := slices.Sorted(maps.Keys(fields))
-				if !slices.ContainsFunc(k.keyFields, func(known []string) bool { return slices.Equal(known, names) }) {
-					k.keyFields = append(k.keyFields, names)
-				}
-			}
-		}
-	}
-	return k
-}
