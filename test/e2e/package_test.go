@@ -89,6 +89,10 @@ func (s *scope) install(name, tag string) {
 	fn := s.create(fmt.Sprintf(`{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: %s}, spec: {package: %q}}`, name, tag))
 	revision := parse(s, `{apiVersion: pkg.crossplane.io/v1, kind: FunctionRevision}`)
 	revision.SetName(text(s.awaitCondition(fn, "Installed", "True"), "status.currentRevision"))
+
+	// This is the part of the controller that would make its Deployment.
+	must(s, s.client.Create(s.Context(), parse(s, `{apiVersion: v1, kind: Secret, metadata: {name: `+name+`, namespace: crossplane-system}, stringData: {tls.crt: unused}}`)))
+	s.setStatus(revision, `{tlsServerSecretName: `+name+`}`)
 	s.awaitCondition(revision, "RevisionHealthy", "True")
 	s.expect(revision, fields{"status.capabilities": []any{"composition"}})
 }
