@@ -163,6 +163,7 @@ func worst() map[string]job {
 		"merge":             {keys(100_000), copying("spec.in", "out", "ForceMergeObjects")},
 		"replace":           {text("", "a", 1000, ""), through(settings("Replace", `"search": "a", "replace": "`+strings.Repeat("b", 4000)+`"`))},
 		"replace-many":      {text("", "a", 4_000_000, ""), through(settings("Replace", `"search": "a"`))},
+		"replace-near":      {text("", "abcdefghijklmnopq", 200_000, ""), through(settings("Replace", `"search": "`+strings.Repeat("abcdefghijklmnopq", 2000)+`!"`))},
 		"join":              {list(1000, `""`), through(settings("Join", `"separator": "`+strings.Repeat("b", 4000)+`"`))},
 		"join-numbers":      {list(10_000, "5e-324"), through(settings("Join", ""), small)},
 		"upper":             {text("", "ɐ", 1_300_000, ""), through(encoding("ToUpper"), small)},

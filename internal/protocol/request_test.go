@@ -44,7 +44,7 @@ func randomRequest(s valuetest.Source) *fnv1.RunFunctionRequest {
 		Desired:           randomState(s),
 		Input:             valuetest.Struct(s.Object(2)),
 		Context:           valuetest.Pick(s, nil, valuetest.Struct(s.Object(1))),
-		ExtraResources:    answers(), //nolint:staticcheck // Older Crossplanes send it.
+		ExtraResources:    answers(),
 		RequiredResources: answers(),
 	}
 }
@@ -88,7 +88,7 @@ func outlineOfMessage(m *fnv1.RunFunctionRequest) outline {
 			add(side+"/"+name, r)
 		}
 	}
-	for _, answers := range []map[string]*fnv1.Resources{m.GetExtraResources(), m.GetRequiredResources()} { //nolint:staticcheck // As above.
+	for _, answers := range []map[string]*fnv1.Resources{m.GetExtraResources(), m.GetRequiredResources()} { //nolint:staticcheck // Older Crossplanes send extra resources.
 		for name, answer := range answers {
 			o.Required[name] = nil
 			for _, r := range answer.GetItems() {

@@ -55,6 +55,7 @@ func agree(t *testing.T, got value.Value, asJSON []byte) {
 }
 
 func addDocuments(f *testing.F, more ...string) {
+	f.Helper()
 	for seed := range 30 {
 		text, _ := json.Marshal(valuetest.New(seed).List(3)) // It is plain JSON.
 		more = append(more, string(text))
@@ -68,6 +69,12 @@ func addDocuments(f *testing.F, more ...string) {
 func FuzzJSON(f *testing.F) {
 	addDocuments(f, "", "[1,]", `[{"a"}]`, `[{"a":1,}]`, "[}", "[1 2]", `[{1:2}]`, "[-0,1e21,1E-7]", "[\"\\ud800\xff\"]",
 		`["yes","1","~","1:20"," a\n\n","\u0085","2001-01-01","<<",{"":2,"null":3}]`)
+	for seed := range 300 {
+		s := valuetest.New(seed)
+		word := s.Text("a", "1", "0", "b", "o", "e", "_", ".", "-", ":", "?", "#", "=", "~", "'", " ", "\t", "\n", "\r", "\u2028", "\ufeff", "---", strings.Repeat("a ", 70))
+		text, _ := json.Marshal([]any{word, map[string]string{word: word}}) // It is plain JSON.
+		f.Add(string(text))
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := fromJSON(value.NewString(text), newBudget())
 		if errors.Is(err, limit.ErrExceeded) {

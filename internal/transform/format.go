@@ -37,9 +37,9 @@ func (f *Format) Print(values []value.Value, budget *limit.Budget) (value.Value,
 			return value.Value{}, f.failure(err)
 		}
 		out = append(out, p.literal...)
-		switch {
-		case p.verb == 0:
-		case p.verb == '%':
+		switch p.verb {
+		case 0:
+		case '%':
 			out = append(out, '%')
 		default:
 			text, err := p.print(values, budget)

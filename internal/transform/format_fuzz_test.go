@@ -11,6 +11,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/transform"
 	"github.com/function-patchwork/function-patchwork/internal/value"
+	"github.com/function-patchwork/function-patchwork/internal/valuetest"
 )
 
 // A probe prints itself as Go would print the type that each verb needs.
@@ -46,6 +47,11 @@ func FuzzFormat(f *testing.F) {
 		"100%", "%%", "%5%", "%!", "%[0]d", "%[9]d", "%[2]c%[2]U", "%-----5s", "%1000001s", "%[2]T", "%08[3]v %+[3]v %#[3]v % [3]v", "%[1][2]d", "%[]", "%[%",
 	} {
 		f.Add(format, "text", int32(7), 1.25)
+	}
+	for seed := range 500 {
+		s := valuetest.New(seed)
+		verb := s.Text("#", "0", "+", "-", " ", "3", ".", "*", "[1]", "[2]", "[3]", "[4]", "[5]") + string(valuetest.Pick(s, []rune("vvvvTtbcdoOqxXUeEfFgGs%")...))
+		f.Add("%"+verb, "é", valuetest.Pick[int32](s, 0, -7, 2e7), valuetest.Pick(s, 0, -1.5, 20, 1e-7, 1e19))
 	}
 	f.Fuzz(func(t *testing.T, format, text string, whole int32, number float64) {
 		var plain bool

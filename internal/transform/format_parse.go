@@ -93,7 +93,7 @@ type formatParser struct {
 
 // verb reads what follows a percent sign.
 func (p *formatParser) verb(into *piece) (err error) {
-	for ; p.rest != "" && strings.Contains("#0+- ", p.rest[:1]); p.rest = p.rest[1:] {
+	for ; p.rest != "" && strings.ContainsAny(p.rest[:1], "#0+- "); p.rest = p.rest[1:] {
 		if !strings.Contains(into.flags, p.rest[:1]) {
 			into.flags += p.rest[:1]
 		}

@@ -47,12 +47,20 @@ func Regexp(re *limit.Regexp, group int) Func {
 // Replace replaces each occurrence of a text, which is not empty.
 func Replace(search, replacement string) Func {
 	return onText(func(text string, budget *limit.Budget) (string, error) {
-		count := strings.Count(text, search)
-		if err := cmp.Or(admitText(len(text)+count*(len(replacement)-len(search)), budget), budget.Spend(count*replaceCost)); err != nil {
+		count, err := occurrences(text, search, budget)
+		if err = cmp.Or(err, admitText(len(text)+count*(len(replacement)-len(search)), budget), budget.Spend(count*replaceCost)); err != nil {
 			return "", err
 		}
 		return strings.Replace(text, search, replacement, count), nil
 	})
+}
+
+// occurrences charges for two searches, in which Go may compare all of a long text at every sixteenth byte.
+func occurrences(text, search string, budget *limit.Budget) (int, error) {
+	if err := budget.Spend(len(text) * len(search) / 256); err != nil {
+		return 0, err
+	}
+	return strings.Count(text, search), nil
 }
 
 // Join makes one text of a list.
@@ -81,7 +89,10 @@ func Split(separator string) Func {
 	return func(in value.Value, budget *limit.Budget) (value.Value, error) {
 		const itemOverhead = 4 // The least that an item takes on the wire.
 		text, err := textOf(in, budget)
-		count := strings.Count(text, separator)
+		if err != nil {
+			return value.Value{}, err
+		}
+		count, err := occurrences(text, separator, budget)
 		if err = cmp.Or(err, budget.Fits(count*itemOverhead), budget.Spend(count*itemCost)); err != nil {
 			return value.Value{}, err
 		}

@@ -3,6 +3,7 @@ package transform_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -214,9 +215,9 @@ func TestLimits(t *testing.T) {
 	text := func(part string, n int) value.Value { return value.NewString(strings.Repeat(part, n)) }
 	list := func(item string, n int) value.Value { return valuetest.Parse("[" + strings.Repeat(item+",", n) + "0]") }
 	megabyte := strings.Repeat("a", 1<<20)
-	aliases := "- &a [a, a, a, a, a, a, a, a]\n"
+	aliases := []byte("- &a [a, a, a, a, a, a, a, a]\n")
 	for name := 'b'; name <= 'z'; name++ {
-		aliases += "- &" + string(name) + " [" + strings.Repeat("*"+string(name-1)+", ", 8) + "]\n"
+		aliases = fmt.Appendf(aliases, "- &%c [*%c, *%[2]c, *%[2]c, *%[2]c]\n", name, name-1)
 	}
 	for _, tc := range []struct {
 		reason string
@@ -231,6 +232,7 @@ func TestLimits(t *testing.T) {
 		{"many verbs", text("a", 1), format(strings.Repeat("%%", limit.Verbs+1))},
 		{"numbers that are slow to print", list("5e-324", 30_000), format("%.20e")},
 		{"a growing replacement", text("a", 1<<20), transform.Replace("a", megabyte)},
+		{"a search that nearly matches everywhere", text("abcdefghijklmnopq", 200_000), transform.Split(strings.Repeat("abcdefghijklmnopq", 100_000) + "!")},
 		{"a growing join", list(`""`, 9000), transform.Join(megabyte)},
 		{"long digits in a list", list("1e308", 20_000), transform.TrimPrefix("")},
 		{"a split into many", text(",", 4<<20), transform.Split(",")},
@@ -242,7 +244,7 @@ func TestLimits(t *testing.T) {
 		{"deep YAML", text("- ", limit.Depth+1), fromYAML},
 		{"long YAML", text("- a\n", 1<<20), fromYAML},
 		{"slow numbers in YAML", text("- 5e-324\n", 30_000), fromYAML},
-		{"aliases that multiply", text(aliases, 1), fromYAML},
+		{"aliases that multiply", text(string(aliases), 1), fromYAML},
 		{"an alias within its anchor", text("&a [*a]", 1), fromYAML},
 		{"indentation", valuetest.Parse(strings.Repeat("[", 250) + `"` + strings.Repeat(`a\n`, 20_000) + `"` + strings.Repeat("]", 250)), transform.ToYAML},
 	} {

@@ -34,7 +34,7 @@ func parseYAML(text string, budget *limit.Budget) (value.Value, error) {
 	if len(text) > yamlBytes {
 		return value.Value{}, limit.Errorf("YAML text may have %d bytes", yamlBytes)
 	}
-	cost := 4*yamlReadCost + yamlByteCost*len(text)
+	cost := 8*yamlReadCost + yamlByteCost*len(text)
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",:?[]{}", r) }) {
 		cost += numberCost(word) // The parser reads numbers as it goes.
 	}

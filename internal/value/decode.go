@@ -28,7 +28,7 @@ type fault struct{ err error }
 
 func (f fault) Error() string { return f.err.Error() }
 
-// Catch, when deferred, turns the panic of an accessor into an error. Other panics go on.
+// Catch turns the panic of an accessor into an error, if it is deferred. Other panics go on.
 func Catch(err *error) {
 	switch r := recover().(type) {
 	case nil:

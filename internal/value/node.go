@@ -36,7 +36,7 @@ func (n *node) find(key string) int {
 		}
 		return -1
 	}
-	for i := len(n.members) - 1; i >= 0; i-- {
+	for i := len(n.members) - 1; i >= 0; i-- { //nolint:modernize // slices.Backward would copy each member.
 		if n.members[i].Key == key {
 			return i
 		}

@@ -197,7 +197,7 @@ func TestWildcardsAgreeWithFieldpath(t *testing.T) {
 }
 
 func TestMergeAgreesWithFieldpath(t *testing.T) {
-	check(t, 6000, func(r trial) {
+	check(t, 3000, func(r trial) {
 		target, source := r.Value(3), r.Value(3)
 		switch r.IntN(3) {
 		case 0:

@@ -109,16 +109,25 @@ func (s Source) surplus() int {
 
 // FieldPath returns a field path of up to four segments that starts with a key, and may have wildcards if asked.
 func (s Source) FieldPath(wildcards bool) string {
-	path := "[" + s.Key() + "]"
+	segments := []string{s.Key()}
 	for range s.IntN(4) {
 		switch kind := s.IntN(4); {
 		case kind == 0:
-			path += fmt.Sprintf("[%d]", s.IntN(3))
+			segments = append(segments, fmt.Sprint(s.IntN(3)))
 		case kind == 1 && wildcards:
-			path += "[*]"
+			segments = append(segments, "*")
 		default:
-			path += "[" + s.Key() + "]"
+			segments = append(segments, s.Key())
 		}
 	}
-	return path
+	return "[" + strings.Join(segments, "][") + "]"
+}
+
+// Text returns up to six of the pieces, joined.
+func (s Source) Text(pieces ...string) string {
+	picked := make([]string, s.IntN(7))
+	for i := range picked {
+		picked[i] = Pick(s, pieces...)
+	}
+	return strings.Join(picked, "")
 }
