@@ -222,6 +222,7 @@ func leakAttempts() (secret, open []string) {
 	return append(secret,
 		`resources: [{name: r, `+thing+`patches: [{type: CombineToComposite, toFieldPath: a, combine: {strategy: string, string: {fmt: "%d"}, variables: [{fromFieldPath: data.k}]}}]}]`,
 		`resources: [{name: e, `+thing+`forEach: {in: "[resources.r.data.k, resources.r.data.k]"}}]`,
+		`resources: [{name: e, `+thing+`forEach: {in: "[resources.r.data.k]"}, patches: [{expression: "ip(each.key)", toFieldPath: a}]}]`,
 	), open
 }
 

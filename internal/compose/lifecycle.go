@@ -3,7 +3,6 @@ package compose
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -17,7 +16,18 @@ const skippedCRD = "it is a CRD, and crds is Skip"
 
 // makesCRD reports whether an entry makes a CRD, going by its base and by its resource, which patches may have made one.
 func (r *run) makesCRD(e *plan.Entry, object value.Value) bool {
-	return e.Base.Exists() && (isOrWraps(object, crdKind) || isOrWraps(r.arena.Adopt(e.Base), crdKind))
+	return e.Base.Exists() && (isOrWraps(object, crdKind) || r.baseIsCRD(e))
+}
+
+// baseIsCRD looks into each base once, as every item and every orphan asks again.
+func (r *run) baseIsCRD(e *plan.Entry) bool {
+	if r.crdBases == nil {
+		r.crdBases = make([]bool, len(r.plan.Entries))
+		for i := range r.crdBases {
+			r.crdBases[i] = isOrWraps(r.arena.Adopt(r.plan.Entries[i].Base), crdKind)
+		}
+	}
+	return r.crdBases[e.Index]
 }
 
 func (r *run) isSkippedCRD(object value.Value) bool {
@@ -88,22 +98,23 @@ func (r *run) deletePolicyOfOrphan(res *resource) (v1beta1.DeletePolicy, error) 
 	if err := r.budget.Spend(lookCost * (len(named) + len(loops))); err != nil {
 		return "", err
 	}
-	isLoop := func(e *plan.Entry) bool { return e.ForEach != nil }
-	makers := slices.Concat(
-		slices.DeleteFunc(slices.Clone(named), isLoop),
-		slices.DeleteFunc(slices.Clone(loops), func(e *plan.Entry) bool { return !isLoop(e) }),
-		[]*plan.Entry{res.leftOutBy},
-	)
 	var policy v1beta1.DeletePolicy
-	for _, e := range makers {
+	consider := func(e *plan.Entry, made bool) {
 		switch {
-		case e == nil || !e.Base.Exists():
-		case e.Delete == v1beta1.DeleteSkip || e.Delete == "" && r.makesCRD(e, res.observed):
-			return v1beta1.DeleteSkip, nil
+		case !made || !e.Base.Exists() || policy == v1beta1.DeleteSkip:
 		case e.Delete != "":
 			policy = e.Delete
+		case r.makesCRD(e, res.observed):
+			policy = v1beta1.DeleteSkip
 		}
 	}
+	for _, e := range named {
+		consider(e, e.ForEach == nil)
+	}
+	for _, e := range loops {
+		consider(e, e.ForEach != nil)
+	}
+	consider(res.leftOutBy, res.leftOutBy != nil)
 	return policy, nil
 }
 

@@ -211,6 +211,12 @@ var extremes = map[string]func() casetest.Case{
 	"Compile/Paths": func() casetest.Case {
 		return casetest.Case{Resource: object{"patches": listOf(1500, `{fromFieldPath: "`+strings.Repeat("a.", 4000)+`b#"}`)}, Fatal: []string{"limit", "compiling"}}
 	},
+	"Compile/Regexps": func() casetest.Case {
+		return casetest.Case{Input: object{"resources": listOf(2000, `{name: s, select: {nameRegexp: '(?i)[B-\x{1e942}]#'}}`)}, Fatal: []string{"limit", "compiling", "nameRegexp"}}
+	},
+	"Compile/RegexpsInExpressions": func() casetest.Case {
+		return casetest.Case{Resource: object{"patches": listOf(2000, `{expression: 'xr.kind.matches(r"(?i)[B-\x{1e942}]#")', toFieldPath: a}`)}, Fatal: []string{"limit", "compiling", "expression"}}
+	},
 	"Compile/Cycles": func() casetest.Case {
 		entries := listOf(20000, `{name: "e#"}`)
 		for i := range entries {

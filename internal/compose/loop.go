@@ -90,7 +90,7 @@ func (r *run) itemsOf(collection value.Value) ([]item, error) {
 			return nil, r.fail(r.entry.Place+".forEach", fmt.Errorf("cannot use the key of item %d: %w", i, err))
 		case repeated:
 			err := fmt.Errorf("items %d and %d have the same key, %s", earlier, i, it.key)
-			return nil, r.fail(r.entry.Place+".forEach", concealIf(r.readsSecret(loop.In) || r.readsSecret(loop.Key), err))
+			return nil, r.fail(r.entry.Place+".forEach", concealIf(r.keysAreSecret(), err))
 		}
 		seen[key] = i
 	}

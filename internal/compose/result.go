@@ -27,7 +27,7 @@ func newResult(severity fnv1.Severity, message string) *fnv1.Result {
 // describe returns a place, with the resource or entry that the run is at.
 func (r *run) describe(place string) string {
 	name := ""
-	if r.res != nil {
+	if r.res != nil && !r.keysAreSecret() {
 		name = r.res.Name
 	} else if r.entry != nil {
 		name = r.entry.Name

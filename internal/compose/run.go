@@ -36,6 +36,8 @@ type run struct {
 	globals      globals
 	// origin has the labels that name the XR, once they have been asked for.
 	origin []value.Member
+	// crdBases says of each entry whether its base is a CRD, once that has been asked.
+	crdBases []bool
 
 	// cleared has the entries whose dependencies are known to be met, and waiting the turns of the others.
 	cleared map[*plan.Entry]bool
@@ -56,6 +58,8 @@ type cursor struct {
 	entry      *plan.Entry
 	res        *resource
 	item       *item
+	// secretKeys says whether the keys of the entry's items could come from a Secret, once that has been asked.
+	secretKeys *bool
 	// input is the value of a cel transform.
 	input value.Value
 	// patchTrace is nil unless a patch is running and being traced.

@@ -65,6 +65,23 @@ func (r *run) readsSecret(e *plan.Expression) bool {
 	})
 }
 
+// keysAreSecret reports whether the current entry has a loop whose keys, and so names, could quote a Secret.
+// It is asked while a failure is described, so it must not fail: what cannot be read counts as secret.
+func (r *run) keysAreSecret() bool {
+	if r.entry == nil || r.entry.ForEach == nil {
+		return false
+	}
+	if r.secretKeys == nil {
+		r.owe(lookCost * len(r.roster.all))
+		r.secretKeys = new(true)
+		func() {
+			defer value.Catch(new(error))
+			*r.secretKeys = r.readsSecret(r.entry.ForEach.In) || r.readsSecret(r.entry.ForEach.Key)
+		}()
+	}
+	return *r.secretKeys
+}
+
 // selfIsSecret reports whether the current resource is a Secret, or is meant to be one.
 func (r *run) selfIsSecret() bool { return IsSecret(r.res.observed) || IsSecret(r.res.Object) }
 

@@ -90,10 +90,10 @@ func (r *run) failWrite(p *plan.Patch, err error) error {
 
 // failUnlessDormant ignores what is wrong with the target of a patch that has no value for it, but for a limit.
 func (r *run) failUnlessDormant(p *plan.Patch, err error) error {
-	if p.Target.Err != nil || !errors.Is(err, limit.ErrExceeded) {
-		return nil
+	if p.Target.Err == nil && errors.Is(err, limit.ErrExceeded) {
+		return r.failWrite(p, err)
 	}
-	return r.failWrite(p, err)
+	return nil
 }
 
 // admit refuses a value that cannot go into a response, below this many levels.

@@ -13,12 +13,12 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// What compiling costs for an item of a list, a key of a map, a byte of a path, an expression and each of its
+// What compiling costs for an item of a list, a key of a map, a segment of a path, an expression and each of its
 // characters, and a byte of a compiled regular expression.
 const (
 	itemCost           = 5000
 	keyCost            = 3000
-	pathByteCost       = 150
+	segmentCost        = 250
 	expressionCost     = 50_000
 	expressionCharCost = 2000
 	regexpByteCost     = 8

@@ -79,8 +79,8 @@ matchCondition: {type: MatchCondition}`)
 
 // inputWith returns an input that has a value at a field, and has the types on the way that make the function read it.
 func inputWith(t *testing.T, f field, v any) string {
-	for at := len(f.path) - 1; at >= 0; at-- {
-		if f.path[at].Type == value.SegmentIndex {
+	for at, segment := range slices.Backward(f.path) {
+		if segment.Type == value.SegmentIndex {
 			v = []any{v}
 			continue
 		}
@@ -93,7 +93,7 @@ func inputWith(t *testing.T, f field, v any) string {
 				maps.Copy(parent, siblings[end])
 			}
 		}
-		parent[f.path[at].Field] = v
+		parent[segment.Field] = v
 		v = parent
 	}
 	return encode(t, v.(object))

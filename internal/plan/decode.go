@@ -2,6 +2,7 @@ package plan
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -43,7 +44,7 @@ func addShapes(all map[reflect.Type]*shape, t reflect.Type) {
 
 func (s *shape) addFields(all map[reflect.Type]*shape, t reflect.Type, prefix []int) {
 	for f := range t.Fields() {
-		index := append(prefix[:len(prefix):len(prefix)], f.Index...)
+		index := slices.Concat(prefix, f.Index)
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if name == "" {
 			s.addFields(all, f.Type, index)

@@ -143,13 +143,15 @@ func (c *compiler) detail(in *v1beta1.ConnectionDetail, scope expr.Scope, at *pl
 		d.Text = required(c, in.Value, at, "value")
 	case v1beta1.DetailFromConnectionSecretKey:
 		d.Text = required(c, in.FromConnectionSecretKey, at, "fromConnectionSecretKey")
-		d.Name = cmp.Or(d.Name, d.Text)
 	case v1beta1.DetailFromFieldPath:
 		d.Path = c.path(required(c, in.FromFieldPath, at, "fromFieldPath"))
 	case v1beta1.DetailFromExpression:
 		d.Expression = c.requiredExpression(in.Expression, scope, at, "expression")
 	}
-	c.require(d.Name != "", at, "name")
+	if d.Name == "" && in.FromConnectionSecretKey != nil {
+		d.Name = *in.FromConnectionSecretKey
+	}
+	c.require(d.Name != "" || c.covers(at.field("fromConnectionSecretKey")), at, "name")
 	d.Transforms = c.transforms(in.Transforms, scope, at)
 	return d
 }

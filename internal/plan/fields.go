@@ -87,7 +87,7 @@ func (c *compiler) path(text string) *Path {
 		p = &Path{Text: text}
 		if len(text) > limit.PathBytes {
 			p.Err = limit.Errorf("a field path may have %d bytes", limit.PathBytes)
-		} else if !c.afford(root, pathByteCost*len(text)) {
+		} else if !c.afford(root, segmentCost*(1+strings.Count(text, ".")+4*strings.Count(text, "["))) {
 			return p
 		} else if p.Segments, p.Err = value.ParsePath(text); p.Err != nil {
 			p.Err = fmt.Errorf("malformed field path: %w", p.Err)
@@ -141,6 +141,7 @@ func (c *compiler) expression(text string, scope expr.Scope, parent *place, key 
 		}
 		c.programs[id] = program
 		c.plan.bytes += program.Bytes()
+		c.afford(at, program.PatternWork())
 	}
 	if len(kinds) > 0 && !slices.ContainsFunc(kinds, program.Gives) {
 		c.errorf(at, "must give %s", value.AnyOf(kinds))
@@ -159,7 +160,7 @@ func (c *compiler) condition(text string, scope expr.Scope, parent *place) *Expr
 }
 
 func (c *compiler) regexp(pattern string, at *place) *limit.Regexp {
-	if c.stopped {
+	if !c.afford(at, min(limit.RegexpCompileCost(pattern), limit.RegexpCompileWork)) {
 		return nil
 	}
 	re, err := limit.CompileRegexp(pattern)

@@ -47,7 +47,7 @@ func Describe(place, name string) string {
 }
 
 // Problems is the error of an input that is refused. It is in the order of the places.
-type Problems []Problem
+type Problems []Problem //nolint:errname // Tools show it as a list, more often than they return it.
 
 func (ps Problems) Error() string {
 	if len(ps) == 1 {

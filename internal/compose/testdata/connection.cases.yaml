@@ -21,8 +21,9 @@
     - {name: a, value: "", fromConnectionSecretKey: key, fromFieldPath: kind}
     - {name: b, fromConnectionSecretKey: key, fromFieldPath: kind}
     - {name: c, fromFieldPath: kind}
+    - {value: named, fromConnectionSecretKey: e}
     - {name: d, expression: "{'b': 1, 'a': [true]}"}
-  want: {connection: {a: "", b: secret, c: Thing, d: '{"a":[true],"b":1}'}}
+  want: {connection: {a: "", b: secret, c: Thing, e: named, d: '{"a":[true],"b":1}'}}
 
 - name: details-may-be-any-bytes
   xr: &v2 {metadata: {namespace: team}, spec: {crossplane: {}, stage: prod, count: 1}}
