@@ -125,6 +125,9 @@ func TestSecrets(t *testing.T) {
 		"Required": {"A required Secret.", fixture{required: "data: {k: $B64}",
 			input: `requiredResources: [{name: creds, apiVersion: v1, kind: Secret, nameExpression: '"s"', namespaceExpression: '"ns"'}], environment: {patches: [{expression: 'string(base64.decode(required.creds[0].data.k)).upperAscii()', toFieldPath: p}]}, ` +
 				entries(thing("type: FromEnvironmentFieldPath, fromFieldPath: p"))}},
+		"RequiredGone": {"A copy outlasts the required Secret.", fixture{xr: "status: {p: $M}",
+			input: `requiredResources: [{name: creds, apiVersion: v1, kind: Secret, nameExpression: '"s"'}], environment: {patches: [{type: ToCompositeFieldPath, expression: 'required.creds.map(s, s.data.k)[?0]', toFieldPath: status.p}]}, ` +
+				entries(thing("fromFieldPath: status.p"))}},
 		"Credentials": {"Another function has copied a credential into the context.", fixture{required: "stringData: {k: $M}", context: "token: Bearer $M",
 			step:  "credentials: [{name: c, source: Secret, secretRef: {namespace: ns, name: s}}]",
 			input: entries(thing("expression: context.token.upperAscii()"))}},
@@ -155,14 +158,14 @@ func TestSecrets(t *testing.T) {
 
 // unmasked returns what an explanation has to show from.
 func unmasked(e *Explanation) string {
-	all := fmt.Sprint(e.err, e.result.Findings)
+	all := []any{e.err, e.result.Findings}
 	for _, r := range e.runs {
-		all += fmt.Sprint(r.values())
+		all = append(all, r.values())
 	}
 	for _, c := range e.result.Composed {
-		all += fmt.Sprint(c.Resource)
+		all = append(all, c.Resource)
 	}
-	return all
+	return fmt.Sprint(all...)
 }
 
 func TestEscape(t *testing.T) {

@@ -38,8 +38,8 @@ func (e *Explanation) Narrow(resource, field string) error {
 		}
 	}
 	e.addUpstream()
-	if e.err != nil {
-		return nil // What was asked for may lie past the failure.
+	if e.result.XR == nil {
+		return nil // The reconcile failed, and what was asked for may lie past that.
 	}
 	if names := e.resourceNames(); resource != "" && !slices.Contains(names, resource) {
 		return e.unknown(fmt.Sprintf("no resource is named %q", resource), resource, names)

@@ -17,6 +17,8 @@ import (
 // mask stands in for what is not shown.
 const mask = "<secret>"
 
+const secretKind = "Secret"
+
 // shortestLiteral keeps a secret such as "1" from matching all over. A shorter one is masked only by where it flows.
 const shortestLiteral = 4
 
@@ -54,7 +56,7 @@ func (l literals) addSecrets(v any) {
 			l.addSecrets(item)
 		}
 	case map[string]any:
-		if v["kind"] == "Secret" {
+		if v["kind"] == secretKind {
 			l.addSecret(v)
 		}
 		for _, field := range v {

@@ -53,6 +53,9 @@ func newSecrecy(e *Explanation) *secrecy {
 			}
 		})
 	})
+	for _, st := range e.steps {
+		s.addRequired(st)
+	}
 	for _, r := range e.runs {
 		if slices.ContainsFunc(r.values(), s.holds) {
 			s.taint(r.flow)
@@ -70,6 +73,23 @@ func newSecrecy(e *Explanation) *secrecy {
 	}
 	s.messages = known.replacer(public)
 	return s
+}
+
+// addRequired marks the requirements that ask for Secrets, whether or not any is found this time.
+func (s *secrecy) addRequired(st *step) {
+	for _, q := range st.Requirements.RequiredResources {
+		if q.Kind == secretKind {
+			s.add(spot{rootRequired, q.RequirementName})
+		}
+	}
+	if st.plan == nil {
+		return
+	}
+	for _, q := range st.plan.Requirements {
+		if q.Kind == secretKind {
+			s.add(spot{rootRequired, q.Name})
+		}
+	}
 }
 
 // literals returns the data of every Secret, credential and connection detail in sight.

@@ -112,18 +112,19 @@ func FindXR(r *manifest.Reader, path string, c *manifest.Composition, defs *mani
 	if err != nil {
 		return nil, err
 	}
-	return XRAmong(path, docs, c, defs)
+	return XRAmong(path, docs, c, defs, "--xrd")
 }
 
-// XRAmong is FindXR for the documents that were read from a path.
-func XRAmong(path string, docs []*manifest.Document, c *manifest.Composition, defs *manifest.Definitions) (*manifest.Document, error) {
+// XRAmong is FindXR for the documents that were read from a path. Its errors
+// call the way to give an XRD xrdSetting.
+func XRAmong(path string, docs []*manifest.Document, c *manifest.Composition, defs *manifest.Definitions, xrdSetting string) (*manifest.Document, error) {
 	xr := c.CompositeType
 	if xr.Kind == "" {
 		return nil, c.Errorf("spec.compositeTypeRef", "the Composition has no spec.compositeTypeRef.kind")
 	}
 	claim, want := xr, "an XR of kind "+xr.Kind
 	if def := defs.Definition(xr.GroupKind()); def == nil {
-		want += " (or a claim, with --xrd)"
+		want += " (or a claim, with " + xrdSetting + ")"
 	} else if def.ClaimKind != "" {
 		claim.Kind = def.ClaimKind
 		want += " or a claim of kind " + claim.Kind

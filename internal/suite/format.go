@@ -6,8 +6,8 @@ const (
 	Kind       = "PatchworkTest"
 )
 
-// The types below are the one source of the format. Decoding and the JSON Schema both follow them: a field without
-// omitempty is required, an enum tag lists the values of a text, and no other text may be empty.
+// The types below are the one source of the format. Decoding and the JSON Schema both follow them: a field with no
+// JSON option is required, an enum tag lists the values of a text field, and no text field may be empty.
 
 // A Test takes one XR through reconciles in a simulated cluster. Paths in it are relative to its file.
 type Test struct {
@@ -48,7 +48,7 @@ type Step struct {
 	// Name says what happens in the step.
 	Name string `json:"name,omitempty"`
 	// Given is what changes before the reconcile. It stays so for later steps.
-	Given Given `json:"given,omitempty"`
+	Given Given `json:"given,omitzero"`
 	// Settle repeats the reconcile until it changes nothing, and fails if that takes more than ten.
 	Settle bool `json:"settle,omitempty"`
 	// Expect is what has to hold afterwards.

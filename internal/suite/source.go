@@ -104,7 +104,7 @@ func (s sources) cluster(t *Test) (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	xr, err := render.XRAmong(path, docs, c.composition, c.definitions)
+	xr, err := render.XRAmong(path, docs, c.composition, c.definitions, "its XRD in definitions")
 	if err != nil {
 		return nil, err
 	}
