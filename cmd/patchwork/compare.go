@@ -61,6 +61,9 @@ func (c *compareCmd) Run(ctx context.Context, con *console) error {
 	if _, err := fmt.Fprintln(con.stdout, report.Summary()); err != nil {
 		return err
 	}
+	for _, warning := range report.Warnings {
+		con.report(style.Diagnostic{Severity: style.Note, Message: "patchwork warned: " + warning})
+	}
 	con.reportUncompared(report)
 	if len(report.Differences) > 0 {
 		return errFailed

@@ -37,6 +37,8 @@ type Report struct {
 	Stages []Stage
 	// Differences are in the order of reconciles and steps. One that recurs is there once.
 	Differences []Difference
+	// Warnings are this function's, from the steps that had a new difference, which they may explain.
+	Warnings []string
 	// Skipped are the steps of other functions that did not run.
 	Skipped []*render.StepRun
 	// Failure is this function's fatal result, if the other gave one too. It ended the comparison.
@@ -118,7 +120,10 @@ func (c *comparison) reconcile(ctx context.Context, in *render.Inputs, stage Sta
 		if err != nil {
 			return nil, err
 		}
-		c.compareStep(s, theirs, i == len(c.composition.Steps)-1)
+		known := len(c.Differences)
+		if c.compareStep(s, theirs, i == len(c.composition.Steps)-1); len(c.Differences) > known {
+			c.noteWarnings(s)
+		}
 		if failed && i == len(result.Steps)-1 {
 			if render.Fatal(theirs) != nil {
 				c.Failure = fatal
@@ -134,6 +139,14 @@ func (c *comparison) reconcile(ctx context.Context, in *render.Inputs, stage Sta
 		return nil, errors.New("the XR is paused or being deleted, so no step runs and there is nothing to compare")
 	}
 	return result, nil
+}
+
+func (c *comparison) noteWarnings(s *render.StepRun) {
+	for _, r := range s.Last().Response.GetResults() {
+		if message := c.secrets.redact(r.GetMessage()); r.GetSeverity() == fnv1.Severity_SEVERITY_WARNING && !slices.Contains(c.Warnings, message) {
+			c.Warnings = append(c.Warnings, message)
+		}
+	}
 }
 
 func (c *comparison) notePatches(s *render.StepRun) {
