@@ -22,7 +22,7 @@ type editor struct {
 func (e editor) migrate(group []*migration) (string, bool) {
 	for _, m := range group {
 		spec := child(m.doc.Node, "spec")
-		if isFlow(spec) || m.defaults > 0 || !e.holds(m.doc.Node) {
+		if isFlow(spec) || m.defaults > 0 {
 			return "", false
 		}
 		// Sections are measured first, as the edits within them blur their ends.
@@ -37,12 +37,6 @@ func (e editor) migrate(group []*migration) (string, bool) {
 		e.move(m, spec, moves)
 	}
 	return strings.Join(e.lines, ""), true
-}
-
-// holds reports whether all that a node stands for is in these lines. The parser lets an alias reach into an earlier
-// document.
-func (e editor) holds(n *yaml.Node) bool {
-	return resolved(n).Line >= e.first && !slices.ContainsFunc(n.Content, func(inner *yaml.Node) bool { return !e.holds(inner) })
 }
 
 // A section is the lines of a field: the comments and blank lines above it from head, and itself from key to end.

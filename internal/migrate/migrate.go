@@ -149,10 +149,19 @@ func documentLines(lines []string, within int) (first, end int) {
 	for first = within; first > 0 && !isMarker(lines[first], "---") && !isMarker(lines[first-1], "..."); {
 		first--
 	}
+	// The parser gives the comments that open a file to its first document, even across a marker.
+	if !slices.ContainsFunc(lines[:first], isContent) {
+		first = 0
+	}
 	for end = within + 1; end < len(lines) && !isMarker(lines[end], "---") && !isMarker(lines[end], "..."); {
 		end++
 	}
 	return first, end
+}
+
+func isContent(line string) bool {
+	text := strings.TrimSpace(line)
+	return text != "" && text[0] != '#'
 }
 
 // isMarker reports whether a line starts with an indicator, which white space must follow.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,6 +91,15 @@ func TestLastLineBreak(t *testing.T) {
 		if got != "no break" {
 			t.Errorf("with %q the text that ends the file became %q", header, got)
 		}
+	}
+}
+
+func TestCommentsAroundMarkers(t *testing.T) {
+	const doc = "---\n# in\napiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nspec: {resources: [{name: a, base: {kind: A}}]}\n"
+	text := File(parse(t, "# top\n"+doc+"# between\n"+doc+"# end\n"), options).Text
+	got := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "#") })
+	if diff := cmp.Diff([]string{"# top", "# in", "# between", "# in", "# end"}, got); diff != "" {
+		t.Errorf("a document that is laid out anew keeps each comment once: -want, +got:\n%s", diff)
 	}
 }
 
