@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -53,10 +54,18 @@ func (c *converter) value(n *yaml.Node) (any, error) {
 		return nil, c.errorf(n, "values nest deeper than the limit of %d levels", maxDepth)
 	case n.Kind == yaml.AliasNode:
 		return c.alias(n)
-	case n.Kind == yaml.SequenceNode:
+	}
+	if i := slices.IndexFunc(n.Content, hasBareQuestionMark); i >= 0 && n.Style&yaml.FlowStyle != 0 {
+		return nil, c.errorf(n.Content[i], "between braces or brackets, Kubernetes' YAML parser ends text at a question mark; put it in quotes")
+	}
+	if n.Kind == yaml.SequenceNode {
 		return c.list(n)
 	}
 	return c.object(n)
+}
+
+func hasBareQuestionMark(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && n.Style&^yaml.TaggedStyle == 0 && strings.Contains(n.Value, "?")
 }
 
 func (c *converter) alias(n *yaml.Node) (any, error) {

@@ -147,6 +147,11 @@ func TestParseErrors(t *testing.T) {
 			"```yaml\na: 1\n```\n",
 			"f.yaml:1:1: cannot parse YAML: found character that cannot start any token; remove the Markdown fence",
 		},
+		"QuestionMarkInBraces": {
+			"kubectl cannot parse this, so it must not pass here.",
+			"a: {expression: xr.spec.?note}\n",
+			"f.yaml:1:17: between braces or brackets, Kubernetes' YAML parser ends text at a question mark; put it in quotes",
+		},
 		"Latin1": {
 			"Other encodings are refused, not guessed at.",
 			"a: 1\nb: caf\xe9 noir\n",
