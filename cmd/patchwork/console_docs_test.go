@@ -10,7 +10,7 @@ import (
 )
 
 // consolePages are those whose console blocks TestConsoleExamples runs.
-var consolePages = []string{"docs/migrate.md", "docs/explain.md", "docs/testing.md", "docs/render.md", "docs/status.md", "docs/validate.md"}
+var consolePages = []string{"README.md", "docs/migrate.md", "docs/explain.md", "docs/testing.md", "docs/render.md", "docs/status.md", "docs/validate.md"}
 
 // TestConsoleExamples runs each console block that starts with "$ patchwork",
 // with no shell, beside example/ and the page's blocks that have a title="FILE".
