@@ -58,6 +58,7 @@ linters:
     thelper:
       test: {begin: false}
       benchmark: {begin: false}
+      fuzz: {begin: false}
       tb: {begin: false, name: false}
   exclusions:
     generated: lax
