@@ -47,7 +47,7 @@ func (r *run) finishResource(res *resource) error {
 		err = r.labelOrigin(res)
 	}
 	if err == nil && res.loop != nil {
-		err = r.arena.Set(&res.Object, forEachPath, value.NewString(res.loop.Name))
+		err = r.annotate(res, forEachPath, res.loop.Name)
 	}
 	switch {
 	case err != nil:
@@ -60,12 +60,25 @@ func (r *run) finishResource(res *resource) error {
 	return nil
 }
 
+// annotate sets an annotation that a resource's survival depends on.
+func (r *run) annotate(res *resource, path value.Path, text string) error {
+	if err := r.arena.Set(&res.Object, path, value.NewString(text)); err != nil {
+		return err
+	}
+	for _, m := range res.Object.Field("metadata").Field("annotations").Members() {
+		if !m.Value.IsNil() && m.Value.Kind() != value.String {
+			return fmt.Errorf("the annotation %.253q is %s, not text, which would make Crossplane drop all annotations; convert it to a string", m.Key, m.Value.Kind())
+		}
+	}
+	return nil
+}
+
 func (res *resource) isMarked() bool { return res.annotation(KeepAnnotation) == "true" }
 
 // mark protects a desired resource. The annotation makes this function keep it. Being its own second owner makes the
 // garbage collector spare it when the XR goes.
 func (r *run) mark(res *resource) error {
-	err := r.arena.Set(&res.Object, keepPath, value.NewString("true"))
+	err := r.annotate(res, keepPath, "true")
 	metadata := res.observed.Field("metadata")
 	if others, marked := otherOwners(res); err == nil && !marked && metadata.Field("uid").Str() != "" {
 		self := value.NewObject(

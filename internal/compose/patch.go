@@ -110,6 +110,9 @@ func (r *run) doWithout(p *plan.Patch, lack gap) error {
 		r.warn(p.Place, r.holdBack("a required source is missing: "+lack.String()))
 		return nil
 	}
+	if lack.isUnknown() {
+		r.noteUnknown(p.To, p.Target.Segments)
+	}
 	kept := false
 	if toResource || lack.isUnknown() {
 		var err error

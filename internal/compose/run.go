@@ -27,13 +27,15 @@ type run struct {
 
 	// xr is the observed XR, and liveXR the part of it that Crossplane applied, once it has been asked for.
 	xr, liveXR value.Value
-	// context holds the environment.
-	context value.Value
+	// context holds the environment. unknown has its shape, with true at each field that is not known yet.
+	context, unknown value.Value
 	// details are this step's connection details, and wantsDetails says that an entry would have given some.
 	details      value.Value
 	wantsDetails bool
-	secretRef    value.Value
-	globals      globals
+	// unknownDetails says, by name, why a detail's expression is not known.
+	unknownDetails value.Value
+	secretRef      value.Value
+	globals        globals
 	// origin has the labels that name the XR, once they have been asked for.
 	origin []value.Member
 	// crdBases says of each entry whether its base is a CRD, once that has been asked.

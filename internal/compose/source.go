@@ -45,12 +45,20 @@ func (r *run) read(from value.Value, path *plan.Path) (value.Value, error) {
 	return v, nil
 }
 
+// readSource reads a patch's field, and says what it means if that has no value.
+func (r *run) readSource(from plan.Location, path *plan.Path) (value.Value, gap, error) {
+	v, err := r.read(r.readable(from), path)
+	if !v.Exists() && r.unknown.Exists() && r.isUnknown(from, path.Segments) {
+		return v, gap{kind: unknownValue, detail: brief(path.Text) + " comes from an expression that is not known yet"}, err
+	}
+	return v, gap{detail: path.Text}, err
+}
+
 // produce returns the value that a patch is to write, or else why it has none.
 func (r *run) produce(p *plan.Patch) (v value.Value, lack gap, err error) {
 	switch {
 	case p.Source != nil:
-		lack.detail = p.Source.Text
-		if v, err = r.read(r.readable(p.From), p.Source); err != nil {
+		if v, lack, err = r.readSource(p.From, p.Source); err != nil {
 			err = r.fail(p.Place, err)
 		}
 	case p.Expression != nil:
@@ -79,11 +87,11 @@ func (r *run) combine(p *plan.Patch) (value.Value, gap, error) {
 	for i := range p.Combine.Variables {
 		variable := &p.Combine.Variables[i]
 		place := func() string { return fmt.Sprintf("%s.combine.variables[%d]", p.Place, i) }
-		v, err := r.read(r.readable(p.From), variable.Source)
+		v, lack, err := r.readSource(p.From, variable.Source)
 		if err = cmp.Or(err, r.budget.Spend(patchCost)); err != nil {
 			return v, gap{}, r.fail(place(), err)
 		}
-		v, lack, failure := r.refine(v, gap{detail: variable.Source.Text}, refinement{variable.Default, variable.Transforms, variable.Printed, nil})
+		v, lack, failure := r.refine(v, lack, refinement{variable.Default, variable.Transforms, variable.Printed, nil})
 		if failure != nil {
 			return v, lack, r.failTransform(place(), failure, r.patchReadsSecret(p))
 		}

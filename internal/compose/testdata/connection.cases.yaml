@@ -79,3 +79,16 @@
   input: {writeConnectionSecretToRef: {patches: [{fromFieldPath: spec.absent, toFieldPath: name, policy: {fromFieldPath: Required}}]}}
   resource: *detail
   fatal: ["writeConnectionSecretToRef.patches[0]", spec.absent]
+
+- name: an-unknown-detail-keeps-its-key-in-the-secret
+  xr: *v2
+  observed: {r: {}, x-connection-secret: {data: {url: b2xk, note: b2xk, removed: b2xk}}}
+  resource:
+    connectionDetails:
+    - {name: k, value: v}
+    - {name: url, expression: self.status.host}
+    - {name: note, expression: "self.?status.note"}
+    - {name: new, expression: self.status.host}
+  want: {resources.x-connection-secret.data: {k: dg==, url: b2xk}}
+  warning: [url, self.status]
+  unsaid: [b2xk]

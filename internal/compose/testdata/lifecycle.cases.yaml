@@ -130,3 +130,11 @@
       spec: {a: live, b: theirs}
   resource: {}
   want: {resources.old.metadata.uid: u1, resources.old.spec: {a: live}}
+
+- name: an-annotation-that-would-cost-the-keep-mark
+  resource: {lifecycle: {delete: Skip}, base: {metadata: {annotations: {replicas: 3}}}}
+  fatal: ["resources[0]", replicas, not text]
+
+- name: an-annotation-that-would-cost-the-loops-mark
+  resource: {forEach: {in: "[1]"}, patches: [{expression: each.index, toFieldPath: metadata.annotations.index}]}
+  fatal: ["resources[0]", index, not text]

@@ -244,3 +244,19 @@
   missing: [resources.r-0]
   warning: ['"r-49"', 10 more results are left out]
   unsaid: ['"r-50"']
+
+- name: what-is-unknown-stays-so-through-the-environment
+  xr: {spec: {}}
+  observed: {r: {spec: {whole: live, part: live, parent: live, combined: live, context: live, other: live}}}
+  input: {environment: {patches: [{expression: resources.vpc.status, toFieldPath: net.vpc}]}}
+  resource:
+    patches:
+    - {type: FromEnvironmentFieldPath, fromFieldPath: net.vpc, toFieldPath: spec.whole}
+    - {type: FromEnvironmentFieldPath, fromFieldPath: "net.vpc.ids[0]", toFieldPath: spec.part}
+    - {type: FromEnvironmentFieldPath, fromFieldPath: net, toFieldPath: spec.parent}
+    - {type: CombineFromEnvironment, combine: {strategy: string, string: {fmt: "%s"}, variables: [{fromFieldPath: net.vpc}]}, toFieldPath: spec.combined}
+    - {type: FromContextFieldPath, fromFieldPath: "[apiextensions.crossplane.io/environment].net.vpc", toFieldPath: spec.context}
+    - {type: FromEnvironmentFieldPath, fromFieldPath: net.other, toFieldPath: spec.other}
+    - {fromFieldPath: net.vpc, toFieldPath: spec.other}
+  want: {resources.r.spec: {whole: live, part: live, parent: live, combined: live, context: live}}
+  warning: [net.vpc]
