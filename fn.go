@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/crossplane/function-sdk-go/logging"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/server"
 )
@@ -28,11 +30,13 @@ func NewFunction(log logging.Logger, maxResponseBytes int) *Function {
 // RunFunction answers one request, with the plan of its input from the cache. It is a server.Handler.
 func (f *Function) RunFunction(ctx context.Context, call server.Call, buf []byte) (server.Reply, error) {
 	options := f.options
-	options.V1Beta1 = call.V1Beta1
+	options.V1Beta1, options.MayBeHeavy = call.V1Beta1, call.MayBeHeavy
 	reply, err := compose.Run(ctx, call.Request, buf, options)
 	switch {
 	case ctx.Err() != nil:
 		return server.Reply{}, status.FromContextError(ctx.Err()).Err()
+	case errors.Is(err, limit.ErrBusy):
+		return server.Reply{}, err
 	case err != nil:
 		f.log.Info("Cannot answer a request", "error", err)
 		return server.Reply{}, status.Error(codes.InvalidArgument, err.Error())

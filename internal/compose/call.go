@@ -41,6 +41,8 @@ func newCall(ctx context.Context, opts Options) *call {
 	}
 	c := calls.Get().(*call)
 	c.opts, c.budget, c.arena = opts, limit.NewBudget(ctx, opts.MaxResponseBytes), value.NewArena()
+	c.budget.AskBeforeHeavy(opts.MayBeHeavy)
+	c.arena.ChargeTo(&c.budget)
 	return c
 }
 

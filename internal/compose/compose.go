@@ -24,6 +24,8 @@ type Options struct {
 	MaxResponseBytes int
 	// V1Beta1 says that the caller used the v1beta1 service.
 	V1Beta1 bool
+	// MayBeHeavy, if there is one, is asked before a run goes beyond light work.
+	MayBeHeavy func() bool
 	// Trace, if there is one, is filled in.
 	Trace *Trace
 }
@@ -35,7 +37,8 @@ type Reply struct {
 }
 
 // Run answers an encoded RunFunctionRequest, appending the response to buf. Whatever goes wrong with the input or the
-// resources becomes a fatal result. It fails only if the request cannot be read or the context has ended.
+// resources becomes a fatal result. It fails only if the request cannot be read, if the context has ended, or with
+// limit.ErrBusy if MayBeHeavy said no.
 func Run(ctx context.Context, request, buf []byte, opts Options) (Reply, error) {
 	c := newCall(ctx, opts)
 	defer c.release()
@@ -51,6 +54,8 @@ func Run(ctx context.Context, request, buf []byte, opts Options) (Reply, error) 
 	switch {
 	case ctx.Err() != nil:
 		return Reply{}, ctx.Err()
+	case c.budget.Busy():
+		return Reply{}, limit.ErrBusy
 	case err != nil:
 		return c.refuse(buf, err)
 	}

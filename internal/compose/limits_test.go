@@ -5,6 +5,7 @@
 package compose
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/function-patchwork/function-patchwork/internal/casetest"
+	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 )
 
@@ -274,5 +276,32 @@ func TestTheResponseLimitIsExact(t *testing.T) {
 	}
 	if fatal := fatalOf(answer(t, req, Options{MaxResponseBytes: len(reply.Response) - 1})); !strings.Contains(fatal, "limit") {
 		t.Errorf("a response of one byte more gives %q", fatal)
+	}
+}
+
+func TestHeavyWorkNeedsLeave(t *testing.T) {
+	cases := map[string]struct {
+		resource string
+		heavy    bool
+	}{
+		"Light":       {`{patches: [{fromFieldPath: spec.l}]}`, false},
+		"Expression":  {`{condition: "lists.range(999).all(a, lists.range(999).all(b, a + b >= 0)) || true"}`, true},
+		"Concealed":   {`{connectionDetails: [{name: k, expression: "lists.range(999).all(a, lists.range(999).all(b, a + b >= 0))"}]}`, true},
+		"MemoryAlone": {`{forEach: {in: "lists.range(100)"}, patches: [{fromFieldPath: spec.l}, {value: 1, toFieldPath: "spec.l[0]"}]}`, true},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			request := casetest.Encode(casetest.Case{
+				XR:       object{"spec": object{"l": listOf(3000, "[]")}},
+				Observed: map[string]object{"r": {}},
+				Resource: casetest.Parse[object](tc.resource),
+			}.Message())
+			for _, leave := range []bool{false, true} {
+				reply, err := Run(t.Context(), request, nil, Options{MayBeHeavy: func() bool { return leave }})
+				if busy := tc.heavy && !leave; errors.Is(err, limit.ErrBusy) != busy || reply.Fatal > 0 {
+					t.Errorf("with leave %v: %d fatal results, and the error %v", leave, reply.Fatal, err)
+				}
+			}
+		})
 	}
 }

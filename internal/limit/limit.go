@@ -2,7 +2,6 @@
 package limit
 
 import (
-	"context"
 	"errors"
 	"fmt"
 )
@@ -51,53 +50,3 @@ func Errorf(format string, args ...any) error {
 
 // ErrTooDeep reports a value of more than Depth levels.
 var ErrTooDeep = Errorf("a value may nest %d levels deep", Depth)
-
-// pollEvery is how much work passes between two looks at the request's context.
-const pollEvery = 1_000_000
-
-// A Budget meters the work of one request. Callers charge it before they spend the time or the memory.
-type Budget struct {
-	ctx      context.Context
-	maxBytes int
-	spent    int64
-	nextPoll int64
-}
-
-// NewBudget returns a full budget. No value may be larger than maxBytes; zero means DefaultResponseBytes.
-func NewBudget(ctx context.Context, maxBytes int) Budget {
-	if maxBytes <= 0 {
-		maxBytes = DefaultResponseBytes
-	}
-	return Budget{ctx: ctx, maxBytes: maxBytes}
-}
-
-// MaxBytes returns the size limit of a response, and so of any value.
-func (b *Budget) MaxBytes() int { return b.maxBytes }
-
-// Spend charges some work. It fails once the budget is used up or the request is cancelled, and from then on.
-func (b *Budget) Spend(units int) error {
-	b.spent += int64(min(units, Work+1))
-	if b.spent < b.nextPoll {
-		return nil
-	}
-	return b.poll()
-}
-
-func (b *Budget) poll() error {
-	if b.spent > Work {
-		return Errorf("the cost of one request's patches, transforms and expressions may be about a second of work")
-	}
-	if err := b.ctx.Err(); err != nil {
-		return err
-	}
-	b.nextPoll = min(b.spent+pollEvery, Work+1)
-	return nil
-}
-
-// Fits fails if a value of this many bytes could not be part of a response.
-func (b *Budget) Fits(bytes int) error {
-	if bytes > b.maxBytes {
-		return Errorf("a value of %d bytes does not fit in a response of %d (--max-response-size)", bytes, b.maxBytes)
-	}
-	return nil
-}

@@ -2,18 +2,27 @@ package server
 
 import (
 	"context"
+	"errors"
+	"runtime"
 	"runtime/debug"
 
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/function-patchwork/function-patchwork/internal/limit"
 )
 
 const (
-	// maxRunning bounds the Handlers that run at once, and so the memory that
-	// they work in. They only compute, so more would not finish sooner; this
-	// many leave room for quick requests beside a few slow ones.
+	// maxRunning bounds the Handlers that run at once. They only compute, so
+	// more would not finish sooner.
 	maxRunning = 16
+
+	// maxHeavy bounds those of them that do heavy work, which leaves the other
+	// turns to quick requests. Each needs heavyBytes of the memory limit: what
+	// it may hold, and the collector's room.
+	maxHeavy   = 4
+	heavyBytes = 400 << 20
 
 	// maxLargeBytes bounds the total size of the large requests in memory.
 	maxLargeBytes = 96 << 20
@@ -24,15 +33,18 @@ type admission struct {
 	maxSize int64
 	large   *semaphore.Weighted
 	running chan struct{}
+	heavy   *semaphore.Weighted
 }
 
 func newAdmission(maxRequestBytes int) *admission {
 	maxSize := int64(maxRequestBytes)
-	budget := min(maxLargeBytes, debug.SetMemoryLimit(-1)/8)
+	memory := debug.SetMemoryLimit(-1)
+	budget := min(maxLargeBytes, memory/8)
 	return &admission{
 		maxSize: maxSize,
 		large:   semaphore.NewWeighted(max(budget, maxSize)),
 		running: make(chan struct{}, maxRunning),
+		heavy:   semaphore.NewWeighted(max(1, min(maxHeavy, memory/heavyBytes, int64(runtime.GOMAXPROCS(0))))),
 	}
 }
 
@@ -60,15 +72,37 @@ func (a *admission) release(size int64) {
 	}
 }
 
-// start waits until a Handler may run.
-func (a *admission) start(ctx context.Context) error {
-	select {
-	case a.running <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return status.FromContextError(ctx.Err()).Err()
+// run calls a Handler when it is its turn. Nothing tells a heavy request from a
+// light one beforehand, so one that is refused leave gives up its turn and its
+// memory, waits, and starts again.
+func (a *admission) run(ctx context.Context, h Handler, call Call, buf []byte) (Reply, error) {
+	heavy := false
+	defer func() {
+		if heavy {
+			a.heavy.Release(1)
+		}
+	}()
+	call.MayBeHeavy = func() bool {
+		heavy = heavy || a.heavy.TryAcquire(1)
+		return heavy
 	}
+	reply, err := a.inTurn(ctx, h, call, buf)
+	if !errors.Is(err, limit.ErrBusy) {
+		return reply, err
+	}
+	if err := a.heavy.Acquire(ctx, 1); err != nil {
+		return Reply{}, status.FromContextError(err).Err()
+	}
+	heavy = true
+	return a.inTurn(ctx, h, call, buf)
 }
 
-// finish undoes start.
-func (a *admission) finish() { <-a.running }
+func (a *admission) inTurn(ctx context.Context, h Handler, call Call, buf []byte) (Reply, error) {
+	select {
+	case a.running <- struct{}{}:
+		defer func() { <-a.running }()
+		return h(ctx, call, buf)
+	case <-ctx.Done():
+		return Reply{}, status.FromContextError(ctx.Err()).Err()
+	}
+}

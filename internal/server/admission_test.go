@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
 )
 
@@ -79,6 +80,45 @@ func TestAdmission(t *testing.T) {
 			close(proceed)
 			callers.Wait()
 		})
+	}
+}
+
+func TestHeavyRequestsHoldNoLightOneUp(t *testing.T) {
+	const callers = 2 * maxRunning
+	var heavy, refused atomic.Int64
+	proceed := make(chan struct{})
+	f := start(t, func(_ context.Context, c Call, buf []byte) (Reply, error) {
+		switch {
+		case len(c.Request) == 0:
+		case c.MayBeHeavy():
+			heavy.Add(1)
+			<-proceed
+		default:
+			refused.Add(1)
+			return Reply{}, limit.ErrBusy
+		}
+		return Reply{Response: buf}, nil
+	}, Options{})
+
+	var wg sync.WaitGroup
+	for range callers {
+		wg.Go(func() {
+			if _, err := servertest.Run(t.Context(), f.conn, []byte("heavy")); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	eventually(t, "all have asked", func() bool { return heavy.Load()+refused.Load() == callers })
+	if got := heavy.Load(); got > maxHeavy {
+		t.Errorf("%d heavy requests run at once", got)
+	}
+	if _, err := servertest.Run(t.Context(), f.conn, nil); err != nil {
+		t.Errorf("a light request must get past: %v", err)
+	}
+	close(proceed)
+	wg.Wait()
+	if got := heavy.Load(); got != callers {
+		t.Errorf("%d of %d heavy requests ran in the end", got, callers)
 	}
 }
 

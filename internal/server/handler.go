@@ -13,6 +13,10 @@ type Call struct {
 
 	// V1Beta1 is true if the caller used the v1beta1 service.
 	V1Beta1 bool
+
+	// MayBeHeavy asks for leave to take much time and memory. A Handler that is
+	// refused returns limit.ErrBusy, and is called again once it can have leave.
+	MayBeHeavy func() bool
 }
 
 // A Reply answers a Call.
@@ -26,5 +30,5 @@ type Reply struct {
 }
 
 // A Handler answers a Call by appending to buf. It is called concurrently. Its
-// errors are gRPC status errors.
+// errors are gRPC status errors, or limit.ErrBusy.
 type Handler func(ctx context.Context, call Call, buf []byte) (Reply, error)

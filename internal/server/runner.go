@@ -64,11 +64,6 @@ func (r *runner) answer(ctx context.Context) (*[]byte, error) {
 	}
 	r.series.received.Inc()
 
-	if err := r.admission.start(ctx); err != nil {
-		return nil, err
-	}
-	defer r.admission.finish()
-
 	// Few responses are larger than their request.
 	out := r.buffers.Get(min(len(*in), maxPooledSize))
 	reply, err := r.call(ctx, Call{Request: *in, V1Beta1: r.v1beta1}, (*out)[:0])
@@ -89,7 +84,7 @@ func (r *runner) call(ctx context.Context, call Call, buf []byte) (reply Reply, 
 			err = status.Error(codes.Internal, "the function panicked, which is a bug: its log says where")
 		}
 	}()
-	return r.handler(ctx, call, buf)
+	return r.admission.run(ctx, r.handler, call, buf)
 }
 
 // callers lists the stack. Unlike debug.Stack, it leaves out arguments.

@@ -10,6 +10,8 @@ const (
 	chunkLen = 512
 	// keptChunks bounds the memory that a pooled arena holds on to.
 	keptChunks = 32
+	// memberBytes is the memory of a member and its node, which is what it is charged.
+	memberBytes = 100
 )
 
 var arenas = sync.Pool{New: func() any { return new(Arena) }}
@@ -21,16 +23,20 @@ type Arena struct {
 	members slab[Member]
 	// used counts members, and irregular the bytes that were regularized.
 	used, irregular int
+	budget          *limit.Budget
 }
 
 // NewArena returns an empty arena.
 func NewArena() *Arena { return arenas.Get().(*Arena) }
 
+// ChargeTo makes the arena charge a budget for what it hands out.
+func (a *Arena) ChargeTo(budget *limit.Budget) { a.budget = budget }
+
 // Release recycles the arena. No value that it gave out may be used afterwards.
 func (a *Arena) Release() {
 	a.nodes.reset()
 	a.members.reset()
-	a.used, a.irregular = 0, 0
+	a.used, a.irregular, a.budget = 0, 0, nil
 	arenas.Put(a)
 }
 
@@ -67,6 +73,10 @@ func (a *Arena) newMembers(capacity int) []Member {
 		panic(fault{errMembers})
 	case a == nil:
 		return make([]Member, 0, capacity)
+	case a.budget != nil:
+		if err := a.budget.Spend(memberBytes * capacity); err != nil {
+			panic(fault{err})
+		}
 	}
 	a.used += capacity
 	return a.members.take(capacity)[:0]
