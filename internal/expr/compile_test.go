@@ -123,7 +123,7 @@ func TestReads(t *testing.T) {
 			var got []string
 			var uses Scope
 			for _, r := range p.Reads() {
-				got = append(got, fmt.Sprint(r.Offset, " ", r.Variable, " ", r.Path, map[bool]string{true: " ?"}[r.Optional]))
+				got = append(got, fmt.Sprint(r.Offset, " ", r.Variable, " ", r.Path, map[bool]string{true: " ?"}[r.Needs < len(r.Path)]))
 				uses |= NewScope(r.Variable)
 			}
 			if diff := cmp.Diff(tc.want, got); diff != "" || p.Uses() != uses || p.Text() != tc.text {

@@ -32,8 +32,8 @@ type Program struct {
 type Read struct {
 	Variable Variable
 	Path     value.Path
-	// Optional says that some step is under has(), .? or [?].
-	Optional bool
+	// Needs is how many steps of the path must be there. The rest are under has(), .? or [?].
+	Needs int
 	// Offset is where the variable stands in the text, in bytes.
 	Offset int
 }

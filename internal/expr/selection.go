@@ -23,6 +23,8 @@ type selection struct {
 	variable Variable
 	// presence says that the chain stands in has().
 	presence bool
+	// given says that it reads what the XR's author wrote.
+	given bool
 	// spelled is the chain as a message shows it, and rootEnd where the steps begin in that.
 	spelled string
 	rootEnd int32
@@ -65,7 +67,7 @@ func (c *compiler) selection(e ast.Expr, presence bool) operand {
 	}
 	slices.Reverse(links)
 	s := &selection{presence: presence, steps: make([]step, len(links))}
-	s.spell(root, links)
+	c.spell(s, root, links)
 	c.nodes += len(links)
 	c.bytes += len(s.spelled)
 
@@ -87,7 +89,7 @@ func (c *compiler) selection(e ast.Expr, presence bool) operand {
 	for i, l := range links {
 		c.step(&s.steps[i], l)
 	}
-	if isVariable {
+	if s.given = !c.readsLive; isVariable { // Any other root is made of what has been read so far.
 		result = c.read(s, root, links)
 	}
 	switch {
@@ -128,8 +130,12 @@ func (c *compiler) read(s *selection, root ast.Expr, links []link) kinds {
 		} else {
 			break
 		}
-		read.Optional = read.Optional || st.optional || s.presence && i == len(s.steps)-1
+		if read.Needs == i && !st.optional && (!s.presence || i < len(s.steps)-1) {
+			read.Needs++
+		}
 	}
+	s.given = read.isGiven()
+	c.readsLive = c.readsLive || !s.given
 	c.uses |= NewScope(v)
 	c.reads = append(c.reads, read)
 

@@ -2,35 +2,47 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// sketchLevels is how much of a computed root or index a message shows.
-const sketchLevels = 6
+const (
+	// sketchLevels is how much of a computed root or a long index a message shows.
+	sketchLevels = 6
+	// longestIndex is how many bytes an index may have to be shown as it is written.
+	longestIndex = 120
+)
 
 // spell notes how the selection is written, for messages. The parser does not say where a node ends.
-func (s *selection) spell(root ast.Expr, links []link) {
-	b := appendSketch(make([]byte, 0, 64), root, sketchLevels)
+func (c *compiler) spell(s *selection, root ast.Expr, links []link) {
+	b := c.appendSketch(make([]byte, 0, 64), root, sketchLevels)
 	s.rootEnd = int32(len(b))
 	for i, l := range links {
-		b = appendLink(b, l, sketchLevels)
+		b = c.appendLink(b, l, sketchLevels)
 		s.steps[i].end = int32(len(b))
 	}
 	s.spelled = string(b)
 }
 
-func appendLink(b []byte, l link, levels int) []byte {
+func (c *compiler) appendLink(b []byte, l link, levels int) []byte {
 	mark := ""
 	if l.optional {
 		mark = "?"
 	}
 	if l.index != nil {
-		return append(appendSketch(append(b, "["+mark...), l.index, levels-1), ']')
+		if l.index.Kind() != ast.LiteralKind {
+			if text := bracketed(c.text[byteOffset(c.text, c.at(l.node)):]); text != "" {
+				return append(b, text...)
+			}
+		}
+		return append(c.appendSketch(append(b, "["+mark...), l.index, levels-1), ']')
 	}
 	if strings.ContainsAny(l.field, "-./ ") {
 		return append(b, "."+mark+"`"+l.field+"`"...)
@@ -38,8 +50,31 @@ func appendLink(b []byte, l link, levels int) []byte {
 	return append(append(b, "."+mark...), l.field...)
 }
 
+// bracketed returns a text that starts with [ as far as its ], on one line, or "" if that is too long.
+func bracketed(text string) string {
+	depth, quote := 0, byte(0)
+	for i := 0; i < min(len(text), longestIndex); i++ {
+		switch char := text[i]; {
+		case char == '\\':
+			i++
+		case char == quote:
+			quote = 0
+		case quote != 0:
+		case char == '"' || char == '\'':
+			quote = char
+		case char == '[':
+			depth++
+		case char == ']':
+			if depth--; depth == 0 {
+				return strings.Join(strings.Fields(text[:i+1]), " ")
+			}
+		}
+	}
+	return ""
+}
+
 // appendSketch appends an expression with its arguments and operators left out.
-func appendSketch(b []byte, e ast.Expr, levels int) []byte {
+func (c *compiler) appendSketch(b []byte, e ast.Expr, levels int) []byte {
 	l, isLink := linkOf(e)
 	call := e.AsCall()
 	_, isOperator := operators.FindReverse(call.FunctionName())
@@ -53,11 +88,11 @@ func appendSketch(b []byte, e ast.Expr, levels int) []byte {
 	case e.Kind() == ast.MapKind:
 		return append(b, "{...}"...)
 	case isLink && levels > 0:
-		return appendLink(appendSketch(b, l.from, levels-1), l, levels)
+		return c.appendLink(c.appendSketch(b, l.from, levels-1), l, levels)
 	case e.Kind() != ast.CallKind || isOperator || levels <= 0:
 		return append(b, "(...)"...)
 	case call.IsMemberFunction():
-		b = append(appendSketch(b, call.Target(), levels-1), '.')
+		b = append(c.appendSketch(b, call.Target(), levels-1), '.')
 	}
 	if len(call.Args()) == 0 {
 		return append(b, call.FunctionName()+"()"...)
@@ -79,7 +114,7 @@ func (s *selection) unknown(f *frame, step int) *failure {
 	if step < 0 {
 		message := s.variable.String() + " is not set"
 		if s.variable == Self {
-			message += ", as the resource does not exist yet; if it may be absent, write resources[?'NAME'] in place of self"
+			message = s.advise("self", "resources[?'NAME'] in place of self")
 		}
 		return &failure{message: message, unknown: true}
 	}
@@ -87,12 +122,34 @@ func (s *selection) unknown(f *frame, step int) *failure {
 		return &failure{message: s.spelled[:s.steps[0].end] + " is not known until all its resources exist", unknown: true}
 	}
 	mark := s.start(step) + 1
-	before, after := " ", ".orValue(...)"
+	before, after := "", ".orValue(...)"
 	if s.presence {
-		before, after = " has(", ")"
+		before, after = "has(", ")"
 	}
-	return &failure{unknown: true, message: s.spelled[:s.steps[step].end] + " is not set; if it may be absent, write" +
-		before + s.spelled[:mark] + "?" + s.spelled[mark:] + after}
+	return &failure{unknown: true, message: s.advise(s.spelled[:s.steps[step].end], before+s.spelled[:mark]+"?"+s.spelled[mark:]+after)}
+}
+
+// advise says what is absent, and shows the optional form. For what is yet to come, that form is a trap.
+func (s *selection) advise(absent, optional string) string {
+	if s.given {
+		return absent + " is not set; if it may be absent, write " + optional
+	}
+	return absent + " is not set yet; if it may never be, write " + optional + ", but a default counts as an answer and can delete what exists"
+}
+
+// isGiven reports whether a read is of what the XR's author wrote, which no reconcile fills in later.
+func (r Read) isGiven() bool {
+	under := func(fields ...string) bool {
+		return len(r.Path) >= len(fields) && slices.Equal(r.Path[:len(fields)], value.Fields(fields...))
+	}
+	switch r.Variable {
+	case XR:
+		return under("spec") || under("metadata")
+	case Observed:
+		return under("composite", "resource", "spec") || under("composite", "resource", "metadata")
+	default:
+		return r.Variable == Each || r.Variable == Value
+	}
 }
 
 // misfit reports that a step met a value that cannot have its key.
