@@ -13,7 +13,7 @@ import (
 )
 
 // pooledResources is the most resources that a request may have had for its memory to be reused.
-const pooledResources = 512
+const pooledResources = 4096
 
 var calls = sync.Pool{New: func() any {
 	c := &call{roster: roster{byName: map[string]*resource{}}}

@@ -110,6 +110,10 @@ func (ro *roster) reset() {
 	for _, res := range ro.all {
 		*res = resource{}
 	}
+	// Clearing a map takes as long as its largest size ever did.
+	if len(ro.byName) > 256 {
+		ro.byName = map[string]*resource{}
+	}
 	clear(ro.byName)
 	clear(ro.turns)
 	ro.all, ro.turns = ro.all[:0], ro.turns[:0]

@@ -8,8 +8,8 @@ import (
 
 const (
 	chunkLen = 512
-	// keptChunks bounds the memory that a pooled arena holds on to.
-	keptChunks = 32
+	// keptChunks bounds the memory that a pooled arena holds on to, at about 14 MiB. That serves a loop of 1000 items.
+	keptChunks = 256
 	// memberBytes is the memory of a member and its node, which is what it is charged.
 	memberBytes = 100
 )
