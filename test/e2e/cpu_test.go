@@ -24,12 +24,13 @@ func (p *process) cpu(t testing.TB) time.Duration {
 //
 //	test/e2e/run -run '^$' -bench Reconcile -benchtime 1x
 func BenchmarkReconcile(b *testing.B) {
-	const count, rounds = 200, 5
+	const count, rounds = 200, 3
 	for _, f := range []struct{ name, binary string }{{"Patchwork", function(b)}, {"Other", otherFunction(b)}} {
 		b.Run(f.name, func(b *testing.B) {
 			s := startPlane(b, standIns()...).scope(b)
 			fn, _ := s.ownFunction(f.binary)
 			s.compose("App", switchInput(b, "Thing"))
+			s.converge(s.createXR("App", switchSpec)) // Warms every program up.
 
 			var xrs []*object
 			s.measure(b, "create", fn, func() {
@@ -53,9 +54,10 @@ func BenchmarkReconcile(b *testing.B) {
 // measure logs the CPU time that each program spends on the work. The API
 // server's and etcd's include the test's own requests.
 func (s *scope) measure(b *testing.B, phase string, fn *server, work func()) {
-	programs := []*process{fn.process, s.core, s.apiServer, s.etcd}
+	const callsMetric = "function_run_function_request_total"
+	programs := []*process{fn.process, s.core.process, s.apiServer, s.etcd}
 	spent := make([]time.Duration, len(programs))
-	calls := -fn.metric(b, "grpc_server_started_total")
+	calls := -s.core.metric(b, callsMetric)
 	for i, p := range programs {
 		spent[i] = -p.cpu(b)
 	}
@@ -65,7 +67,7 @@ func (s *scope) measure(b *testing.B, phase string, fn *server, work func()) {
 		spent[i] += p.cpu(b)
 		total += spent[i]
 	}
-	calls += fn.metric(b, "grpc_server_started_total")
+	calls += s.core.metric(b, callsMetric)
 
 	for i, name := range []string{"function", "Crossplane", "API server", "etcd"} {
 		b.Logf("%s, %.0f calls: %-10s %6.2f s %6.0f µs/call %5.1f%%",

@@ -26,8 +26,8 @@ type plane struct {
 	// certs is a folder of certificates that serve every party, as client and as server.
 	certs string
 
-	etcd, apiServer, core *process
-	function              *server
+	etcd, apiServer *process
+	core            *server
 }
 
 // startPlane starts a control plane that has the XRDs and CRDs in the files.
@@ -40,15 +40,16 @@ func startPlane(t testing.TB, files ...string) *plane {
 	must(t, err)
 	s.define(crossplaneCRDs...)
 	s.create(`{apiVersion: v1, kind: Namespace, metadata: {name: crossplane-system}}`)
-	p.core = start(t, []string{"KUBECONFIG=" + kubeconfig}, tool("crossplane-core"), "core", "start",
+	metricsPort := newPort()
+	core := start(t, []string{"KUBECONFIG=" + kubeconfig}, tool("crossplane-core"), "core", "start",
 		"--package-runtime=External", "--enable-webhooks=false",
 		"--tls-client-certs-dir="+p.certs, "--xpkg-cache-dir="+t.TempDir(),
-		"--metrics-port="+newPort(), "--health-probe-port="+newPort(),
+		"--metrics-port="+metricsPort, "--health-probe-port="+newPort(),
 		// Tests change an XR far more often than people do.
 		"--circuit-breaker-burst=10000")
+	p.core = &server{process: core, metrics: "127.0.0.1:" + metricsPort}
 
-	p.function = s.serve(function(t), newAddress())
-	s.register(functionName, p.function)
+	s.register(functionName, s.serve(function(t), newAddress()))
 	s.define(files...)
 
 	// The collector looks for new kinds only every 30 seconds, so it starts last.

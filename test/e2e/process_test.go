@@ -90,7 +90,7 @@ func awaitListener(t testing.TB, address string) {
 	})
 }
 
-// A server is a function's process.
+// A server is a process that has metrics.
 type server struct {
 	*process
 	address, metrics string
