@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
@@ -28,6 +29,8 @@ func untyped(name string) *subject { return &subject{name: name, root: anyObject
 type catalog struct {
 	kinds    map[kschema.GroupKind][]*manifest.Definition
 	subjects map[typeKey]*subject
+	// idle has the kinds of the XRDs that no Composition is for.
+	idle []kschema.GroupKind
 }
 
 type typeKey struct {
@@ -37,10 +40,17 @@ type typeKey struct {
 
 func newCatalog(docs []*manifest.Document) *catalog {
 	c := &catalog{kinds: map[kschema.GroupKind][]*manifest.Definition{}, subjects: map[typeKey]*subject{}}
+	composed := map[kschema.GroupKind]bool{}
 	for _, d := range docs {
+		if d.IsComposition() {
+			composed[kschema.FromAPIVersionAndKind(d.Text("spec", "compositeTypeRef", "apiVersion"), d.Text("spec", "compositeTypeRef", "kind")).GroupKind()] = true
+		}
 		def := d.Definition()
 		if def == nil {
 			continue
+		}
+		if d.IsXRD() {
+			c.idle = append(c.idle, def.Defines)
 		}
 		for _, kind := range []string{def.Defines.Kind, def.ClaimKind} {
 			if gk := (kschema.GroupKind{Group: def.Defines.Group, Kind: kind}); kind != "" {
@@ -48,6 +58,7 @@ func newCatalog(docs []*manifest.Document) *catalog {
 			}
 		}
 	}
+	c.idle = slices.DeleteFunc(c.idle, func(gk kschema.GroupKind) bool { return composed[gk] })
 	return c
 }
 

@@ -31,7 +31,7 @@ type scope struct {
 // under checks a condition, which may be nil, and returns the scope in which it holds.
 func (sc scope) under(condition *plan.Expression) scope {
 	if condition != nil {
-		sc.expression(condition)
+		sc.decision(condition)
 		sc.guards = append(slices.Clip(sc.guards), condition)
 	}
 	return sc
@@ -49,8 +49,8 @@ func (sc scope) checkEntry(e *plan.Entry, in *v1beta1.Entry) {
 	sc.entry, sc.self = e, sc.subjectOf(e)
 	patches := bind(e.Patches, func(i int) *v1beta1.Patch { return &in.Patches[i].Patch })
 	if e.ForEach != nil {
-		sc.item = sc.expression(e.ForEach.In).schema.item()
-		sc.expression(e.ForEach.Key)
+		sc.item = sc.decision(e.ForEach.In).schema.item()
+		sc.decision(e.ForEach.Key)
 	}
 	if e.ForEach != nil || e.Select != nil {
 		sc.noteLoopWrites(e.Patches)
@@ -96,10 +96,11 @@ func (s *step) changesType(patches []plan.Patch) bool {
 
 // checkBase checks an entry's base against its kind. What a patch writes to may be a placeholder, and is let be.
 func (sc scope) checkBase(ran []use) {
+	patched := sc.insideBase()
 	if sc.entry.Base.Kind() != value.Object || len(sc.faulty) > 0 {
 		return
 	}
-	var patched pathSet
+	sc.checkScope()
 	for _, u := range ran {
 		if u.To == plan.Resource && len(u.Target.Segments) > 0 {
 			patched.add(u.Target.Segments, 0)

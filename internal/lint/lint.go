@@ -36,6 +36,11 @@ const (
 	UnknownField    Rule = "unknown-field"
 	WrongType       Rule = "wrong-type"
 	WrongValue      Rule = "wrong-value"
+	Misplaced       Rule = "misplaced"
+	MissingType     Rule = "missing-type"
+	LiteralPath     Rule = "literal-path"
+	MayBeAbsent     Rule = "may-be-absent"
+	WrongScope      Rule = "wrong-scope"
 	Unchecked       Rule = "unchecked"
 )
 

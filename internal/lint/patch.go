@@ -134,7 +134,7 @@ func (sc scope) write(p patch, d domain) {
 		place = p.Place + ".fromFieldPath"
 	}
 	target := sc.subjectAt(p.To)
-	if !sc.isWellFormed(p.Target, target, place) || len(p.Target.Segments) == 0 {
+	if !sc.isWellFormed(p.Target, target, place) || len(p.Target.Segments) == 0 || sc.lacksType(p, place) {
 		return
 	}
 	consequence := ", so the API server would refuse the resource"

@@ -76,8 +76,11 @@ func (sc scope) missed(m *miss, in *subject, consequence string, at manifest.Pos
 	sc.warn(f)
 }
 
-// isWellFormed warns of a path that cannot be parsed, or has a label's key in pieces.
+// isWellFormed warns of a path that cannot be parsed, has a placeholder, or has a label's key in pieces.
 func (sc scope) isWellFormed(path *plan.Path, in *subject, place string) bool {
+	if sc.hasPlaceholder(path, place) {
+		return false
+	}
 	if path.Err != nil {
 		sc.add(Finding{Position: sc.at(place), Rule: MalformedPath, Message: path.Err.Error(), Suggestion: failsWhenUsed})
 		return false

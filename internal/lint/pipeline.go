@@ -71,6 +71,7 @@ func (c *checker) composition(d *manifest.Document) {
 	for i := range doc.Steps {
 		p.steps = append(p.steps, p.compile(i))
 		ours = ours || doc.Steps[i].Ours()
+		p.otherKind(doc.Steps[i])
 	}
 	if !ours {
 		return
@@ -86,6 +87,7 @@ func (p *pipeline) check() {
 	p.repeatedKeys(p.doc.Node)
 	p.repeatedSteps()
 	p.leftovers()
+	p.misspelledType()
 	// Before v1.18, Crossplane itself filled the environment from this field.
 	_, _, p.flow.open = p.doc.Find("spec.environment")
 	for _, s := range p.steps {
@@ -93,6 +95,7 @@ func (p *pipeline) check() {
 	}
 	for _, s := range p.steps {
 		if s.plan != nil {
+			s.besideInput()
 			s.check()
 		}
 		p.flow.open = p.flow.open || s.fills

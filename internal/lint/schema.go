@@ -21,6 +21,8 @@ type schema struct {
 	open bool
 	// present says that the object which declares this field always has a value for it.
 	present bool
+	// optional says that it may lack the field altogether.
+	optional bool
 	// enum has the values that it allows, if not all, and inEnum their encodings.
 	enum   []value.Value
 	inEnum map[string]bool
@@ -90,7 +92,8 @@ func newSchema(in *extv1.JSONSchemaProps, keepsUnknown bool) *schema {
 	s.fields = make(map[string]*schema, len(in.Properties))
 	for name, props := range in.Properties {
 		s.fields[name] = newSchema(&props, false)
-		s.fields[name].present = !props.Nullable && (props.Default != nil || slices.Contains(in.Required, name))
+		s.fields[name].optional = props.Default == nil && !slices.Contains(in.Required, name)
+		s.fields[name].present = !props.Nullable && !s.fields[name].optional
 	}
 	if in.XEmbeddedResource {
 		maps.Copy(s.fields, objectFields)

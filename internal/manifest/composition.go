@@ -41,11 +41,16 @@ func (s Step) InputPlace() string { return s.Place + ".input" }
 // Ours reports whether the step is one for this function, going by its input's
 // type or its Function's name. Installers put prefixes before that name.
 func (s Step) Ours() bool {
-	group, _, _ := strings.Cut(fmt.Sprint(s.Input["apiVersion"]), "/")
-	if s.Input["kind"] == "Resources" && (group == "pt.fn.crossplane.io" || group == "conditional-pt.fn.crossplane.io") {
+	if s.Input["kind"] == "Resources" && s.HasOurGroup() {
 		return true
 	}
 	return strings.HasSuffix(s.Function, "patch-and-transform") || strings.HasSuffix(s.Function, "function-patchwork")
+}
+
+// HasOurGroup reports whether the step's input is of an API group that this function takes.
+func (s Step) HasOurGroup() bool {
+	group, _, _ := strings.Cut(fmt.Sprint(s.Input["apiVersion"]), "/")
+	return group == "pt.fn.crossplane.io" || group == "conditional-pt.fn.crossplane.io"
 }
 
 // IsComposition reports whether the document is a Composition or a revision of one.
@@ -117,6 +122,9 @@ func (d *Document) step(place string, v any) (Step, error) {
 		return Step{}, err
 	}
 	s := Step{Name: typed.Step, Function: typed.FunctionRef.Name, Place: place, Input: input, Credentials: typed.Credentials}
+	if s.Ours() && fields["resources"] != nil && input["resources"] == nil {
+		return Step{}, d.Errorf(place+".resources", "resources stands beside the step's input, not in it; indent it under input")
+	}
 	if typed.Requirements != nil {
 		s.Requirements = *typed.Requirements
 	}

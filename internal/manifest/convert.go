@@ -56,7 +56,11 @@ func (c *converter) value(n *yaml.Node) (any, error) {
 		return c.alias(n)
 	}
 	if i := slices.IndexFunc(n.Content, hasBareQuestionMark); i >= 0 && n.Style&yaml.FlowStyle != 0 {
-		return nil, c.errorf(n.Content[i], "between braces or brackets, Kubernetes' YAML parser ends text at a question mark; put it in quotes")
+		advice := "; put it in quotes"
+		if expressionKey.MatchString(c.file.Position(n.Content[i]).Source) {
+			advice = quoteExpression
+		}
+		return nil, c.errorf(n.Content[i], "between braces or brackets, Kubernetes' YAML parser ends text at a question mark%s", advice)
 	}
 	if n.Kind == yaml.SequenceNode {
 		return c.list(n)

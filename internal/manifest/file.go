@@ -116,7 +116,8 @@ func (f *File) syntaxError(err error) *Error {
 		return &Error{f.positionOfByte(e.Mark.Index), "the file is not text in UTF-8, or in UTF-16 with a byte-order mark: " + e.Message}
 	}
 	at := f.position(e.Mark.Line, e.Mark.Column)
-	for _, p := range []Position{at, f.position(e.ContextMark.Line, e.ContextMark.Column)} {
+	start := f.position(e.ContextMark.Line, e.ContextMark.Column)
+	for _, p := range []Position{at, start} {
 		if err := templateError(p); err != nil {
 			return err
 		}
@@ -132,8 +133,16 @@ func (f *File) syntaxError(err error) *Error {
 	case e.ContextMsg != "" && e.ContextMark.Line != e.Mark.Line:
 		msg += fmt.Sprintf(" (%s that starts on line %d)", e.ContextMsg, e.ContextMark.Line)
 	}
+	if expressionKey.MatchString(at.Source) || strings.HasSuffix(e.ContextMsg, "scalar") && expressionKey.MatchString(start.Source) {
+		msg += quoteExpression
+	}
 	return &Error{at, msg}
 }
+
+// expressionKey finds a field that takes CEL, much of whose syntax means something to YAML too.
+var expressionKey = regexp.MustCompile(`(^|[ {,])(expression|condition|in): `)
+
+const quoteExpression = "; quote the whole expression, or use >-"
 
 // positionOfByte gives no source line, as it would not be text.
 func (f *File) positionOfByte(offset int) Position {

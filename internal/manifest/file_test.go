@@ -150,7 +150,12 @@ func TestParseErrors(t *testing.T) {
 		"QuestionMarkInBraces": {
 			"kubectl cannot parse this, so it must not pass here.",
 			"a: {expression: xr.spec.?note}\n",
-			"f.yaml:1:17: between braces or brackets, Kubernetes' YAML parser ends text at a question mark; put it in quotes",
+			"f.yaml:1:17: between braces or brackets, Kubernetes' YAML parser ends text at a question mark; quote the whole expression, or use >-",
+		},
+		"ColonInExpression": {
+			"CEL's conditional is a mapping to YAML.",
+			"condition: a ? b : c\n",
+			"f.yaml:1:18: cannot parse YAML: mapping values are not allowed in this context; quote the whole expression, or use >-",
 		},
 		"Latin1": {
 			"Other encodings are refused, not guessed at.",

@@ -68,7 +68,7 @@ metadata:
 spec:
   group: example.org
   names: {kind: Server, plural: servers}
-  scope: Cluster
+  scope: Namespaced
   versions:
   - name: v1
     served: true
@@ -100,3 +100,16 @@ spec:
             properties:
               id: {type: string}
               up: {type: boolean}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: planets.example.org
+spec:
+  group: example.org
+  names: {kind: Planet, plural: planets}
+  scope: Cluster
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema: {type: object, properties: {lifecycle: {type: string}}}
