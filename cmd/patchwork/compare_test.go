@@ -24,20 +24,27 @@ func (ownFunction) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 	return compose.RunMessage(ctx, req, compose.Options{})
 }
 
+// listen serves a function on a free loopback port until the test ends, and returns its address.
+func listen(t *testing.T, fn fnv1.FunctionRunnerServiceServer, opts ...grpc.ServerOption) string {
+	t.Helper()
+	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := grpc.NewServer(opts...)
+	fnv1.RegisterFunctionRunnerServiceServer(s, fn)
+	go s.Serve(listener) //nolint:errcheck // A call to it fails the test.
+	t.Cleanup(s.Stop)
+	return listener.Addr().String()
+}
+
 func TestCompareOverMutualTLS(t *testing.T) {
 	ca := servertest.NewCA(t)
 	config, err := server.LoadTLS(ca.WriteDir(t, t.TempDir()))
 	if err != nil {
 		t.Fatal(err)
 	}
-	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := grpc.NewServer(grpc.Creds(credentials.NewTLS(config)))
-	fnv1.RegisterFunctionRunnerServiceServer(s, ownFunction{})
-	go s.Serve(listener) //nolint:errcheck // A call to it fails the test.
-	t.Cleanup(s.Stop)
+	address := listen(t, ownFunction{}, grpc.Creds(credentials.NewTLS(config)))
 
 	trusted := "--tls-certs-dir=" + ca.WriteDir(t, t.TempDir())
 	cases := map[string]struct {
@@ -55,7 +62,7 @@ func TestCompareOverMutualTLS(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			var out bytes.Buffer
-			args := []string{"compare", "../../example/xr.yaml", "../../example/composition.yaml", "--against", listener.Addr().String()}
+			args := []string{"compare", "../../example/xr.yaml", "../../example/composition.yaml", "--against", address}
 			if code := run(append(args, tc.flags...), nil, &out, &out); code != tc.code || !strings.Contains(out.String(), tc.want) {
 				t.Errorf("%s\nwant exit code %d and %q, got %d:\n%s", tc.reason, tc.code, tc.want, code, &out)
 			}

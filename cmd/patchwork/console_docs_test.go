@@ -2,22 +2,38 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/encoding/protojson"
 )
 
+type exponentFunction struct{ ownFunction }
+
+func (f exponentFunction) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	rsp, err := f.ownFunction.RunFunction(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return rsp, protojson.Unmarshal([]byte(strings.ReplaceAll(protojson.Format(rsp), `"1000000"`, `"1e+06"`)), rsp)
+}
+
 // consolePages are those whose console blocks TestConsoleExamples runs.
-var consolePages = []string{"README.md", "docs/migrate.md", "docs/explain.md", "docs/testing.md", "docs/render.md", "docs/status.md", "docs/validate.md"}
+var consolePages = []string{"README.md", "docs/migrate.md", "docs/explain.md", "docs/testing.md", "docs/render.md", "docs/status.md", "docs/validate.md", "docs/compare.md", "docs/schema.md"}
 
 // TestConsoleExamples runs each console block that starts with "$ patchwork",
 // with no shell, beside example/ and the page's blocks that have a title="FILE".
 // The rest of the block is the output, where a line "..." stands for any lines.
+// At localhost:9443 stands a function that prints large numbers with an exponent.
 func TestConsoleExamples(t *testing.T) {
 	file := regexp.MustCompile("(?s)```\\w+ title=\"([^\"]+)\"\n(.*?)```")
 	example := regexp.MustCompile("(?s)```console\n\\$ patchwork ([^\n]*)\n(.*?)```")
+	other := listen(t, exponentFunction{})
 	for _, page := range consolePages {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("../..", page))
@@ -40,9 +56,9 @@ func TestConsoleExamples(t *testing.T) {
 			}
 			for _, m := range examples {
 				var out bytes.Buffer
-				run(strings.Fields(m[1]), strings.NewReader(""), &out, &out)
+				run(strings.Fields(strings.ReplaceAll(m[1], "localhost:9443", other)), strings.NewReader(""), &out, &out)
 				want := regexp.MustCompile(`(?m)^\\\.\\\.\\\.\n`).ReplaceAllLiteralString(regexp.QuoteMeta(m[2]), `(?:.*\n)*`)
-				if !regexp.MustCompile(`\A` + want + `\z`).Match(out.Bytes()) {
+				if !regexp.MustCompile(`\A` + want + `\z`).MatchString(strings.ReplaceAll(out.String(), other, "localhost:9443")) {
 					t.Errorf("patchwork %s\nwant:\n%s\ngot:\n%s", m[1], m[2], &out)
 				}
 			}

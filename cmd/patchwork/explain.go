@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/function-patchwork/function-patchwork/internal/explain"
@@ -44,8 +45,5 @@ func (c *explainCmd) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	if err := e.Err(); err != nil {
-		return err
-	}
-	return con.reportFindings(e.Findings())
+	return cmp.Or(e.Err(), con.reportFindings(e.Findings()))
 }

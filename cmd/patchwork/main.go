@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 
 	"github.com/alecthomas/kong"
+	"google.golang.org/grpc/grpclog"
 
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/version"
@@ -48,6 +49,8 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
+	// A call that fails says why in its error, which gRPC would log as well.
+	grpclog.SetLoggerV2(grpclog.NewLoggerV2(io.Discard, io.Discard, io.Discard))
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

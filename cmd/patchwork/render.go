@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -33,16 +34,13 @@ func (c *renderCmd) Run(ctx context.Context, con *console) error {
 	}
 	result, err := render.Run(ctx, in)
 	con.reportSkipped(in.Composition, result.Steps)
-	if err != nil {
-		return err
+	if err == nil {
+		err = result.Print(con.stdout, c.PrintFlags)
 	}
-	if err := result.Print(con.stdout, c.PrintFlags); err != nil {
-		return err
+	if err != nil || !c.IncludeFunctionResults {
+		con.reportWarnings(result.Events)
 	}
-	if !c.IncludeFunctionResults {
-		con.reportUnprinted(result.Events)
-	}
-	return con.reportFindings(result.Findings)
+	return cmp.Or(err, con.reportFindings(result.Findings))
 }
 
 // reportSkipped warns of each step that did not run.
@@ -61,12 +59,11 @@ func (c *console) reportSkipped(composition *manifest.Composition, steps []*rend
 	}
 }
 
-// reportUnprinted points at warnings, which may be why a resource is missing.
-func (c *console) reportUnprinted(events []render.Event) {
+// reportWarnings prints the pipeline's warnings, which may be why a resource is missing.
+func (c *console) reportWarnings(events []render.Event) {
 	for _, e := range events {
 		if e.Type == corev1.EventTypeWarning {
-			c.report(style.Diagnostic{Severity: style.Note, Message: "the pipeline gave warnings; --include-function-results prints them"})
-			return
+			c.report(style.Diagnostic{Severity: style.Warning, Message: e.Message})
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/function-patchwork/function-patchwork/internal/explain"
 	"github.com/function-patchwork/function-patchwork/internal/style"
 	"github.com/function-patchwork/function-patchwork/internal/suite"
 )
@@ -19,6 +20,7 @@ type testCmd struct {
 
 	Only     *regexp.Regexp    `name:"run" placeholder:"REGEXP" help:"Run only the tests whose names match. Patches that they do not reach are not reported."`
 	Update   bool              `help:"Write golden files, in place of comparing with them."`
+	Explain  bool              `help:"Under a test that fails, show what each patch did in the failing step's last reconcile."`
 	JUnit    string            `name:"junit" placeholder:"FILE" predictor:"file" help:"Also write the outcome to this file, as JUnit XML."`
 	Strict   bool              `help:"Fail if there is a patch that no test reached."`
 	Function map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC, without TLS. Repeatable."`
@@ -64,6 +66,12 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 			failed++
 		}
 		fmt.Fprint(con.stdout, out.Text(colours))
+		if c.Explain && out.Inputs != nil {
+			if err := explain.Run(ctx, out.Inputs).WriteText(con.stdout, colours); err != nil {
+				return err
+			}
+			fmt.Fprintln(con.stdout)
+		}
 	}
 	runner.Coverage.EachSkipped(con.reportSkipped)
 

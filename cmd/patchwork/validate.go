@@ -10,6 +10,7 @@ import (
 
 type validateCmd struct {
 	Paths  []string `arg:"" name:"path" predictor:"file" help:"Files or folders of Compositions, XRDs and CRDs, or - for standard input."`
+	XRD    []string `name:"xrd" aliases:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"One more path, named as for render. Repeatable."`
 	Strict bool     `help:"Fail on warnings too."`
 	Output string   `short:"o" enum:"text,json,github" default:"text" placeholder:"FORMAT" help:"One of text (the default), json, and github for annotations in GitHub Actions."`
 }
@@ -25,7 +26,7 @@ With XRDs and CRDs among the paths, it also checks field paths, expressions and 
 }
 
 func (c *validateCmd) Run(con *console) error {
-	report := lint.Check(con.files, c.Paths...)
+	report := lint.Check(con.files, append(c.Paths, c.XRD...)...)
 	out := bufio.NewWriter(con.stdout)
 	var err error
 	switch c.Output {

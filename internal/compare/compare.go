@@ -2,6 +2,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -45,7 +46,7 @@ type Report struct {
 	Failure *render.FatalError
 	// Unsettled says that MaxReconciles ended it.
 	Unsettled bool
-	// Idle are the patches that never wrote a value, so were not compared, in the order in which they ran.
+	// Idle are the patches that never wrote a value, so were not compared, in the order of their lines.
 	Idle []manifest.Position
 }
 
@@ -75,6 +76,8 @@ func Run(ctx context.Context, in *render.Inputs, other Function) (*Report, error
 			c.Idle = append(c.Idle, in.Composition.KeyAt(p.input, p.patch))
 		}
 	}
+	slices.SortFunc(c.Idle, func(a, b manifest.Position) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	c.Idle = slices.Compact(c.Idle)
 	return &c.Report, err
 }
 

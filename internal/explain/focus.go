@@ -44,7 +44,7 @@ func (e *Explanation) Narrow(resource, field string) error {
 	if names := e.resourceNames(); resource != "" && !slices.Contains(names, resource) {
 		return e.unknown(fmt.Sprintf("no resource is named %q", resource), resource, names)
 	}
-	if len(path) > 0 && len(e.focus.runs) == 0 && len(e.finals()) == 0 && !slices.ContainsFunc(e.steps, e.showsPartOf) {
+	if len(path) > 0 && len(e.focus.runs) == 0 && len(e.finals()) == 0 && len(e.idlers()) == 0 && !slices.ContainsFunc(e.steps, e.showsPartOf) {
 		return e.unknown("nothing sets "+field, field, e.targets())
 	}
 	return nil

@@ -274,7 +274,7 @@ func (e *Explanation) Findings() []render.Finding {
 			at = e.flows.resource(f.Resource)
 		}
 		path, _ := value.ParsePath(f.Field) // With no path the whole object counts.
-		if f.Refused && e.secrecy.covers(at.at(path)) {
+		if (f.Refused || f.Given) && e.secrecy.covers(at.at(path)) {
 			f.Reason = withheld
 		}
 		scrub := e.secrecy.messages.Replace

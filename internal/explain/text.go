@@ -42,6 +42,9 @@ func (e *Explanation) WriteText(w io.Writer, colours style.Palette) error {
 			p.step(s)
 		}
 	}
+	for _, i := range e.idlers() {
+		fmt.Fprintf(p.w, "line %d would set %s, but %s\n", i.line, style.Line(e.focus.field.String()), p.message(i.reason))
+	}
 	for _, f := range e.finals() {
 		fmt.Fprintf(p.w, "%s of %s is %s\n", style.Line(e.focus.field.String()), p.Bold(p.message(f.document)), p.value(f.value, e.secrecy.covers(f.spot)))
 	}
@@ -101,14 +104,21 @@ func (p *printer) step(s *step) {
 	}
 	for _, r := range s.ran.Last().Response.GetResults() {
 		switch {
-		case p.focus != nil || r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL:
+		case p.focus != nil || r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL || s.repeatsHoldBack(r.GetMessage()):
 		case r.GetSeverity() == fnv1.Severity_SEVERITY_NORMAL:
-			p.row(0, 0, p.Cyan("note: ")+p.message(r.GetMessage()))
+			fmt.Fprintln(p.w, p.Cyan("note:"), p.message(r.GetMessage()))
 		default:
-			p.row(0, 0, p.Yellow("warning: ")+p.message(r.GetMessage()))
+			fmt.Fprintln(p.w, p.Yellow("warning:"), p.message(r.GetMessage()))
 		}
 	}
 	fmt.Fprintln(p.w)
+}
+
+// repeatsHoldBack reports whether a result says only why a resource is held back, as that resource's own row does.
+func (s *step) repeatsHoldBack(message string) bool {
+	return slices.ContainsFunc(s.trace().Resources, func(t *compose.ResourceTrace) bool {
+		return t.Outcome == compose.OutcomeHeldBack && strings.HasPrefix(message, t.Place) && strings.HasSuffix(message, t.Reason)
+	})
 }
 
 func (p *printer) section(s *step, sec *section, runs []*run) {
@@ -269,6 +279,32 @@ func (p *printer) summary() {
 	case ready.Status == corev1.ConditionTrue:
 		fmt.Fprintln(p.w, "the XR is", p.Green("ready"))
 	default:
-		fmt.Fprintf(p.w, "the XR is %s: %s\n", p.Yellow("not ready"), p.message(cmp.Or(ready.Message, "a step says so, as it does while it holds a resource back")))
+		fmt.Fprintf(p.w, "the XR is %s: %s\n", p.Yellow("not ready"), p.message(cmp.Or(ready.Message, p.awaited())))
 	}
+}
+
+// awaited names what an XR waits for when a step has marked it as not ready, for which Crossplane gives no message.
+func (e *Explanation) awaited() string {
+	var held, unready, parts []string
+	for _, s := range e.steps {
+		for _, t := range s.trace().Resources {
+			if t.Outcome == compose.OutcomeHeldBack {
+				held = append(held, t.Name)
+			}
+		}
+	}
+	for _, c := range e.result.Composed {
+		if !c.Ready {
+			unready = append(unready, c.Name)
+		}
+	}
+	if len(held) == 0 {
+		parts = append(parts, "a step says so, as it does while a forEach is not known")
+	} else {
+		parts = append(parts, "Held back: "+spelling.List(held))
+	}
+	if len(unready) > 0 {
+		parts = append(parts, "Unready resources: "+spelling.List(unready))
+	}
+	return strings.Join(parts, "; ")
 }

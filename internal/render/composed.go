@@ -52,6 +52,9 @@ func (r *reconcile) adopt(name string, u *unstructured.Unstructured) (value.Path
 	if u.GetKind() == "" {
 		return value.Fields("kind"), errors.New("it has no kind")
 	}
+	if kind := u.GroupVersionKind().GroupKind(); !manifest.CanCompose(r.definition(r.xr.GroupVersionKind().GroupKind()), kind, r.definition(kind)) {
+		return value.Fields("kind"), fmt.Errorf("a namespaced XR cannot compose a %s, which is cluster-scoped, so no resource is applied", kind.Kind)
+	}
 	if live := r.observed[name]; live != nil {
 		u.SetNamespace(live.GetNamespace())
 		u.SetName(live.GetName())

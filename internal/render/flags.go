@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
@@ -19,7 +20,7 @@ type Flags struct {
 	Composition string `arg:"" predictor:"file" help:"A file with the Composition."`
 	Functions   string `arg:"" optional:"" predictor:"file" help:"A file or folder of Functions. Those with the Development runtime are called at their target."`
 
-	XRD                 string            `name:"xrd" placeholder:"PATH" predictor:"file" help:"The XR's definition. Applies its defaults, and checks the XR's status as the API server would."`
+	XRD                 string            `name:"xrd" placeholder:"PATH" predictor:"file" help:"The XR's definition. Applies its defaults, and checks the XR and its new status as the API server would."`
 	CRDs                []string          `name:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"A file or folder of CRDs and XRDs to check composed resources against. Repeatable."`
 	ObservedResources   []string          `short:"o" sep:"none" placeholder:"PATH" predictor:"file" help:"A file or folder of composed resources that exist. Repeatable."`
 	RequiredResources   []string          `short:"e" aliases:"extra-resources" placeholder:"PATH" predictor:"file" help:"A file or folder of resources that steps may ask for, and of connection Secrets. Repeatable."`
@@ -36,6 +37,12 @@ func (f *Flags) Load(r *manifest.Reader) (*Inputs, error) {
 	in := &Inputs{Functions: f.Function, Timeout: f.Timeout}
 	var err error
 	if in.Composition, err = r.Composition(f.Composition); err != nil {
+		if _, other := r.Composition(f.XR); other == nil {
+			return nil, &manifest.Error{Position: manifest.Position{File: f.XR}, Message: "this is the Composition, which comes second; give the XR first"}
+		}
+		return nil, err
+	}
+	if in.Targets, err = f.targets(r); err != nil {
 		return nil, err
 	}
 	if in.Definitions, err = f.definitions(r); err != nil {
@@ -48,22 +55,29 @@ func (f *Flags) Load(r *manifest.Reader) (*Inputs, error) {
 	if in.XR, err = xr.Resource(); err != nil {
 		return nil, err
 	}
+	in.XRSource = xr
 	if err := f.check(r, in, xr); err != nil {
 		return nil, err
 	}
 	if in.Observed, err = ReadResources(r, f.ObservedResources...); err != nil {
 		return nil, err
 	}
+	in.Observed = slices.DeleteFunc(in.Observed, in.isBesideResources)
 	if in.Required, err = ReadResources(r, slices.Concat(f.RequiredResources, f.FunctionCredentials)...); err != nil {
 		return nil, err
 	}
 	if in.Context, err = f.context(r); err != nil {
 		return nil, err
 	}
-	if in.Targets, err = f.targets(r); err != nil {
-		return nil, err
-	}
 	return in, nil
+}
+
+// isBesideResources reports whether an object is one of those that render prints with the composed resources.
+func (in *Inputs) isBesideResources(u *unstructured.Unstructured) bool {
+	if u.GroupVersionKind().GroupKind() == in.Composition.CompositeType.GroupKind() {
+		return u.GetName() == in.XR.GetName() || xcrd.GetCompositionResourceName(u) == ""
+	}
+	return u.GetAPIVersion() == outputVersion
 }
 
 // check refuses flags that would otherwise do nothing, in silence.
@@ -200,12 +214,14 @@ func (f *Flags) targets(r *manifest.Reader) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	docs = slices.DeleteFunc(docs, func(d *manifest.Document) bool { return !isFunction(d) })
-	if len(docs) == 0 {
-		_, err := r.One(f.Functions, "Functions", isFunction)
+	if !slices.ContainsFunc(docs, isFunction) {
+		err := manifest.NotFound(f.Functions, "Functions", docs)
+		if slices.ContainsFunc(docs, (*manifest.Document).IsXRD) {
+			err.Message += "; pass an XRD with --xrd"
+		}
 		return nil, err
 	}
-	for _, d := range docs {
+	for _, d := range slices.DeleteFunc(docs, func(d *manifest.Document) bool { return !isFunction(d) }) {
 		fn, err := d.Resource()
 		if err != nil {
 			return nil, err

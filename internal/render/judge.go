@@ -25,6 +25,8 @@ const (
 
 // A Finding is a write that would not be stored.
 type Finding struct {
+	// Given says that the fault is in the XR as it was given, and no write of the pipeline's.
+	Given bool
 	// Refused says that the object's whole write fails. Otherwise only this
 	// field is dropped, in silence.
 	Refused bool
@@ -51,6 +53,8 @@ func (f Finding) Message() string {
 		object = fmt.Sprintf("resource %q", f.Resource)
 	}
 	switch {
+	case f.Given:
+		return "the XR does not meet its XRD: " + strings.TrimPrefix(f.Field+": "+f.Reason, ": ")
 	case !f.Refused:
 		return fmt.Sprintf("%s of %s is dropped: %s", f.Field, object, f.Reason)
 	case f.Resource == "":
@@ -68,6 +72,25 @@ func (r *reconcile) report(f Finding, t target, path value.Path, origins []origi
 		f.Origins = append(f.Origins, Origin{o.position, o.what})
 	}
 	r.result.Findings = append(r.result.Findings, f)
+}
+
+// judgeGiven finds why the API server would not take the spec of the XR or claim, if that has a file and a definition.
+func (r *reconcile) judgeGiven(ctx context.Context) error {
+	e, err := r.endpoint(r.XR.GroupVersionKind())
+	if e == nil || r.XRSource == nil {
+		return err
+	}
+	u := r.XR.DeepCopy()
+	delete(u.Object, "status")
+	delete(u.Object, "metadata")
+	u.SetName(r.XR.GetName())
+	e.Default(u)
+	problems, err := e.Apply(ctx, apiserver.Write{Applied: u, Manager: managerXR})
+	for _, p := range problems {
+		origins := []Origin{{Position: r.XRSource.KeyAtPath(p.Path)}}
+		r.result.Findings = append(r.result.Findings, Finding{Given: true, Field: p.Path.String(), Reason: p.Message, Origins: origins})
+	}
+	return err
 }
 
 // judge finds what the API server would drop or refuse of each object that has a definition.
@@ -105,11 +128,8 @@ func (r *reconcile) judgeComposed(ctx context.Context, c Composed, xr *apiserver
 	if err != nil {
 		return err
 	}
-	switch {
-	case xr == nil: // A file's XR often lacks its namespace, or has one that it should not.
-	case xr.Namespaced() && !e.Namespaced():
-		r.refuse(t, apiserver.Problem{Path: value.Fields("kind"), Message: "a namespaced XR cannot compose a cluster-scoped kind"})
-	case !xr.Namespaced() && e.Namespaced() && c.Resource.GetNamespace() == "":
+	// It takes the XRD to tell: a file's XR often lacks its namespace, or has one that it should not.
+	if xr != nil && !xr.Namespaced() && e.Namespaced() && c.Resource.GetNamespace() == "" {
 		r.refuse(t, apiserver.Problem{Path: value.Fields("metadata", "namespace"), Message: "Required value: the kind is namespaced and the XR is not"})
 	}
 

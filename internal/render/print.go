@@ -11,6 +11,9 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
+// outputVersion is that of the documents that are printed and are no resources.
+const outputVersion = "render.crossplane.io/v1beta1"
+
 // PrintFlags say what to print besides the XR's status and the composed
 // resources. A command embeds them with kong's `embed:""`.
 type PrintFlags struct {
@@ -21,8 +24,6 @@ type PrintFlags struct {
 
 // Print writes the YAML stream that crossplane render does.
 func (r *Result) Print(w io.Writer, f PrintFlags) error {
-	const apiVersion = "render.crossplane.io/v1beta1"
-
 	xr := r.written
 	if f.IncludeFullXR {
 		xr = r.given.DeepCopy()
@@ -38,11 +39,11 @@ func (r *Result) Print(w io.Writer, f PrintFlags) error {
 	}
 	if f.IncludeFunctionResults {
 		for _, e := range r.Events {
-			objects = append(objects, map[string]any{"apiVersion": apiVersion, "kind": "Result", "severity": e.Type, "reason": e.Reason, "message": e.Message})
+			objects = append(objects, map[string]any{"apiVersion": outputVersion, "kind": "Result", "severity": e.Type, "reason": e.Reason, "message": e.Message})
 		}
 	}
 	if f.IncludeContext && r.Context != nil {
-		objects = append(objects, map[string]any{"apiVersion": apiVersion, "kind": "Context", "fields": r.Context})
+		objects = append(objects, map[string]any{"apiVersion": outputVersion, "kind": "Context", "fields": r.Context})
 	}
 
 	var out bytes.Buffer

@@ -25,7 +25,9 @@ import (
 // Run changes none of them.
 type Inputs struct {
 	// XR is the composite resource, or a claim if Definitions has its XRD.
-	XR          *unstructured.Unstructured
+	XR *unstructured.Unstructured
+	// XRSource is the document that XR was read from. With one, the XR itself is checked against its XRD.
+	XRSource    *manifest.Document
 	Composition *manifest.Composition
 	// Definitions has the XRD, and the CRDs and XRDs of composed kinds.
 	Definitions *manifest.Definitions
@@ -145,7 +147,7 @@ type reconcile struct {
 }
 
 // Run reconciles the XR once. The Result is never nil: with an error it has
-// the Steps and Events so far, and nothing else. A fatal result is a *FatalError.
+// the Steps, Events and Findings so far, and nothing else. A fatal result is a *FatalError.
 func Run(ctx context.Context, in *Inputs) (*Result, error) {
 	if in.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -154,7 +156,7 @@ func Run(ctx context.Context, in *Inputs) (*Result, error) {
 	}
 	r := &reconcile{Inputs: in, result: &Result{}, endpoints: map[schema.GroupVersionKind]*apiserver.Endpoint{}}
 	if err := r.run(ctx); err != nil {
-		return &Result{Steps: r.result.Steps, Events: r.result.Events}, err
+		return &Result{Steps: r.result.Steps, Events: r.result.Events, Findings: r.result.Findings}, err
 	}
 	return r.result, nil
 }
@@ -167,6 +169,9 @@ func (r *reconcile) run(ctx context.Context) error {
 		return r.Composition.Errorf("spec.pipeline", "the Composition has no steps in spec.pipeline")
 	}
 	if err := r.admitXR(); err != nil {
+		return err
+	}
+	if err := r.judgeGiven(ctx); err != nil {
 		return err
 	}
 	mark(r.xr, xpv1.WatchCircuitClosed())

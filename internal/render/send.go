@@ -3,6 +3,8 @@ package render
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	fnv1beta1 "github.com/crossplane/function-sdk-go/proto/v1beta1"
@@ -17,6 +19,9 @@ import (
 // messages are the same on the wire, and takes a response of at most 4 MiB.
 // Unlike Crossplane it does not wait for a function that is not listening.
 func Send(ctx context.Context, address string, req *fnv1.RunFunctionRequest, opts ...grpc.DialOption) (*fnv1.RunFunctionResponse, error) {
+	if scheme, rest, _ := strings.Cut(address, "://"); slices.Contains([]string{"http", "https", "grpc", "tcp"}, scheme) && rest != "" {
+		return nil, fmt.Errorf("cannot connect to %s: an address is HOST:PORT, with no %s://", address, scheme)
+	}
 	conn, err := grpc.NewClient(address, append([]grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials())}, opts...)...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to %s: %w", address, err)

@@ -49,8 +49,8 @@ func newCluster() *cluster {
 	return &cluster{resources: map[string]resource{}, stores: map[schema.GroupVersionKind]*store{}}
 }
 
-// reconcile runs the pipeline once, and stores what the API server would take. After an error nothing has changed.
-func (c *cluster) reconcile(ctx context.Context, in render.Inputs) (*render.Result, error) {
+// reconcile completes the inputs, runs the pipeline once, and stores what the API server would take. After an error nothing has changed.
+func (c *cluster) reconcile(ctx context.Context, in *render.Inputs) (*render.Result, error) {
 	in.XR, in.Composition, in.Definitions, in.Context = c.xr, c.composition, c.definitions, c.context
 	in.Required = slices.Clone(c.required)
 	for _, name := range slices.Sorted(maps.Keys(c.resources)) {
@@ -60,7 +60,7 @@ func (c *cluster) reconcile(ctx context.Context, in render.Inputs) (*render.Resu
 			in.Required = append(in.Required, secret)
 		}
 	}
-	result, err := render.Run(ctx, &in)
+	result, err := render.Run(ctx, in)
 	if err != nil {
 		return result, err
 	}

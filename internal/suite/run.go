@@ -43,6 +43,8 @@ type Outcome struct {
 	// Step names the step that failed, if one did.
 	Step     string
 	Failures []Failure
+	// Inputs are those of that step's last reconcile, if it got to one.
+	Inputs *render.Inputs
 	// Broken says that the test could not be run as it is written, so that its Failures are no verdict on the Composition.
 	Broken bool
 	// Written are the golden files that it changed.
@@ -69,7 +71,7 @@ func (r *Runner) Run(ctx context.Context, c Case) Outcome {
 		out.Broken, out.Failures = true, append(out.Failures, failuresOf(err)...)
 	}
 	if len(out.Failures) == 0 {
-		out.Step = ""
+		out.Step, out.Inputs = "", nil
 	}
 	out.Duration = time.Since(start)
 	return out
@@ -104,6 +106,7 @@ func (r *Runner) run(ctx context.Context, out *Outcome) error {
 		if out.Step = fmt.Sprintf("step %d", i+1); step.Name != "" {
 			out.Step += fmt.Sprintf(" (%s)", step.Name)
 		}
+		out.Inputs = nil
 		v := &verdict{sources: src, cluster: c, names: names, at: item(value.Fields("steps"), i), out: out}
 		if err := src.give(c, step.Given, under(v.at, "given")); err != nil {
 			return err
@@ -138,7 +141,8 @@ func (r *Runner) reconcile(ctx context.Context, v *verdict, settle bool) error {
 	for n := 1; ; n++ {
 		xr, resources := c.xr, maps.Clone(c.resources)
 		var err error
-		v.result, err = c.reconcile(ctx, render.Inputs{Functions: r.Functions, Timeout: r.Timeout})
+		v.out.Inputs = &render.Inputs{Functions: r.Functions, Timeout: r.Timeout}
+		v.result, err = c.reconcile(ctx, v.out.Inputs)
 		v.names.learn(r.Coverage.record(c.composition, v.result.Steps), c.resources)
 		if fatal, ok := errors.AsType[*render.FatalError](err); ok {
 			v.fatal = fatal
