@@ -41,6 +41,7 @@ const (
 	LiteralPath     Rule = "literal-path"
 	MayBeAbsent     Rule = "may-be-absent"
 	WrongScope      Rule = "wrong-scope"
+	YAMLTag         Rule = "yaml-tag"
 	Unchecked       Rule = "unchecked"
 )
 

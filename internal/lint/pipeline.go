@@ -85,6 +85,7 @@ func (c *checker) composition(d *manifest.Document) {
 
 func (p *pipeline) check() {
 	p.repeatedKeys(p.doc.Node)
+	p.takenForTags(p.doc.Node)
 	p.repeatedSteps()
 	p.leftovers()
 	p.misspelledType()

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
+	"go.yaml.in/yaml/v4"
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
@@ -42,6 +44,22 @@ func (p *pipeline) misspelledType() {
 			Message:    fmt.Sprintf("none of the XRDs defines %.253s", own),
 			Suggestion: didYouMean(p.catalog.idle[i].String()),
 		})
+	}
+}
+
+// takenForTags warns of each expression that starts with a bare !, of which YAML drops the first word in silence.
+func (p *pipeline) takenForTags(n *yaml.Node) {
+	for i, child := range n.Content {
+		p.takenForTags(child)
+		if n.Kind != yaml.MappingNode || i%2 == 0 || child.Style&yaml.TaggedStyle == 0 || strings.HasPrefix(child.Tag, "!!") {
+			continue
+		}
+		if key := n.Content[i-1].Value; key == "condition" || key == "expression" {
+			p.add(Finding{
+				Position: p.doc.File.Position(child), Rule: YAMLTag,
+				Message: fmt.Sprintf("YAML takes %.100s for a tag, and drops it from the %s", child.Tag, key), Suggestion: "quote the whole expression, or use >-",
+			})
+		}
 	}
 }
 
