@@ -15,8 +15,12 @@ import (
 func (r *run) gatherDetails() error {
 	details := r.entry.Details
 	r.wantsDetails = r.wantsDetails || len(details) > 0
-	for i := 0; i < len(details) && r.res.exists(); i++ {
+	for i := 0; i < len(details) && (r.res.exists() || r.trace != nil); i++ {
 		d := &details[i]
+		if !r.res.exists() {
+			r.traceDetail(d, false, gap{})
+			continue
+		}
 		r.place = d.Place
 		v, lack, err := r.readDetail(d)
 		if err != nil {
@@ -34,6 +38,7 @@ func (r *run) gatherDetails() error {
 		if err != nil {
 			return r.fail(d.Place, concealIf(true, err))
 		}
+		r.traceDetail(d, v.Exists(), lack)
 	}
 	return nil
 }

@@ -100,4 +100,13 @@ type ResourceTrace struct {
 	Reason string
 	// NotReady is why a desired resource is not ready. It is empty for one that is.
 	NotReady string
+	// Details are the entry's connection details, as far as the run got with them.
+	Details []DetailTrace
+}
+
+// A DetailTrace is one reading of one connection detail. It holds no value.
+type DetailTrace struct {
+	Place, Name string
+	// Skipped is why it has no value. It is empty for one that was read.
+	Skipped string
 }

@@ -91,6 +91,28 @@ func (r *run) traceComposed(notReady string) {
 	}
 }
 
+// traceDetail records a connection detail of the resource that was traced last. Lack is why it has no value, if so.
+func (r *run) traceDetail(d *plan.Detail, read bool, lack gap) {
+	if r.trace == nil || len(r.trace.Resources) == 0 {
+		return
+	}
+	t := DetailTrace{Place: d.Place, Name: d.Name}
+	switch {
+	case read:
+	case !r.res.exists():
+		t.Skipped = "the resource does not exist yet"
+	case lack != gap{}:
+		t.Skipped = lack.String()
+	case d.Path != nil:
+		t.Skipped = gap{detail: d.Path.Text}.String()
+	default:
+		t.Skipped = fmt.Sprintf("the resource's connection details have no key %.253q", d.Text)
+	}
+	if last := r.trace.Resources[len(r.trace.Resources)-1]; last.Name == r.res.Name && last.Place == r.entry.Place {
+		last.Details = append(last.Details, t)
+	}
+}
+
 // traceWaiting says what an entry's resources were held back for, which is known only after every entry has run.
 func (r *run) traceWaiting(e *plan.Entry, reason string) {
 	if r.trace == nil {

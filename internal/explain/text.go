@@ -138,6 +138,19 @@ func (p *printer) section(s *step, sec *section, runs []*run) {
 	for _, r := range runs {
 		p.run(r)
 	}
+	if sec.outcome != nil && (p.focus == nil || len(p.focus.field) == 0 && p.wants(sec.name)) {
+		p.details(s, sec.outcome.Details)
+	}
+}
+
+func (p *printer) details(s *step, details []compose.DetailTrace) {
+	for _, d := range details {
+		fate := p.Green("read")
+		if d.Skipped != "" {
+			fate = p.Yellow("skipped") + ", as " + p.message(d.Skipped)
+		}
+		p.row(p.line(s, d.Place), 1, "connection detail "+p.Cyan(style.Line(d.Name))+": "+fate)
+	}
 }
 
 func (p *printer) outcome(t *compose.ResourceTrace) string {
