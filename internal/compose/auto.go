@@ -1,6 +1,10 @@
 package compose
 
-import "github.com/function-patchwork/function-patchwork/internal/value"
+import (
+	"slices"
+
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
 
 // builtInGroups are the API groups that Kubernetes itself serves. A suffix would not do: CRDs use k8s.io too.
 var builtInGroups = map[string]bool{
@@ -23,7 +27,9 @@ func (r *run) isReadyByKind(object value.Value) bool {
 	}
 	// With this strategy nothing replaces old pods, so there is no rollout to wait for.
 	onDelete := spec.Field("updateStrategy").Field("type").Str() == "OnDelete"
-	hasAddress := !status.Field("loadBalancer").Field("ingress").IsEmpty()
+	hasAddress := slices.ContainsFunc(status.Field("loadBalancer").Field("ingress").Members(), func(m value.Member) bool {
+		return m.Value.Field("ip").Str() != "" || m.Value.Field("hostname").Str() != ""
+	})
 
 	switch gk := groupKindOf(object); gk {
 	case groupKind{"apps", "Deployment"}:

@@ -30,6 +30,7 @@ func (r *run) gatherDetails() error {
 		switch {
 		case failure != nil:
 			return r.failTransform(d.Place, failure, true)
+		case r.retired && (!v.Exists() || r.details.Field(d.Name).Exists()):
 		case v.Exists():
 			err = r.addDetail(d.Name, v)
 		case lack.isUnknown():

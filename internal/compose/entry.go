@@ -87,7 +87,7 @@ func (r *run) compose(res *resource) error {
 		return err
 	case !wanted && unknown == "":
 		r.leaveOut("its condition is false")
-		return nil
+		return r.readIfRetired(res)
 	case r.isSkippedCRD(e.Base):
 		r.leaveOut(skippedCRD)
 		return nil

@@ -49,6 +49,9 @@ func (r *run) declareAsIs(res *resource) (err error) {
 	if err = r.budget.Spend(liveByteCost * res.observed.Size()); err == nil {
 		res.Object, err = managed.Applied(r.arena, res.observed)
 	}
+	if err == nil {
+		err = r.admit(res.Object, 0)
+	}
 	return err
 }
 

@@ -305,3 +305,22 @@ func TestHeavyWorkNeedsLeave(t *testing.T) {
 		})
 	}
 }
+
+func TestNestingPastTheLimitNamesItsPlace(t *testing.T) {
+	deep := object{"spec": object{"deep": nested(300)}}
+	patches := func(text string) object { return object{"patches": []any{casetest.Parse[object](text)}} }
+	for name, c := range map[string]casetest.Case{
+		"Base":     {Resource: object{"base": deep}},
+		"Value":    {Resource: object{"patches": []any{object{"value": deep, "toFieldPath": "spec.a"}}}},
+		"Kept":     {Observed: map[string]object{"r": deep}, Resource: object{"lifecycle": object{"update": "Skip"}}},
+		"Live":     {Observed: map[string]object{"r": deep}, Resource: patches("{expression: xr.absent, toFieldPath: spec.deep}")},
+		"Observed": {Observed: map[string]object{"r": deep}, Resource: patches("{fromFieldPath: spec.deep, policy: {update: Skip}}")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.Fatal = []string{"limit", "resources[0]"}
+			if err := c.Check(answer(t, c.Message(), Options{Plans: plan.NewCache(0).Get})); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}

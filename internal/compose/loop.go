@@ -58,7 +58,10 @@ func (r *run) loop() error {
 			return err
 		}
 	}
-	return r.publishItems(r.roster.turns[first:])
+	if err := r.publishItems(r.roster.turns[first:]); err != nil {
+		return err
+	}
+	return r.readRetiredItems()
 }
 
 // itemsOf gives each member of a list or map its key.
@@ -165,11 +168,12 @@ func (r *run) keepItems(reason string) error {
 	r.unknownLoops = append(r.unknownLoops, e)
 	r.arena.Delete(&r.globals.items, value.Fields(e.Name))
 	r.wantsDetails = r.wantsDetails || len(e.Details) > 0
-	if err := r.budget.Spend(lookCost * len(r.roster.all)); err != nil {
-		return r.fail(e.Place, err)
+	existing, err := r.existingItems()
+	if err != nil {
+		return err
 	}
-	for _, res := range r.roster.sorted(func(res *resource) bool { return res.annotation(ForEachAnnotation) == e.Name && !res.isLeaving() }) {
-		r.res, r.item = res, &item{key: value.NewString(strings.TrimPrefix(res.Name, e.Name+"-"))}
+	for _, res := range existing {
+		r.res, r.item = res, r.itemOf(res)
 		// Keeping replaces nothing that others have made, unless this entry is there to patch just that.
 		if !res.isDesired() || !e.Base.Exists() {
 			res.Object, res.entry, res.loop, res.asIs = res.observed, e, e, true
@@ -181,4 +185,17 @@ func (r *run) keepItems(reason string) error {
 		}
 	}
 	return nil
+}
+
+// existingItems returns the resources that the current loop has made, going by their annotation.
+func (r *run) existingItems() ([]*resource, error) {
+	if err := r.budget.Spend(lookCost * len(r.roster.all)); err != nil {
+		return nil, r.fail(r.entry.Place, err)
+	}
+	return r.roster.sorted(func(res *resource) bool { return res.annotation(ForEachAnnotation) == r.entry.Name && !res.isLeaving() }), nil
+}
+
+// itemOf returns all that one of those resources tells of its item, which is the key.
+func (r *run) itemOf(res *resource) *item {
+	return &item{key: value.NewString(strings.TrimPrefix(res.Name, r.entry.Name+"-"))}
 }

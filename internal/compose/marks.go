@@ -51,7 +51,7 @@ func (r *run) finishResource(res *resource) error {
 	}
 	switch {
 	case err != nil:
-		return r.fail(r.place, fmt.Errorf("cannot set the resource's metadata: %w", err))
+		return r.fail(r.place, fmt.Errorf("cannot finish the resource: %w", err))
 	case res.onDelete == v1beta1.DeleteDelete:
 		r.unmark(res)
 	case res.onDelete == v1beta1.DeleteSkip || res.maker != nil && isOrWraps(res.Object, crdKind):

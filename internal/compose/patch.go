@@ -16,7 +16,7 @@ const notYet = "the resource does not exist yet"
 // is not known, unknown says so.
 func (r *run) patches(list []plan.Patch, unknown *gap) error {
 	for i := range list {
-		if r.res != nil && !r.res.isDesired() {
+		if r.res != nil && !r.res.isDesired() && !r.retired {
 			break
 		}
 		p := &list[i]
@@ -62,7 +62,7 @@ func (r *run) patch(p *plan.Patch, unknownOfSet *gap) error {
 	case unborn && (p.Expression == nil || p.To != plan.XR):
 		r.traceSkip(notYet)
 		return nil
-	case p.To == plan.Resource && (r.res.asIs || r.item.isKept()):
+	case r.retired && !p.ReadsResource, p.To == plan.Resource && (r.res.asIs || r.item.isKept()):
 		r.traceSkip("the resource is kept as it is")
 		return nil
 	}
@@ -102,7 +102,7 @@ func (r *run) doWithout(p *plan.Patch, lack gap) error {
 	// A patch that reads its own resource cannot insist before that exists: holding it back would never end.
 	required := p.Required && (!lack.ofSelf || r.res.exists())
 	switch {
-	case !required && !lack.isUnknown():
+	case r.retired, !required && !lack.isUnknown():
 		return nil
 	case required && r.res == nil:
 		return r.fail(p.Place, errors.New("a required source is missing: "+lack.String()))

@@ -62,6 +62,8 @@ type cursor struct {
 	item       *item
 	// secretKeys says whether the keys of the entry's items could come from a Secret, once that has been asked.
 	secretKeys *bool
+	// retired says that res is only being read: see readIfRetired.
+	retired bool
 	// input is the value of a cel transform.
 	input value.Value
 	// patchTrace is nil unless a patch is running and being traced.

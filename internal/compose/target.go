@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -63,14 +64,15 @@ func (r *run) write(p *plan.Patch, v value.Value) error {
 		return nil
 	}
 	var one [1]value.Path
-	v = v.Freeze()
+	v, how := v.Freeze(), p.MergeOptions
+	how.KeepTarget = how.KeepTarget || r.retired
 	targets, err := r.targets(p, &one)
 	if err == nil && len(targets) > 0 {
 		err = r.admit(v, len(targets[0]))
 	}
 	for i := 0; i < len(targets) && err == nil; i++ {
-		if !p.Once || r.observedAt(p, targets[i]).IsNil() {
-			err = r.put(p, targets[i], v, p.Merges && p.To != plan.SecretRef, p.MergeOptions)
+		if !r.yields(p, targets[i]) {
+			err = r.put(p, targets[i], v, p.Merges && p.To != plan.SecretRef, how)
 		}
 	}
 	switch {
@@ -82,6 +84,16 @@ func (r *run) write(p *plan.Patch, v value.Value) error {
 		r.say(fnv1.Severity_SEVERITY_WARNING, fmt.Sprintf("%s: Crossplane stores only the XR's status, so only later steps can see what is written to %.300s", p.Place, p.Target.Text))
 	}
 	return nil
+}
+
+// yields reports whether a patch leaves one of its targets as it is.
+func (r *run) yields(p *plan.Patch, path value.Path) bool {
+	if r.retired && !p.Merges {
+		if written, _ := r.writable(p.To).Get(path); written.Exists() {
+			return true
+		}
+	}
+	return p.Once && !r.observedAt(p, path).IsNil()
 }
 
 func (r *run) failWrite(p *plan.Patch, err error) error {
@@ -150,7 +162,7 @@ func (r *run) writeObserved(p *plan.Patch) (bool, error) {
 	for _, path := range targets {
 		if observed := r.observedAt(p, path); observed.IsNil() {
 			whole = false
-		} else if err := r.put(p, path, observed, false, value.MergeOptions{}); err != nil {
+		} else if err := cmp.Or(r.admit(observed, len(path)), r.put(p, path, observed, false, value.MergeOptions{})); err != nil {
 			return false, r.failWrite(p, err)
 		}
 	}
@@ -173,7 +185,7 @@ func (r *run) writeLive(p *plan.Patch) (bool, error) {
 		live, err := r.liveAt(p, path)
 		if err == nil && !live.IsNil() {
 			how := value.MergeOptions{KeepTarget: true, AppendLists: p.MergeOptions.AppendLists, Idempotent: true}
-			wrote, err = true, r.put(p, path, live, p.Merges && p.To != plan.SecretRef, how)
+			wrote, err = true, cmp.Or(r.admit(live, len(path)), r.put(p, path, live, p.Merges && p.To != plan.SecretRef, how))
 		}
 		if err != nil {
 			return false, r.failWrite(p, err)

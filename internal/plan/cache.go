@@ -60,7 +60,7 @@ func (c *Cache) Get(input string) (*Plan, error) {
 	}
 	key, err := sorter.Sort(input)
 	if err != nil {
-		return nil, Problems{{Message: err.Error()}}
+		return Compile(strings.Clone(input)) // Which can say where the fault is.
 	}
 	e := c.lookUp(key)
 	if e == nil {

@@ -10,11 +10,22 @@ import (
 // lists with nulls. Values that share memory with the document do not change, if they were frozen.
 func (a *Arena) Set(doc *Value, p Path, v Value) error {
 	v = a.Adopt(v).Freeze() // First, as v may be a part of doc.
-	slot, err := a.Slot(doc, p)
-	if err == nil {
-		*slot = v
+	var appended *Filter
+	if last := len(p) - 1; last >= 0 && p[last].Filter != nil && v.kind == Object {
+		if item, _ := doc.Get(p); !item.Exists() {
+			appended = p[last].Filter
+		}
 	}
-	return err
+	slot, err := a.Slot(doc, p)
+	if err != nil {
+		return err
+	}
+	if *slot = v; appended != nil {
+		if field, err := v.Get(appended.Path); err == nil && !field.Exists() {
+			return a.Set(slot, appended.Path, appended.Equals) // A new item has the field that it was looked for by.
+		}
+	}
+	return nil
 }
 
 // Slot returns where the value at a plain path is, having made the way to it as Set does. The caller must leave a

@@ -57,9 +57,9 @@
 
 - name: what-is-left-out-tells-the-xr-nothing
   observed: {r: {status: {id: a}}}
-  resource: {condition: "false", lifecycle: {delete: Skip}, patches: [{type: ToCompositeFieldPath, fromFieldPath: status.id}], connectionDetails: [{name: k, value: v}]}
-  want: {ready.r: true, connection: {}}
-  missing: [xr.status]
+  resource: {condition: "false", patches: [{type: ToCompositeFieldPath, fromFieldPath: status.id}], connectionDetails: [{name: k, value: v}]}
+  want: {connection: {}}
+  missing: [xr.status, resources.r]
 
 - name: what-a-person-has-deleted-is-not-kept
   observed: {a: &leaving {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}, spec: {a: live}}, b: *leaving}
@@ -138,3 +138,41 @@
 - name: an-annotation-that-would-cost-the-loops-mark
   resource: {forEach: {in: "[1]"}, patches: [{expression: each.index, toFieldPath: metadata.annotations.index}]}
   fatal: ["resources[0]", index, not text]
+
+- name: a-retired-resource-is-still-read
+  xr: {spec: {size: 9}}
+  observed: {r: {spec: {size: 1}, status: {id: A}}}
+  secrets: {r: {k: v}}
+  resource:
+    condition: "false"
+    lifecycle: {delete: Skip}
+    patches:
+    - {fromFieldPath: spec.size}
+    - {type: ToCompositeFieldPath, fromFieldPath: status.id}
+    - {type: ToCompositeFieldPath, value: true, toFieldPath: status.wanted}
+    - {type: ToCompositeFieldPath, fromFieldPath: status.absent, policy: {fromFieldPath: Required}}
+    connectionDetails: [{fromConnectionSecretKey: k}]
+  want: {xr.status: {id: A}, connection: {k: v}, resources.r.spec: {size: 1}, ready.r: true}
+
+- name: a-retired-resource-yields-to-its-replacement
+  observed: {new: {status: {id: fresh}}, old: {status: {id: stale}}}
+  secrets: {new: {k: new}, old: {k: old}}
+  input:
+    resources:
+    - name: new
+      base: {apiVersion: example.org/v1, kind: Thing}
+      patches: &reads [{type: ToCompositeFieldPath, fromFieldPath: status.id}]
+      connectionDetails: &gives [{fromConnectionSecretKey: k}]
+    - {name: old, base: {apiVersion: example.org/v1, kind: Thing}, condition: "false", lifecycle: {delete: Skip}, patches: *reads, connectionDetails: *gives}
+  want: {xr.status.id: fresh, connection.k: new, ready.old: true}
+
+- name: a-retired-item-is-still-read-but-is-not-among-the-items
+  observed:
+    r-a: {status: {id: A}}
+    r-b: {metadata: {annotations: {pt.fn.crossplane.io/for-each: r}}, status: {id: B}}
+  input: {statusConditions: [{type: One, expression: size(items.r) == 1}]}
+  resource:
+    forEach: {in: "['a']"}
+    lifecycle: {delete: Skip}
+    patches: [{type: ToCompositeFieldPath, expression: "{each.key: self.status.id}", toFieldPath: status.ids, policy: {toFieldPath: ForceMergeObjects}}]
+  want: {xr.status.ids: {a: A, b: B}, conditions.One.reason: Available, ready.r-b: true}

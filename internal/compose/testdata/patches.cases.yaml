@@ -260,3 +260,9 @@
     - {fromFieldPath: net.vpc, toFieldPath: spec.other}
   want: {resources.r.spec: {whole: live, part: live, parent: live, combined: live, context: live}}
   warning: [net.vpc]
+
+- name: a-whole-item-that-a-filter-appends-has-the-filters-field
+  resource: {patches: [{value: {v: 1}, toFieldPath: "spec.l[?(@.name=='A')]"}, {value: {name: C}, toFieldPath: "spec.l[?(@.name=='B')]"}]}
+  want: {resources.r.spec.l: [{name: A, v: 1}, {name: C}]}
+
+- {name: a-product-that-nothing-holds, value: "9223372036854775807", transforms: [{type: convert, convert: {toType: int64}}, {type: math, math: {multiply: 2}}], fatal: ["transforms[1]", int64]}

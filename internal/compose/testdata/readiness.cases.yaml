@@ -89,3 +89,8 @@
   resource: *auto
   want:
     ready: {r-job: true, r-pod: true, r-pod-done: true, r-service: true, r-balancer: true, r-ingress: true, r-claim: true, r-crd: true, r-role: true, r-config: true, r-thing: true}
+
+- name: a-load-balancer-needs-a-real-address
+  observed: {r: {apiVersion: v1, kind: Service, spec: {type: LoadBalancer}, status: {loadBalancer: {ingress: [{}]}}}}
+  resource: {base: {apiVersion: v1, kind: Service}, readinessChecks: [{type: Auto}]}
+  missing: [ready.r]
