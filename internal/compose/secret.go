@@ -56,9 +56,9 @@ func (r *run) composeSecret(details value.Value) error {
 		r.warn(secretPlace, "the connection Secret is not composed, as it has no namespace; set writeConnectionSecretToRef.namespace in the input or in the XR's spec")
 		return nil
 	}
-	data := make([]value.Member, details.Len())
-	for i, m := range details.Members() {
-		data[i] = textField(m.Key, transform.ToBase64(m.Value.Str()))
+	data := make([]value.Member, 0, details.Len())
+	for _, m := range details.Members() {
+		data = append(data, textField(m.Key, transform.ToBase64(m.Value.Str())))
 	}
 	for _, m := range r.unknownDetails.Members() {
 		if live := secret.observed.Field("data").Field(m.Key); live.Exists() && !details.Field(m.Key).Exists() {

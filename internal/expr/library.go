@@ -61,6 +61,10 @@ var loadLibrary = sync.OnceValues(func() (*library, error) {
 	}
 	lib.functions["string"] = append([]overload{{params: []kinds{kindDouble | kindQuantity}, result: kindString, run: plainText}},
 		lib.functions["string"]...)
+	// Kubernetes documents sign as a method of a quantity, and declares it as a function.
+	sign := lib.functions["sign"][0]
+	sign.member = true
+	lib.functions["sign"] = append(lib.functions["sign"], sign)
 	lib.functions["cidrSubnet"] = []overload{{params: []kinds{kindString | kindCIDR, kindInt, kindInt}, result: kindString, run: cidrSubnet}}
 	lib.names = slices.AppendSeq(slices.Collect(maps.Keys(lib.functions)), maps.Keys(lib.macros))
 	lib.names = slices.DeleteFunc(lib.names, func(name string) bool { return strings.ContainsAny(name, "@_") && lib.macros[name].usage == "" })
