@@ -19,6 +19,7 @@ jobs:
       packages: write
     env:
       VERSION: ${{ github.ref_name }}
+      REGISTRY: ${{ vars.PACKAGE_REGISTRY }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -49,14 +50,14 @@ jobs:
 
       - uses: docker/login-action@v3
         with:
-          registry: ghcr.io
-          username: ${{ github.actor }}
-          password: ${{ github.token }}
+          registry: ${{ vars.PACKAGE_REGISTRY }}
+          username: ${{ vars.PACKAGE_USER || github.actor }}
+          password: ${{ secrets.PACKAGE_TOKEN || github.token }}
       - name: Push the package
         run: |
           "$(tools/install crossplane-cli)/crossplane" xpkg push \
             --package-files dist/function-patchwork-amd64.xpkg,dist/function-patchwork-arm64.xpkg \
-            "ghcr.io/${GITHUB_REPOSITORY,,}:$VERSION"
+            "$REGISTRY/${GITHUB_REPOSITORY,,}:$VERSION"
 
       - name: Publish the release
         env:

@@ -10,10 +10,13 @@ import (
 	"github.com/crossplane/function-sdk-go/logging"
 )
 
-// minGarbage is the least that the heap grows between collections. Go lets it
-// grow by the size of the live heap, which here is so small that the collector
-// would run every few dozen requests.
-const minGarbage = 12 << 20
+// The heap grows between collections by minGarbage, or by minGCPercent of the
+// live heap if that is more. Go's default would collect a small heap needlessly
+// often, and double a large one, which is mostly cached plans that never die.
+const (
+	minGarbage   = 8 << 20
+	minGCPercent = 60
+)
 
 // TuneMemory makes the garbage collector keep the process within its container's
 // memory limit, unless GOMEMLIMIT is set, and paces it for a small heap, unless
@@ -41,5 +44,5 @@ func pace() {
 func gcPercent(live uint64) int {
 	// Go multiplies its least heap of 4 MiB by GOGC too.
 	const leastHeap = 4 << 20
-	return int(max(100, 100*minGarbage/max(live, leastHeap)))
+	return int(max(minGCPercent, 100*minGarbage/max(live, leastHeap)))
 }

@@ -20,6 +20,6 @@ func TestPacingFollowsTheLiveHeap(t *testing.T) {
 	TuneMemory(logging.NewNopLogger())
 	eventually(t, "a small heap is collected less often", func() bool { return gogc() > 100 })
 	large := make([]byte, 2*minGarbage)
-	eventually(t, "a large heap is collected as usual", func() bool { return gogc() == 100 })
+	eventually(t, "a large heap is collected more often", func() bool { return gogc() == minGCPercent })
 	runtime.KeepAlive(large)
 }
