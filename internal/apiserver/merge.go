@@ -65,7 +65,7 @@ func (e *Endpoint) checkTypes(u *unstructured.Unstructured) (problems []Problem,
 	))
 	for _, err := range errs {
 		p := Problem{locate(u.Object, err.Path), err.ErrorMessage}
-		same := slices.DeleteFunc(slices.Clone(better), func(b Problem) bool { return !HasPrefix(b.Path, p.Path) })
+		same := slices.DeleteFunc(slices.Clone(better), func(b Problem) bool { return !b.Path.HasPrefix(p.Path) })
 		if len(same) == 0 {
 			same = []Problem{p}
 		}

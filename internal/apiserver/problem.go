@@ -85,10 +85,3 @@ func cutKey(obj map[string]any, text string) (key, rest string) {
 	key, rest, _ = strings.Cut(text, ".")
 	return key, rest
 }
-
-// HasPrefix reports whether path is prefix, or lies under it.
-func HasPrefix(path, prefix value.Path) bool {
-	return len(path) >= len(prefix) && slices.EqualFunc(path[:len(prefix)], prefix, func(a, b value.Segment) bool {
-		return a.Type == b.Type && a.Field == b.Field && a.Index == b.Index
-	})
-}

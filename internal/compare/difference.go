@@ -209,14 +209,9 @@ func patchesBySubject(trace *compose.Trace) map[Subject]aims {
 // at returns the last patch whose target holds a path or lies within it, and whether any such handles secret data.
 func (as aims) at(path value.Path) (last *compose.PatchTrace, sensitive bool) {
 	for _, a := range as {
-		n := min(len(a.target), len(path))
-		if slices.EqualFunc(a.target[:n], path[:n], matches) {
+		if a.target.Overlaps(path) {
 			last, sensitive = a.patch, sensitive || a.patch.Sensitive
 		}
 	}
 	return last, sensitive
-}
-
-func matches(pattern, s value.Segment) bool {
-	return pattern == s || pattern.Type == value.SegmentWildcard || pattern.Type == value.SegmentFilter
 }

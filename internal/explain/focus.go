@@ -89,10 +89,10 @@ func (e *Explanation) wants(name string) bool {
 func (r *run) bearsOn(field value.Path) bool {
 	if len(r.Writes) == 0 {
 		target, _ := value.ParsePath(r.ToFieldPath) // A malformed one is empty.
-		return len(target) > 0 && meet(target, field)
+		return len(target) > 0 && target.Overlaps(field)
 	}
 	return slices.ContainsFunc(r.Writes, func(w compose.Write) bool {
-		if !meet(w.Path, field) {
+		if !w.Path.Overlaps(field) {
 			return false
 		}
 		part, _ := w.Value.Get(field[min(len(w.Path), len(field)):]) // What cannot be reached was not brought.
@@ -101,16 +101,6 @@ func (r *run) bearsOn(field value.Path) bool {
 }
 
 func isIndex(s value.Segment) bool { return s.Type == value.SegmentIndex }
-
-// meet reports whether one path could lead through the other.
-func meet(a, b value.Path) bool {
-	for i := range min(len(a), len(b)) {
-		if a[i:i+1].IsPlain() && b[i:i+1].IsPlain() && (a[i].Field != b[i].Field || a[i].Index != b[i].Index) {
-			return false
-		}
-	}
-	return true
-}
 
 // addUpstream adds the runs that wrote what those in focus read: earlier ones to the context, and any to the XR's
 // status, which reaches its readers in the next reconcile.

@@ -45,7 +45,7 @@ func (e *Explanation) idlers() []idler {
 	}
 	for _, f := range e.flows.all {
 		target, _ := value.ParsePath(f.toText) // A malformed one is empty.
-		if !ran[f] && len(target) > 0 && strings.Contains(f.place, "patches[") && meet(target, e.focus.field) {
+		if !ran[f] && len(target) > 0 && strings.Contains(f.place, "patches[") && target.Overlaps(e.focus.field) {
 			add(f.step, f.node, cmp.Or(f.via, f.place), f.place)
 		}
 	}

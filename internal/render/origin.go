@@ -8,7 +8,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-patchwork/function-patchwork/internal/apiserver"
 	"github.com/function-patchwork/function-patchwork/internal/compose"
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
@@ -101,7 +100,7 @@ func (r *reconcile) traceOrigins(s *StepRun, t target, path value.Path) (found [
 		if slices.ContainsFunc(p.Writes, func(w compose.Write) bool { return covers(p, w, path) }) {
 			return append(found, r.patchOrigin(s, p)), true
 		}
-		if slices.ContainsFunc(p.Writes, func(w compose.Write) bool { return apiserver.HasPrefix(w.Path, path) }) {
+		if slices.ContainsFunc(p.Writes, func(w compose.Write) bool { return w.Path.HasPrefix(path) }) {
 			found = append(found, r.patchOrigin(s, p))
 		}
 	}
@@ -129,7 +128,7 @@ func lastEntry(trace *compose.Trace, t target) *compose.ResourceTrace {
 // what it does not bring, and where it appends is not known, so it is taken to
 // have made any item of its lists.
 func covers(p *compose.PatchTrace, w compose.Write, path value.Path) bool {
-	if !apiserver.HasPrefix(path, w.Path) {
+	if !path.HasPrefix(w.Path) {
 		return false
 	}
 	if !p.Merged {
@@ -162,7 +161,7 @@ func (r *reconcile) skippedPatch(t target, path value.Path) (origin, bool) {
 			if !t.writtenBy(p) || p.Skipped == "" {
 				continue
 			}
-			if to, err := value.ParsePath(p.ToFieldPath); err == nil && apiserver.HasPrefix(to, path) {
+			if to, err := value.ParsePath(p.ToFieldPath); err == nil && to.HasPrefix(path) {
 				return r.patchOrigin(s, p), true
 			}
 		}

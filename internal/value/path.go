@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -62,6 +63,20 @@ func (p Path) IsPlain() bool {
 	}
 	return true
 }
+
+// HasPrefix reports whether a plain path is prefix, or lies under it.
+func (p Path) HasPrefix(prefix Path) bool {
+	return len(p) >= len(prefix) && slices.EqualFunc(p[:len(prefix)], prefix, sameStep)
+}
+
+// Overlaps reports whether one path could lead through the other. A wildcard or a filter could pick anything.
+func (p Path) Overlaps(q Path) bool {
+	n := min(len(p), len(q))
+	return slices.EqualFunc(p[:n], q[:n], func(a, b Segment) bool { return a.scans() || b.scans() || sameStep(a, b) })
+}
+
+// sameStep ignores the filter that an index may have been made of.
+func sameStep(a, b Segment) bool { return a.Type == b.Type && a.Field == b.Field && a.Index == b.Index }
 
 // operators are the characters that a key of a filter may have only in brackets. Elsewhere they are a sign of a richer
 // syntax than filters have.
