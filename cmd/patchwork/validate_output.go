@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/lint"
+	"github.com/function-patchwork/function-patchwork/internal/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/style"
 )
 
@@ -25,17 +26,11 @@ func writeReport(w io.Writer, palette style.Palette, report *lint.Report) {
 }
 
 func summarizeReport(report *lint.Report) string {
-	count := func(n int, noun string) string {
-		if n == 1 {
-			return "1 " + noun
-		}
-		return fmt.Sprintf("%d %ss", n, noun)
-	}
-	checked := count(report.Checked, "Composition") + " checked"
+	checked := spelling.Count(report.Checked, "Composition") + " checked"
 	if untyped := report.Checked - report.Typed; untyped > 0 {
 		checked += fmt.Sprintf(", %d without an XRD", untyped)
 	}
-	return fmt.Sprintf("%s: %s, %s", checked, count(report.Count(style.Error), "error"), count(report.Count(style.Warning), "warning"))
+	return fmt.Sprintf("%s: %s, %s", checked, spelling.Count(report.Count(style.Error), "error"), spelling.Count(report.Count(style.Warning), "warning"))
 }
 
 type reportJSON struct {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/function-patchwork/function-patchwork/internal/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/style"
 )
 
@@ -65,15 +66,9 @@ func excerpts(a, b string) (string, string) {
 
 // Summary counts the differences and the reconciles.
 func (r *Report) Summary() string {
-	return fmt.Sprintf("%s in %s.", count(len(r.Differences), "difference"), count(len(r.Stages), "reconcile"))
-}
-
-func count(n int, noun string) string {
-	switch n {
-	case 0:
-		return "No " + noun + "s"
-	case 1:
-		return "1 " + noun
+	found := "No differences"
+	if len(r.Differences) > 0 {
+		found = spelling.Count(len(r.Differences), "difference")
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%s in %s.", found, spelling.Count(len(r.Stages), "reconcile"))
 }

@@ -51,12 +51,7 @@ func (e *Explanation) Narrow(resource, field string) error {
 }
 
 func (e *Explanation) unknown(message, word string, choices []string) error {
-	if meant := spelling.Nearest(word, choices); meant != "" {
-		message += fmt.Sprintf("; did you mean %q?", meant)
-	} else {
-		message += "; the choices are " + spelling.List(choices)
-	}
-	return errors.New(e.secrecy.messages.Replace(message))
+	return errors.New(e.secrecy.messages.Replace(message + "; " + spelling.Suggest(word, choices)))
 }
 
 func (e *Explanation) resourceNames() []string {

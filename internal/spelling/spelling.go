@@ -1,4 +1,4 @@
-// Package spelling helps a message to say what would have been valid.
+// Package spelling words the parts that messages share, above all what would have been valid.
 package spelling
 
 import (
@@ -81,4 +81,20 @@ func List[S ~string](names []S) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
 	}
 	return strings.Join(shown, ", ")
+}
+
+// Suggest returns a clause that offers the choice nearest to a word, or all of them if none is near.
+func Suggest(word string, choices []string) string {
+	if meant := Nearest(word, choices); meant != "" {
+		return fmt.Sprintf("did you mean %q?", meant)
+	}
+	return "the choices are " + List(choices)
+}
+
+// Count returns a number with a noun whose plural ends in s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

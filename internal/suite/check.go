@@ -181,7 +181,7 @@ func (v *verdict) why(name string) string {
 		return fmt.Sprintf("; %s is %s, as %s", name, t.Outcome, t.Reason)
 	}
 	if !v.names.has(name) {
-		return fmt.Sprintf("; nothing makes %q; %s", name, suggest(name, slices.Sorted(maps.Keys(v.names))))
+		return fmt.Sprintf("; nothing makes %q; %s", name, spelling.Suggest(name, slices.Sorted(maps.Keys(v.names))))
 	}
 	return ""
 }

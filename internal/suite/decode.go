@@ -148,7 +148,7 @@ func (d *decoder) checkFields(object map[string]any, t reflect.Type, at value.Pa
 	misspelt := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if !slices.Contains(keys, key) && !d.full() {
-			d.errorf(under(at, key), "unknown field %q; %s", key, suggest(key, keys))
+			d.errorf(under(at, key), "unknown field %q; %s", key, spelling.Suggest(key, keys))
 			misspelt[spelling.Nearest(key, keys)] = true
 		}
 	}
@@ -160,20 +160,13 @@ func (d *decoder) checkFields(object map[string]any, t reflect.Type, at value.Pa
 			d.errorf(at, "%s is required", at)
 		case !present:
 		case isText && len(f.Enum) > 0 && !slices.Contains(f.Enum, text):
-			d.errorf(at, "unknown %s %q; %s", f.Key, text, suggest(text, f.Enum))
+			d.errorf(at, "unknown %s %q; %s", f.Key, text, spelling.Suggest(text, f.Enum))
 		case v == "" && f.Type.Kind() == reflect.String:
 			d.errorf(at, "%s is empty", at)
 		default:
 			d.checkShape(v, f.Type, at)
 		}
 	}
-}
-
-func suggest(word string, choices []string) string {
-	if meant := spelling.Nearest(word, choices); meant != "" {
-		return fmt.Sprintf("did you mean %q?", meant)
-	}
-	return "the choices are " + spelling.List(choices)
 }
 
 // checkSense refuses what has the right shape, but checks nothing or cannot hold.

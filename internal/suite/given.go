@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/function-patchwork/function-patchwork/internal/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
@@ -45,7 +46,7 @@ func (s sources) give(c *cluster, g Given, at value.Path) (err error) {
 		case len(existing) == 0:
 			return errorAt(s.doc, place, "no resource exists yet; a step can change only what earlier steps have created")
 		case len(names) == 0:
-			return errorAt(s.doc, place, "no resource %q exists before this step; %s", pattern, suggest(pattern, existing))
+			return errorAt(s.doc, place, "no resource %q exists before this step; %s", pattern, spelling.Suggest(pattern, existing))
 		}
 		for _, name := range names {
 			if err := c.change(name, g.Resources[pattern]); err != nil {
