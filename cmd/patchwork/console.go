@@ -25,21 +25,14 @@ func (c *console) report(d style.Diagnostic) {
 
 // fail reports the error that a command returned, at its place if it has one.
 func (c *console) fail(err error) {
-	if errs, ok := errors.AsType[manifest.Errors](err); ok {
-		for _, e := range errs {
-			c.fail(e)
-		}
+	if errors.Is(err, errFailed) {
 		return
 	}
-	d := style.Diagnostic{Severity: style.Error, Message: err.Error()}
-	if e, ok := errors.AsType[*manifest.Error](err); ok {
-		d.Position, d.Message = e.Position, e.Message
-	}
 	if e, ok := errors.AsType[*render.FatalError](err); ok {
-		d.Position, d.Message = e.Position, fmt.Sprintf("step %q failed: %s", e.Step, e.Message)
+		err = &manifest.Error{Position: e.Position, Message: fmt.Sprintf("step %q failed: %s", e.Step, e.Message)}
 	}
-	if !errors.Is(err, errFailed) {
-		c.report(d)
+	for _, e := range manifest.ErrorsOf(err) {
+		c.report(style.Diagnostic{Position: e.Position, Severity: style.Error, Message: e.Message})
 	}
 }
 

@@ -2,7 +2,6 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -76,7 +75,7 @@ func Run(ctx context.Context, in *render.Inputs, other Function) (*Report, error
 			c.Idle = append(c.Idle, in.Composition.KeyAt(p.input, p.patch))
 		}
 	}
-	slices.SortFunc(c.Idle, func(a, b manifest.Position) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	slices.SortFunc(c.Idle, manifest.Position.Compare)
 	c.Idle = slices.Compact(c.Idle)
 	return &c.Report, err
 }

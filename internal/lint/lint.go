@@ -5,8 +5,6 @@
 package lint
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -87,9 +85,8 @@ func (r *Report) Count(s style.Severity) int {
 func Check(files *manifest.Reader, paths ...string) *Report {
 	docs, err := files.ReadTree(paths...)
 	c := &checker{catalog: newCatalog(docs), said: map[findingKey]bool{}}
-	unread, _ := errors.AsType[manifest.Errors](err)
-	for _, e := range unread {
-		c.addError(Unreadable, e)
+	if err != nil {
+		c.addError(Unreadable, err)
 	}
 	for _, d := range docs {
 		if d.IsComposition() {
@@ -101,10 +98,7 @@ func Check(files *manifest.Reader, paths ...string) *Report {
 	if len(c.Findings) == 0 && !slices.ContainsFunc(docs, (*manifest.Document).IsComposition) {
 		c.addError(NoComposition, manifest.NotFound(paths[0], "a Composition", docs))
 	}
-	slices.SortStableFunc(c.Findings, func(a, b Finding) int {
-		p, q := a.Position, b.Position
-		return cmp.Or(cmp.Compare(p.File, q.File), cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column))
-	})
+	slices.SortStableFunc(c.Findings, func(a, b Finding) int { return a.Position.Compare(b.Position) })
 	return &c.Report
 }
 
@@ -140,13 +134,11 @@ func (c *checker) add(f Finding) {
 	}
 }
 
-// addError adds an error of package manifest, which has a position.
+// addError adds the problems of an error of package manifest, which have positions.
 func (c *checker) addError(rule Rule, err error) {
-	f := Finding{Rule: rule, Message: err.Error()}
-	if e, ok := errors.AsType[*manifest.Error](err); ok {
-		f.Position, f.Message = e.Position, e.Message
+	for _, e := range manifest.ErrorsOf(err) {
+		c.add(Finding{Position: e.Position, Rule: rule, Message: e.Message})
 	}
-	c.add(f)
 }
 
 // didYouMean words a suggestion, if there is one.

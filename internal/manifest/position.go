@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -31,6 +33,11 @@ func (p Position) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
+// Compare orders positions by file, line and column.
+func (p Position) Compare(q Position) int {
+	return cmp.Or(strings.Compare(p.File, q.File), p.Line-q.Line, p.Column-q.Column)
+}
+
 // An Error is a problem at a place in a file.
 type Error struct {
 	Position Position
@@ -50,6 +57,17 @@ func (errs Errors) Error() string {
 		lines[i] = e.Error()
 	}
 	return strings.Join(lines, "\n")
+}
+
+// ErrorsOf returns the problems that an error stands for. One that is not from this package has no position.
+func ErrorsOf(err error) Errors {
+	if errs, ok := errors.AsType[Errors](err); ok {
+		return errs
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return Errors{e}
+	}
+	return Errors{{Message: err.Error()}}
 }
 
 // At returns where the value at a place starts. A place is one or more field

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -138,9 +139,8 @@ func (r *report) passOver(d *manifest.Document) {
 }
 
 func (r *report) fail(err error) {
-	d := style.Diagnostic{Position: manifest.Position{File: r.file.Name}, Severity: style.Error, Message: err.Error()}
-	if e, ok := errors.AsType[*manifest.Error](err); ok {
-		d.Position, d.Message = e.Position, e.Message
+	for _, e := range manifest.ErrorsOf(err) {
+		at := cmp.Or(e.Position, manifest.Position{File: r.file.Name})
+		r.diagnostics = append(r.diagnostics, style.Diagnostic{Position: at, Severity: style.Error, Message: e.Message})
 	}
-	r.diagnostics = append(r.diagnostics, d)
 }

@@ -5,7 +5,6 @@
 package migrate
 
 import (
-	"cmp"
 	"reflect"
 	"regexp"
 	"slices"
@@ -198,9 +197,7 @@ func (r *report) say(severity style.Severity, at *yaml.Node, message, advice str
 
 // result sorts the diagnostics, and leaves each piece of advice only where it first applies.
 func (r *report) result() Result {
-	sorted := slices.SortedStableFunc(slices.Values(r.diagnostics), func(a, b style.Diagnostic) int {
-		return cmp.Or(a.Position.Line-b.Position.Line, a.Position.Column-b.Position.Column)
-	})
+	sorted := slices.SortedStableFunc(slices.Values(r.diagnostics), func(a, b style.Diagnostic) int { return a.Position.Compare(b.Position) })
 	given := map[string]bool{}
 	for i, d := range sorted {
 		advice := strings.Join(d.Notes, "")

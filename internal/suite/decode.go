@@ -64,9 +64,7 @@ func decode(doc *manifest.Document) (*Test, error) {
 	if len(d.problems) == 0 {
 		return t, nil
 	}
-	slices.SortStableFunc(d.problems, func(a, b *manifest.Error) int {
-		return cmp.Or(a.Position.Line-b.Position.Line, a.Position.Column-b.Position.Column)
-	})
+	slices.SortStableFunc(d.problems, func(a, b *manifest.Error) int { return a.Position.Compare(b.Position) })
 	return nil, d.problems
 }
 

@@ -68,27 +68,16 @@ func (r *Runner) Run(ctx context.Context, c Case) Outcome {
 		err = r.run(ctx, &out)
 	}
 	if err != nil {
-		out.Broken, out.Failures = true, append(out.Failures, failuresOf(err)...)
+		out.Broken = true
+		for _, e := range manifest.ErrorsOf(err) {
+			out.Failures = append(out.Failures, Failure{Position: e.Position, Message: e.Message})
+		}
 	}
 	if len(out.Failures) == 0 {
 		out.Step, out.Inputs = "", nil
 	}
 	out.Duration = time.Since(start)
 	return out
-}
-
-func failuresOf(err error) []Failure {
-	if errs, ok := errors.AsType[manifest.Errors](err); ok {
-		var failures []Failure
-		for _, e := range errs {
-			failures = append(failures, failuresOf(e)...)
-		}
-		return failures
-	}
-	if e, ok := errors.AsType[*manifest.Error](err); ok {
-		return []Failure{{Position: e.Position, Message: e.Message}}
-	}
-	return []Failure{{Message: err.Error()}}
 }
 
 func (r *Runner) run(ctx context.Context, out *Outcome) error {
