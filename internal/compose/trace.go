@@ -81,7 +81,7 @@ const (
 	OutcomeKept Outcome = "kept"
 	// OutcomeHeldBack is a new resource that has to wait.
 	OutcomeHeldBack Outcome = "held back"
-	// OutcomeLeftOut is a resource that is not wanted, so deleted if it exists.
+	// OutcomeLeftOut is a resource that is not wanted. If it exists it is deleted, unless it is also kept.
 	OutcomeLeftOut Outcome = "left out"
 	// OutcomeUntouched is a resource that an entry with no base did nothing to.
 	OutcomeUntouched Outcome = "untouched"

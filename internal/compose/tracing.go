@@ -100,7 +100,7 @@ func (r *run) traceDetail(d *plan.Detail, read bool, lack gap) {
 	switch {
 	case read:
 	case !r.res.exists():
-		t.Skipped = "the resource does not exist yet"
+		t.Skipped = notYet
 	case lack != gap{}:
 		t.Skipped = lack.String()
 	case d.Path != nil:

@@ -92,7 +92,7 @@ func (m *migration) checkPatches(patches []plan.Patch) (written []string) {
 }
 
 func (m *migration) checkPatch(p *plan.Patch) {
-	if path := p.Target.Segments; p.To == plan.XR && len(path) > 0 && path[0].Field != "status" {
+	if p.OutsideStatus() {
 		m.sayAt(style.Warning, p.Place+".toFieldPath", fmt.Sprintf("this patch writes the XR's %.200s, and a pipeline can change only the XR's status", p.Target.Text),
 			"The XR keeps the value that it has, and a new XR gets none. Write to a field of status, and point the patches that read it there.")
 	}

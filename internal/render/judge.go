@@ -13,14 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/apiserver"
+	"github.com/function-patchwork/function-patchwork/internal/managed"
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/value"
-)
-
-// Crossplane's field managers. That of composed resources ends in a hash.
-const (
-	managerXR       = "apiextensions.crossplane.io/composite"
-	managerComposed = "apiextensions.crossplane.io/composed/"
 )
 
 // A Finding is a write that would not be stored.
@@ -85,7 +80,7 @@ func (r *reconcile) judgeGiven(ctx context.Context) error {
 	delete(u.Object, "metadata")
 	u.SetName(r.XR.GetName())
 	e.Default(u)
-	problems, err := e.Apply(ctx, apiserver.Write{Applied: u, Manager: managerXR})
+	problems, err := e.Apply(ctx, apiserver.Write{Applied: u, Manager: managed.CompositeManager})
 	for _, p := range problems {
 		origins := []Origin{{Position: r.XRSource.KeyAtPath(p.Path)}}
 		r.result.Findings = append(r.result.Findings, Finding{Given: true, Field: p.Path.String(), Reason: p.Message, Origins: origins})
@@ -102,7 +97,7 @@ func (r *reconcile) judge(ctx context.Context, appliedXR *unstructured.Unstructu
 	if xr != nil {
 		t := target{xr: true}
 		r.findDropped(t, "Crossplane writes only the XR's status", func(key string) bool { return key != "status" })
-		if err := r.apply(ctx, t, xr, apiserver.Write{Applied: appliedXR, Live: r.stored, Manager: managerXR, Status: true}); err != nil {
+		if err := r.apply(ctx, t, xr, apiserver.Write{Applied: appliedXR, Live: r.stored, Manager: managed.CompositeManager, Status: true}); err != nil {
 			return err
 		}
 	}
@@ -133,11 +128,11 @@ func (r *reconcile) judgeComposed(ctx context.Context, c Composed, xr *apiserver
 		r.refuse(t, apiserver.Problem{Path: value.Fields("metadata", "namespace"), Message: "Required value: the kind is namespaced and the XR is not"})
 	}
 
-	w := apiserver.Write{Applied: c.Resource, Manager: managerComposed}
+	w := apiserver.Write{Applied: c.Resource, Manager: managed.ComposedManager}
 	if live := r.observed[c.Name]; live != nil && live.GroupVersionKind().GroupKind() == gvk.GroupKind() {
 		w.Live = live
 		for _, m := range live.GetManagedFields() {
-			if strings.HasPrefix(m.Manager, managerComposed) {
+			if strings.HasPrefix(m.Manager, managed.ComposedManager) {
 				w.Manager = m.Manager
 			}
 		}
