@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
-	"github.com/function-patchwork/function-patchwork/internal/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/style"
 	"github.com/function-patchwork/function-patchwork/internal/value"
@@ -124,23 +122,4 @@ func (m *migration) checkSelectors(env *yaml.Node) {
 func (m *migration) sayAt(severity style.Severity, place, message, advice string) {
 	key, _, _ := m.doc.Find(m.place(place))
 	m.say(severity, key, message, advice)
-}
-
-// passOver says why a Composition that is no native one stays as it is.
-func (r *report) passOver(d *manifest.Document) {
-	if key, _, ok := d.Find("spec.pipeline"); ok {
-		r.say(style.Note, key, d.Describe()+" is a pipeline already, and stays as it is", "")
-	} else {
-		r.say(style.Error, key, d.Describe()+" has neither native resources nor a pipeline", "")
-	}
-	if key, _, ok := d.Find("spec.environment"); ok {
-		r.say(style.Warning, key, "Crossplane v1.18 removed spec.environment; move it to a step that calls function-environment-configs", "")
-	}
-}
-
-func (r *report) fail(err error) {
-	for _, e := range manifest.ErrorsOf(err) {
-		at := cmp.Or(e.Position, manifest.Position{File: r.file.Name})
-		r.diagnostics = append(r.diagnostics, style.Diagnostic{Position: at, Severity: style.Error, Message: e.Message})
-	}
 }

@@ -10,14 +10,11 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/protobuf/types/known/structpb"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-
-	"github.com/function-patchwork/function-patchwork/internal/manifest"
 )
 
 // A cluster is all the objects that exist.
@@ -138,36 +135,4 @@ func (c cluster) fetch(s *fnv1.ResourceSelector) (*fnv1.Resources, error) {
 
 func describe(u *unstructured.Unstructured) string {
 	return fmt.Sprintf("%s %q", u.GetKind(), u.GetName())
-}
-
-func message(u *unstructured.Unstructured) (*fnv1.Resource, error) {
-	s, err := structpb.NewStruct(u.Object)
-	if err != nil {
-		return nil, fmt.Errorf("cannot encode %s: %w", describe(u), err)
-	}
-	return &fnv1.Resource{Resource: s}, nil
-}
-
-// object returns a struct as the API server would decode it. The wire has only
-// floats, and a schema's integers and rules need int64s.
-func object(s *structpb.Struct) map[string]any {
-	obj := s.AsMap()
-	restoreIntegers(obj)
-	return obj
-}
-
-func restoreIntegers(v any) any {
-	switch v := v.(type) {
-	case float64:
-		return manifest.Number(v)
-	case []any:
-		for i := range v {
-			v[i] = restoreIntegers(v[i])
-		}
-	case map[string]any:
-		for key := range v {
-			v[key] = restoreIntegers(v[key])
-		}
-	}
-	return v
 }

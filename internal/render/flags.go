@@ -48,7 +48,7 @@ func (f *Flags) Load(r *manifest.Reader) (*Inputs, error) {
 	if in.Definitions, err = f.definitions(r); err != nil {
 		return nil, err
 	}
-	xr, err := FindXR(r, f.XR, in.Composition, in.Definitions)
+	xr, err := f.xr(r, in)
 	if err != nil {
 		return nil, err
 	}
@@ -59,11 +59,11 @@ func (f *Flags) Load(r *manifest.Reader) (*Inputs, error) {
 	if err := f.check(r, in, xr); err != nil {
 		return nil, err
 	}
-	if in.Observed, err = ReadResources(r, f.ObservedResources...); err != nil {
+	if in.Observed, err = readResources(r, f.ObservedResources...); err != nil {
 		return nil, err
 	}
 	in.Observed = slices.DeleteFunc(in.Observed, in.isBesideResources)
-	if in.Required, err = ReadResources(r, slices.Concat(f.RequiredResources, f.FunctionCredentials)...); err != nil {
+	if in.Required, err = readResources(r, slices.Concat(f.RequiredResources, f.FunctionCredentials)...); err != nil {
 		return nil, err
 	}
 	if in.Context, err = f.context(r); err != nil {
@@ -119,48 +119,16 @@ func (f *Flags) definitions(r *manifest.Reader) (*manifest.Definitions, error) {
 	return manifest.NewDefinitions(all...), nil
 }
 
-// FindXR returns the one document of a file that the Composition composes, or
-// that is a claim for such an XR. The file may hold others.
-func FindXR(r *manifest.Reader, path string, c *manifest.Composition, defs *manifest.Definitions) (*manifest.Document, error) {
-	docs, err := r.Read(path)
+func (f *Flags) xr(r *manifest.Reader, in *Inputs) (*manifest.Document, error) {
+	docs, err := r.Read(f.XR)
 	if err != nil {
 		return nil, err
 	}
-	return XRAmong(path, docs, c, defs, "--xrd")
+	return XRAmong(f.XR, docs, in.Composition, in.Definitions, "--xrd")
 }
 
-// XRAmong is FindXR for the documents that were read from a path. Its errors
-// call the way to give an XRD xrdSetting.
-func XRAmong(path string, docs []*manifest.Document, c *manifest.Composition, defs *manifest.Definitions, xrdSetting string) (*manifest.Document, error) {
-	xr := c.CompositeType
-	if xr.Kind == "" {
-		return nil, c.Errorf("spec.compositeTypeRef", "the Composition has no spec.compositeTypeRef.kind")
-	}
-	claim, want := xr, "an XR of kind "+xr.Kind
-	if def := defs.Definition(xr.GroupKind()); def == nil {
-		want += " (or a claim, with " + xrdSetting + ")"
-	} else if def.ClaimKind != "" {
-		claim.Kind = def.ClaimKind
-		want += " or a claim of kind " + claim.Kind
-	}
-	d, err := manifest.OneOf(path, docs, want, func(d *manifest.Document) bool { return d.Kind() == xr.Kind || d.Kind() == claim.Kind })
-	if err != nil {
-		return nil, err
-	}
-	if got := d.GroupVersionKind().GroupVersion(); got != xr.GroupVersion() {
-		return nil, d.Errorf("apiVersion", "the Composition is for apiVersion %q, not %q", xr.GroupVersion(), got)
-	}
-	if d.Name() == "" {
-		if _, err := d.Resource(); err != nil {
-			return nil, err
-		}
-		return nil, d.Errorf("metadata", "the %s has no metadata.name", d.Kind())
-	}
-	return d, nil
-}
-
-// ReadResources returns the Kubernetes resources in files and folders.
-func ReadResources(r *manifest.Reader, paths ...string) ([]*unstructured.Unstructured, error) {
+// readResources returns the Kubernetes resources in files and folders.
+func readResources(r *manifest.Reader, paths ...string) ([]*unstructured.Unstructured, error) {
 	docs, err := r.Read(paths...)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ import (
 )
 
 func resources(t *testing.T, text string) []*unstructured.Unstructured {
-	objects, err := ReadResources(manifest.NewReader(strings.NewReader(text)), manifest.Stdin)
+	objects, err := readResources(manifest.NewReader(strings.NewReader(text)), manifest.Stdin)
 	if err != nil {
 		t.Fatal(err)
 	}
