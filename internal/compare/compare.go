@@ -128,19 +128,25 @@ func (c *comparison) reconcile(ctx context.Context, in *render.Inputs, stage Sta
 		}
 		if failed && i == len(result.Steps)-1 {
 			if render.Fatal(theirs) != nil {
-				c.Failure = fatal
+				c.Failure = c.redacted(fatal)
 			}
 			return nil, nil
 		}
 		c.notePatches(s)
 	}
 	switch {
+	case failed:
+		return nil, c.redacted(fatal)
 	case runErr != nil:
 		return nil, runErr
 	case len(result.Steps) == 0:
 		return nil, errors.New("the XR is paused or being deleted, so no step runs and there is nothing to compare")
 	}
 	return result, nil
+}
+
+func (c *comparison) redacted(fatal *render.FatalError) *render.FatalError {
+	return &render.FatalError{Position: fatal.Position, Step: fatal.Step, Message: c.secrets.redact(fatal.Message)}
 }
 
 func (c *comparison) noteWarnings(s *render.StepRun) {

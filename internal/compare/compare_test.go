@@ -144,6 +144,39 @@ func TestRun(t *testing.T) {
 	}
 }
 
+func TestRunMasksSecretsInTheContext(t *testing.T) {
+	copying := func(to string) string {
+		return "resources: [{name: r, base: {kind: Thing}, patches: [{type: FromContextFieldPath, fromFieldPath: 'extra[0].data.key', toFieldPath: " + to + "}]}]"
+	}
+	in := inputs(t, copying("a"), "")
+	in.Context = document(t, "{extra: [{apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}]}").Object()
+	report, err := Run(t.Context(), in, engine(t, copying("b")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, d := range report.Differences {
+		got = append(got, fmt.Sprintf("%s: %s, %s", d.Field, d.Theirs, d.Ours))
+	}
+	if diff := cmp.Diff([]string{"a: (absent), (secret)", "b: (secret), (absent)"}, got); diff != "" {
+		t.Errorf("-want, +got:\n%s", diff)
+	}
+}
+
+// The engine withholds only what a failed patch has read from a Secret itself, so this one goes through the environment.
+func TestRunMasksSecretsInASharedFailure(t *testing.T) {
+	in := inputs(t, `resources: [{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}, patches: [
+		{type: ToEnvironmentFieldPath, fromFieldPath: data.key, toFieldPath: key},
+		{type: FromEnvironmentFieldPath, fromFieldPath: key, toFieldPath: data.other, transforms: [{type: map, map: {a: b}}]}]}]`, "")
+	report, err := Run(t.Context(), in, engine(t, ""))
+	if err != nil || report.Failure == nil {
+		t.Fatalf("want a failure of both, got %+v, %v", report, err)
+	}
+	if got := report.Failure.Message; strings.Contains(got, "aHVudGVyMg") || !strings.Contains(got, string(masked)) {
+		t.Errorf("want the secret masked, got %q", got)
+	}
+}
+
 func TestRunEndsUnsettled(t *testing.T) {
 	in := inputs(t, "environment: {patches: [{type: ToCompositeFieldPath, expression: 'xr.?status.count.orValue(0) + 1', toFieldPath: status.count}]}", "")
 	report, err := Run(t.Context(), in, engine(t, ""))

@@ -24,7 +24,9 @@ type secrets map[string]bool
 
 func (s secrets) learn(req *fnv1.RunFunctionRequest, responses ...*fnv1.RunFunctionResponse) {
 	states := []*fnv1.State{req.GetObserved(), req.GetDesired()}
+	s.search(structpb.NewStructValue(req.GetContext()))
 	for _, rsp := range responses {
+		s.search(structpb.NewStructValue(rsp.GetContext()))
 		states = append(states, rsp.GetDesired())
 	}
 	var resources []*fnv1.Resource
@@ -36,13 +38,28 @@ func (s secrets) learn(req *fnv1.RunFunctionRequest, responses ...*fnv1.RunFunct
 	}
 	for _, r := range resources {
 		s.addAll(r.GetConnectionDetails())
-		// Only these two kinds can be a Secret, and the full test needs the object converted.
-		if kind := r.GetResource().GetFields()["kind"].GetStringValue(); (kind == "Secret" || kind == "Object") && isSecret(r.GetResource().AsMap()) {
-			s.addData(r.GetResource())
-		}
+		s.addIfSecret(r.GetResource())
 	}
 	for _, c := range req.GetCredentials() {
 		s.addAll(c.GetCredentialData().GetData())
+	}
+}
+
+// search takes the data of each Secret in a value, however deep, as other functions put resources in the context.
+func (s secrets) search(v *structpb.Value) {
+	s.addIfSecret(v.GetStructValue())
+	for _, field := range v.GetStructValue().GetFields() {
+		s.search(field)
+	}
+	for _, item := range v.GetListValue().GetValues() {
+		s.search(item)
+	}
+}
+
+func (s secrets) addIfSecret(object *structpb.Struct) {
+	// Only these two kinds can be a Secret, and the full test needs the object converted.
+	if kind := object.GetFields()["kind"].GetStringValue(); (kind == "Secret" || kind == "Object") && isSecret(object.AsMap()) {
+		s.addData(object)
 	}
 }
 
