@@ -162,7 +162,7 @@ func sortCost(n int) int {
 
 // equal is CEL's ==, charged as it goes: containers share members, so small ones can stand for vast ones.
 func (f *frame) equal(a, b ref.Val) bool {
-	f.spend(itemCost/2 + len(textOf(a))/bytesPerUnit)
+	f.spend(itemCost + len(textOf(a))/bytesPerUnit)
 	switch x := a.(type) {
 	case *list:
 		y, ok := b.(*list)

@@ -32,6 +32,8 @@ var preparations = map[string]implementation{
 	"double":        prepareDouble,
 	"quantity":      prepareQuantity,
 	"isQuantity":    prepareQuantity,
+	"isIP":          prepareAddress,
+	"isCIDR":        prepareAddress,
 
 	"getFullYear": prepareZone, "getMonth": prepareZone, "getDayOfYear": prepareZone, "getDayOfMonth": prepareZone,
 	"getDate": prepareZone, "getDayOfWeek": prepareZone, "getHours": prepareZone, "getMinutes": prepareZone,
@@ -43,6 +45,12 @@ func searchCost(text, needle string) int { return len(text) / 16 * (len(needle) 
 
 func prepareContains(f *frame, args []ref.Val) ref.Val {
 	f.spend(searchCost(textOf(args[0]), textOf(args[1])))
+	return nil
+}
+
+// prepareAddress charges for the errors that quote the text, several times over, before they are thrown away.
+func prepareAddress(f *frame, args []ref.Val) ref.Val {
+	f.spend(2 * runeCost * len(textOf(args[0])))
 	return nil
 }
 
