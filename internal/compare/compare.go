@@ -10,6 +10,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/function-patchwork/function-patchwork/internal/explain"
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/render"
 )
@@ -56,7 +57,8 @@ type comparison struct {
 	other       Function
 	composition *manifest.Composition
 	seen        map[identity]bool
-	secrets     secrets
+	// mask is that of the current reconcile.
+	mask *explain.Mask
 	// patches are those that ran, in order, and wrote says which of them ever wrote.
 	patches []patchPlace
 	wrote   map[patchPlace]bool
@@ -68,7 +70,7 @@ type patchPlace struct{ input, patch string }
 // observed resources. If not, it feeds what this function composed back as observed, then as ready, until nothing
 // changes. With an error the Report has what was found before it.
 func Run(ctx context.Context, in *render.Inputs, other Function) (*Report, error) {
-	c := &comparison{other: other, composition: in.Composition, seen: map[identity]bool{}, secrets: secrets{}, wrote: map[patchPlace]bool{}}
+	c := &comparison{other: other, composition: in.Composition, seen: map[identity]bool{}, wrote: map[patchPlace]bool{}}
 	err := c.run(ctx, *in)
 	for _, p := range c.patches {
 		if !c.wrote[p] {
@@ -109,8 +111,8 @@ func (c *comparison) run(ctx context.Context, in render.Inputs) error {
 
 // reconcile compares one reconcile. It returns no result if no other can follow.
 func (c *comparison) reconcile(ctx context.Context, in *render.Inputs, stage Stage) (*render.Result, error) {
-	result, runErr := render.Run(ctx, in)
-	c.Stages = append(c.Stages, stage)
+	result, mask, runErr := explain.Reconcile(ctx, in)
+	c.Stages, c.mask = append(c.Stages, stage), mask
 	c.Skipped = slices.DeleteFunc(slices.Clone(result.Steps), func(s *render.StepRun) bool { return !s.Skipped })
 
 	fatal, failed := errors.AsType[*render.FatalError](runErr)
@@ -146,12 +148,12 @@ func (c *comparison) reconcile(ctx context.Context, in *render.Inputs, stage Sta
 }
 
 func (c *comparison) redacted(fatal *render.FatalError) *render.FatalError {
-	return &render.FatalError{Position: fatal.Position, Step: fatal.Step, Message: c.secrets.redact(fatal.Message)}
+	return &render.FatalError{Position: fatal.Position, Step: fatal.Step, Message: c.mask.Text(fatal.Message)}
 }
 
 func (c *comparison) noteWarnings(s *render.StepRun) {
 	for _, r := range s.Last().Response.GetResults() {
-		if message := c.secrets.redact(r.GetMessage()); r.GetSeverity() == fnv1.Severity_SEVERITY_WARNING && !slices.Contains(c.Warnings, message) {
+		if message := c.mask.Text(r.GetMessage()); r.GetSeverity() == fnv1.Severity_SEVERITY_WARNING && !slices.Contains(c.Warnings, message) {
 			c.Warnings = append(c.Warnings, message)
 		}
 	}

@@ -59,6 +59,11 @@ func TestRun(t *testing.T) {
 		return "resources: [{name: r, base: {apiVersion: example.org/v1, kind: Thing}, " + fields + "}]"
 	}
 	patch := func(fields string) string { return thing("patches: [{" + fields + "}]") }
+	relayed := func(conversion string) string {
+		return `resources: [
+			{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}, patches: [{type: ToEnvironmentFieldPath, fromFieldPath: data.key, toFieldPath: key}]},
+			{name: r, base: {apiVersion: example.org/v1, kind: Thing}, patches: [{expression: environment.key, toFieldPath: copy, transforms: [{type: string, string: {type: Convert, convert: ` + conversion + `}}]}]}]`
+	}
 	withSecret := func(fields string) string {
 		return "resources: [{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}, " + fields + "}]"
 	}
@@ -115,16 +120,21 @@ func TestRun(t *testing.T) {
 		},
 		"WrappedSecret": {
 			reason: "An Object may hold a Secret.", ours: wrapped("1"), theirs: wrapped("2"),
-			want: []string{`1 resource "o" spec.forProvider.manifest.pin: (secret), (secret)`},
+			want: []string{`1 resource "o" spec.forProvider.manifest.pin: <secret>, <secret>`},
 		},
 		"DerivedFromSecret": {
 			reason: "The trace knows what no search would find.", ours: hashed("ToSha1"), theirs: hashed("ToUpper"),
-			want: []string{`2 the XR status.a: (secret), (secret)`},
+			want: []string{`2 the XR status.a: <secret>, <secret>`},
+		},
+		"DerivedThroughTheEnvironment": {
+			reason: "A secret stays one, however far it travels and whatever is made of it.",
+			ours:   relayed("ToUpper"), theirs: relayed("ToLower"),
+			want: []string{`2 resource "r" copy: <secret>, <secret>`},
 		},
 		"CopyOfSecret": {
 			reason: "The other function's copies are found by their text, decoded too.",
 			ours:   withSecret(""), theirs: withSecret("patches: [{type: ToCompositeFieldPath, value: [{url: 'me:hunter2@db'}], toFieldPath: status.a}]"),
-			want: []string{`1 the XR status.a: (secret), (absent)`},
+			want: []string{`1 the XR status.a: <secret>, (absent)`},
 		},
 	}
 	for name, tc := range cases {
@@ -158,7 +168,7 @@ func TestRunMasksSecretsInTheContext(t *testing.T) {
 	for _, d := range report.Differences {
 		got = append(got, fmt.Sprintf("%s: %s, %s", d.Field, d.Theirs, d.Ours))
 	}
-	if diff := cmp.Diff([]string{"a: (absent), (secret)", "b: (secret), (absent)"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"a: (absent), <secret>", "b: <secret>, (absent)"}, got); diff != "" {
 		t.Errorf("-want, +got:\n%s", diff)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/explain"
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/render"
@@ -41,13 +42,11 @@ type identity struct {
 
 const (
 	absent phrase = "(absent)"
-	masked phrase = "(secret)"
+	masked phrase = explain.Masked
 )
 
 func (c *comparison) compareStep(s *render.StepRun, theirs *fnv1.RunFunctionResponse, last bool) {
 	call := s.Last()
-	c.secrets.learn(call.Request, call.Response, theirs)
-
 	theirFatal, ourFatal := render.Fatal(theirs), render.Fatal(call.Response)
 	if theirFatal != nil || ourFatal != nil {
 		if theirFatal == nil || ourFatal == nil {
@@ -69,8 +68,8 @@ func (c *comparison) compareStep(s *render.StepRun, theirs *fnv1.RunFunctionResp
 		changes := diff(nil, nil, x, y)
 		secret := len(changes) > 0 && (subject.Part == PartConnection || subject.Part == PartResourceConnection || subject.Part == PartResource && (isSecret(x) || isSecret(y)))
 		for _, ch := range changes {
-			patch, sensitive := aimed[subject].at(ch.path)
-			c.add(s, subject, ch, (sensitive || secret) && !isPublic(subject, ch.path) || c.secrets.within(ch.theirs) || c.secrets.within(ch.ours), patch)
+			patch, sensitive := aimed[subject].at(ch.path, c.mask)
+			c.add(s, subject, ch, (sensitive || secret) && !isPublic(subject, ch.path) || c.holdsSecret(ch.theirs) || c.holdsSecret(ch.ours), patch)
 		}
 	}
 }
@@ -79,7 +78,7 @@ func (c *comparison) verdict(fatal *fnv1.Result) phrase {
 	if fatal == nil {
 		return "succeeds"
 	}
-	return phrase("fails: " + c.secrets.redact(fatal.GetMessage()))
+	return phrase("fails: " + c.mask.Text(fatal.GetMessage()))
 }
 
 // presence stands for a whole resource, which would be too much to show.
@@ -207,10 +206,10 @@ func patchesBySubject(trace *compose.Trace) map[Subject]aims {
 }
 
 // at returns the last patch whose target holds a path or lies within it, and whether any such handles secret data.
-func (as aims) at(path value.Path) (last *compose.PatchTrace, sensitive bool) {
+func (as aims) at(path value.Path, mask *explain.Mask) (last *compose.PatchTrace, sensitive bool) {
 	for _, a := range as {
 		if a.target.Overlaps(path) {
-			last, sensitive = a.patch, sensitive || a.patch.Sensitive
+			last, sensitive = a.patch, sensitive || mask.Hides(a.patch)
 		}
 	}
 	return last, sensitive

@@ -1,5 +1,5 @@
 // Package explain tells what a reconcile did and why, as text or as a graph.
-// Nothing that it gives out holds secret data.
+// Nothing that an Explanation gives out holds secret data.
 package explain
 
 import (

@@ -14,9 +14,6 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// mask stands in for what is not shown.
-const mask = "<secret>"
-
 const secretKind = "Secret"
 
 // shortestLiteral keeps a secret such as "1" from matching all over. A shorter one is masked only by where it flows.
@@ -91,7 +88,7 @@ func (l literals) replacer(public string) *strings.Replacer {
 	// The longest go first, so that no part of one is left over when another is a prefix of it.
 	for _, text := range slices.SortedFunc(maps.Keys(l), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
 		if len(text) >= shortestLiteral && !strings.Contains(public, text) {
-			pairs = append(pairs, text, mask)
+			pairs = append(pairs, text, Masked)
 		}
 	}
 	return strings.NewReplacer(pairs...)

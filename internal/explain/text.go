@@ -68,7 +68,7 @@ func (p *printer) message(text string) string { return style.Line(p.secrecy.mess
 
 func (p *printer) value(v value.Value, secret bool) string {
 	if secret || p.secrecy.holds(v) {
-		return p.Dim(mask)
+		return p.Dim(Masked)
 	}
 	text := jsonOf(v)
 	if cut := fmt.Sprintf("%.*s", longestValue, text); cut != text && (p.focus == nil || len(p.focus.field) == 0) {
@@ -283,7 +283,7 @@ func (p *printer) summary() {
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.result.ConnectionDetails)) {
-		fmt.Fprintf(p.w, "connection detail %s is %s\n", style.Line(key), p.Dim(mask))
+		fmt.Fprintf(p.w, "connection detail %s is %s\n", style.Line(key), p.Dim(Masked))
 	}
 	ready := (&composite.Unstructured{Unstructured: *p.result.XR}).GetCondition(xpv2.TypeReady)
 	switch {
