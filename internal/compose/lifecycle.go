@@ -95,6 +95,17 @@ func (r *run) keepOrphans() error {
 	return nil
 }
 
+// deletePolicy returns the policy that an entry has for a resource that it makes, or "" if it has none.
+func (r *run) deletePolicy(e *plan.Entry, observed value.Value) v1beta1.DeletePolicy {
+	switch {
+	case !e.Base.Exists():
+		return ""
+	case e.Delete == "" && r.makesCRD(e, observed):
+		return v1beta1.DeleteSkip
+	}
+	return e.Delete
+}
+
 // deletePolicyOfOrphan returns the policy of the entries that used to make a resource. Skip prevails.
 func (r *run) deletePolicyOfOrphan(res *resource) (v1beta1.DeletePolicy, error) {
 	named, loops := r.plan.Named(res.Name), r.plan.Named(res.annotation(ForEachAnnotation))
@@ -103,12 +114,8 @@ func (r *run) deletePolicyOfOrphan(res *resource) (v1beta1.DeletePolicy, error) 
 	}
 	var policy v1beta1.DeletePolicy
 	consider := func(e *plan.Entry, made bool) {
-		switch {
-		case !made || !e.Base.Exists() || policy == v1beta1.DeleteSkip:
-		case e.Delete != "":
-			policy = e.Delete
-		case r.makesCRD(e, res.observed):
-			policy = v1beta1.DeleteSkip
+		if made && policy != v1beta1.DeleteSkip {
+			policy = cmp.Or(r.deletePolicy(e, res.observed), policy)
 		}
 	}
 	for _, e := range named {

@@ -11,8 +11,7 @@ import (
 
 // protects reports whether the current entry is what keeps a resource from being deleted.
 func (r *run) protects(observed value.Value) bool {
-	e := r.entry
-	return e.Base.Exists() && (e.Delete == v1beta1.DeleteSkip || e.Delete == "" && r.makesCRD(e, observed))
+	return r.deletePolicy(r.entry, observed) == v1beta1.DeleteSkip
 }
 
 // readIfRetired reads a resource that the current entry does not want. If the entry has a namesake, that may be what

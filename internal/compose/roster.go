@@ -37,7 +37,7 @@ type treatment struct {
 	loop *plan.Entry
 	// asIs says that the resource is declared again as it is, whatever patches would write.
 	asIs bool
-	// onDelete is the policy that an entry has given, or that applies to a CRD.
+	// onDelete is the policy that an entry has given.
 	onDelete v1beta1.DeletePolicy
 	// finished says that it has its labels and marks.
 	finished bool

@@ -72,7 +72,7 @@ func (r *run) write(p *plan.Patch, v value.Value) error {
 	}
 	for i := 0; i < len(targets) && err == nil; i++ {
 		if !r.yields(p, targets[i]) {
-			err = r.put(p, targets[i], v, p.Merges && p.To != plan.SecretRef, how)
+			err = r.put(p, targets[i], v, p.Merges, how)
 		}
 	}
 	switch {
@@ -119,11 +119,12 @@ func (r *run) admit(v value.Value, levels int) error {
 	return v.Check(limit.Depth - levels)
 }
 
-// put writes or merges at one plain path.
+// put writes or merges at one plain path. A Secret's name and namespace are always replaced.
 func (r *run) put(p *plan.Patch, path value.Path, v value.Value, merge bool, how value.MergeOptions) error {
 	if err := r.budget.Spend(segmentCost*len(path) + heldByteCost*v.Size()); err != nil {
 		return err
 	}
+	merge = merge && p.To != plan.SecretRef
 	if r.patchTrace != nil {
 		r.patchTrace.Merged, r.patchTrace.Writes = merge, append(r.patchTrace.Writes, Write{Path: path, Value: v, Result: v})
 	}
@@ -185,7 +186,7 @@ func (r *run) writeLive(p *plan.Patch) (bool, error) {
 		live, err := r.liveAt(p, path)
 		if err == nil && !live.IsNil() {
 			how := value.MergeOptions{KeepTarget: true, AppendLists: p.MergeOptions.AppendLists, Idempotent: true}
-			wrote, err = true, cmp.Or(r.admit(live, len(path)), r.put(p, path, live, p.Merges && p.To != plan.SecretRef, how))
+			wrote, err = true, cmp.Or(r.admit(live, len(path)), r.put(p, path, live, p.Merges, how))
 		}
 		if err != nil {
 			return false, r.failWrite(p, err)
