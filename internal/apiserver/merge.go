@@ -11,7 +11,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/controller/openapi/builder"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured/unstructuredscheme"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -80,9 +79,7 @@ func (e *Endpoint) merge(w Write) (*unstructured.Unstructured, error) {
 	if w.Status {
 		subresource, reset = "status", e.status.GetResetFields()
 	}
-	manager, err := managedfields.NewDefaultCRDFieldManager(e.types, sameSchema{runtime.NewScheme()},
-		unstructuredscheme.NewUnstructuredDefaulter(), unstructuredscheme.NewUnstructuredCreator(),
-		e.GroupVersionKind, e.GroupVersion(), subresource, fieldpath.NewExcludeFilterSetMap(reset))
+	manager, err := newFieldManager(e.types, e.GroupVersionKind, subresource, fieldpath.NewExcludeFilterSetMap(reset))
 	if err != nil {
 		return nil, err
 	}

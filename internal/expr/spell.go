@@ -2,7 +2,6 @@ package expr
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/google/cel-go/common/ast"
@@ -139,9 +138,7 @@ func (s *selection) advise(absent, optional string) string {
 
 // isGiven reports whether a read is of what the XR's author wrote, which no reconcile fills in later.
 func (r Read) isGiven() bool {
-	under := func(fields ...string) bool {
-		return len(r.Path) >= len(fields) && slices.Equal(r.Path[:len(fields)], value.Fields(fields...))
-	}
+	under := func(fields ...string) bool { return r.Path.HasPrefix(value.Fields(fields...)) }
 	switch r.Variable {
 	case XR:
 		return under("spec") || under("metadata")
