@@ -59,9 +59,8 @@ type comparison struct {
 	seen        map[identity]bool
 	// mask is that of the current reconcile.
 	mask *explain.Mask
-	// patches are those that ran, in order, and wrote says which of them ever wrote.
-	patches []patchPlace
-	wrote   map[patchPlace]bool
+	// wrote says of each patch that ran whether it ever wrote.
+	wrote map[patchPlace]bool
 }
 
 type patchPlace struct{ input, patch string }
@@ -72,8 +71,8 @@ type patchPlace struct{ input, patch string }
 func Run(ctx context.Context, in *render.Inputs, other Function) (*Report, error) {
 	c := &comparison{other: other, composition: in.Composition, seen: map[identity]bool{}, wrote: map[patchPlace]bool{}}
 	err := c.run(ctx, *in)
-	for _, p := range c.patches {
-		if !c.wrote[p] {
+	for p, wrote := range c.wrote {
+		if !wrote {
 			c.Idle = append(c.Idle, in.Composition.KeyAt(p.input, p.patch))
 		}
 	}
@@ -165,11 +164,7 @@ func (c *comparison) notePatches(s *render.StepRun) {
 	}
 	for _, t := range s.Trace.Patches {
 		p := patchPlace{s.InputPlace(), t.Place}
-		wrote, known := c.wrote[p]
-		if !known {
-			c.patches = append(c.patches, p)
-		}
-		c.wrote[p] = wrote || t.Skipped == ""
+		c.wrote[p] = c.wrote[p] || t.Skipped == ""
 	}
 }
 
