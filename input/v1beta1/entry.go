@@ -7,7 +7,7 @@ type Entry struct {
 	Name string `json:"name"`
 
 	// Condition is a CEL expression. If it is false the resource is left out, and so deleted. If it is unknown, an
-	// existing resource stays and a new one waits.
+	// existing resource is kept as it is and a new one is held back.
 	Condition string `json:"condition,omitempty"`
 
 	// ForEach composes one resource, NAME-KEY, for each item of a list or map.

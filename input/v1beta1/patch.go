@@ -192,8 +192,8 @@ type Variable struct {
 
 // A Policy says how a patch reads and writes.
 type Policy struct {
-	// FromFieldPath is Required to hold a new resource back until the source is there.
-	// +kubebuilder:default=Optional
+	// FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+	// while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
 	FromFieldPath SourcePolicy `json:"fromFieldPath,omitempty"`
 
 	// ToFieldPath says whether the value replaces its target or is merged into it. It defaults to what mergeOptions

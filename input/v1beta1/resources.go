@@ -47,7 +47,7 @@ type Resources struct {
 	// +kubebuilder:default=CreateReplace
 	CRDs CRDPolicy `json:"crds,omitempty"`
 
-	// TTL is how long Crossplane may cache the response, such as 30s or 5m.
+	// TTL is how soon Crossplane reconciles the XR again, and how long it may cache the response, such as 30s or 5m.
 	// +kubebuilder:default="1m"
 	TTL string `json:"ttl,omitempty"`
 }

@@ -173,8 +173,7 @@ func TestRunMasksSecretsInTheContext(t *testing.T) {
 	}
 }
 
-// The engine withholds only what a failed patch has read from a Secret itself, so this one goes through the environment.
-func TestRunMasksSecretsInASharedFailure(t *testing.T) {
+func TestASharedFailureQuotesNoSecret(t *testing.T) {
 	in := inputs(t, `resources: [{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}, patches: [
 		{type: ToEnvironmentFieldPath, fromFieldPath: data.key, toFieldPath: key},
 		{type: FromEnvironmentFieldPath, fromFieldPath: key, toFieldPath: data.other, transforms: [{type: map, map: {a: b}}]}]}]`, "")
@@ -182,8 +181,8 @@ func TestRunMasksSecretsInASharedFailure(t *testing.T) {
 	if err != nil || report.Failure == nil {
 		t.Fatalf("want a failure of both, got %+v, %v", report, err)
 	}
-	if got := report.Failure.Message; strings.Contains(got, "aHVudGVyMg") || !strings.Contains(got, string(masked)) {
-		t.Errorf("want the secret masked, got %q", got)
+	if got := report.Failure.Message; strings.Contains(got, "aHVudGVyMg") || !strings.Contains(got, "withheld") {
+		t.Errorf("want the reason withheld, got %q", got)
 	}
 }
 

@@ -195,7 +195,7 @@ func patchesBySubject(trace *compose.Trace) map[Subject]aims {
 		case plan.XR:
 			subject.Part = PartXR
 		case plan.Environment:
-			target = append(value.Fields(compose.EnvironmentKey), target...)
+			target = append(value.Fields(plan.EnvironmentKey), target...)
 		case plan.Context:
 		default:
 			continue

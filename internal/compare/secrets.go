@@ -3,7 +3,7 @@ package compare
 import (
 	"slices"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
@@ -20,7 +20,7 @@ func (c *comparison) holdsSecret(side any) bool {
 // isSecret takes an object that cannot be read for one.
 func isSecret(object any) bool {
 	v, err := value.FromInterface(object)
-	return err != nil || compose.IsSecret(v)
+	return err != nil || kinds.IsSecret(v)
 }
 
 // isPublic reports whether a path of a Secret is one that names it.

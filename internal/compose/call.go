@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/function-patchwork/function-patchwork/internal/expr"
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/protocol"
@@ -15,11 +14,7 @@ import (
 // pooledResources is the most resources that a request may have had for its memory to be reused.
 const pooledResources = 4096
 
-var calls = sync.Pool{New: func() any {
-	c := &call{roster: roster{byName: map[string]*resource{}}}
-	c.variables = c.run.variable
-	return c
-}}
+var calls = sync.Pool{New: func() any { return &call{resources: resources{byName: map[string]*resource{}}} }}
 
 // A call is one request on its way to its response. It is pooled with all its memory, so that an ordinary request
 // allocates next to nothing.
@@ -29,10 +24,11 @@ type call struct {
 	arena  *value.Arena
 	req    protocol.Request
 	rsp    protocol.Response
-	roster roster
 	run    run
-	// variables is run.variable, bound once.
-	variables expr.Variables
+
+	resources resources
+	writes    []write
+	objects   []identified
 }
 
 func newCall(ctx context.Context, opts Options) *call {
@@ -51,12 +47,11 @@ func (c *call) release() {
 		return // Its values outlive the run.
 	}
 	c.arena.Release()
-	if max(len(c.roster.all), len(c.req.Observed.Resources), len(c.req.Desired.Resources)) > pooledResources {
+	if max(len(c.resources.all), len(c.req.Observed.Resources), len(c.req.Desired.Resources), cap(c.writes)/8) > pooledResources {
 		return
 	}
 	c.req.Reset()
-	c.resetResponse(0)
-	c.roster.reset()
+	c.reset(0)
 	c.opts, c.budget, c.arena, c.run = Options{}, limit.Budget{}, nil, run{}
 	calls.Put(c)
 }
@@ -76,13 +71,18 @@ func (c *call) resetResponse(ttl time.Duration) {
 	}
 }
 
-// newRun forgets any earlier run, and returns one that has yet to do anything.
-func (c *call) newRun(p *plan.Plan, cleared map[*plan.Entry]bool) *run {
-	c.resetResponse(p.TTL)
-	c.roster.reset()
-	c.run = run{call: c, plan: p, cleared: cleared, trace: c.opts.Trace}
-	if c.opts.Trace != nil {
-		*c.opts.Trace = Trace{}
-	}
+// reset forgets any earlier run.
+func (c *call) reset(ttl time.Duration) {
+	c.resetResponse(ttl)
+	c.resources.reset()
+	clear(c.writes)
+	clear(c.objects)
+	c.writes, c.objects = c.writes[:0], c.objects[:0]
+}
+
+// newRun returns a run that has yet to do anything.
+func (c *call) newRun(p *plan.Plan, unblocked map[*plan.Entry]bool) *run {
+	c.reset(p.TTL)
+	c.run = run{call: c, plan: p, unblocked: unblocked, tracer: newTracer(c.opts.Trace)}
 	return &c.run
 }

@@ -89,16 +89,16 @@ func (c *call) answer(buf []byte) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	cleared := map[*plan.Entry]bool(nil)
+	unblocked := map[*plan.Entry]bool(nil)
 	for {
-		r := c.newRun(p, cleared)
+		r := c.newRun(p, unblocked)
 		if err := r.execute(); err != nil {
 			return Reply{}, err
 		}
-		if len(r.cleared) == len(cleared) {
+		if len(r.unblocked) == len(unblocked) {
 			return c.reply(buf, c.budget.MaxBytes())
 		}
-		cleared = r.cleared
+		unblocked = r.unblocked
 	}
 }
 

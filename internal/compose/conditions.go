@@ -15,50 +15,58 @@ import (
 var reservedConditions = []string{"Healthy", "UpToDate", "Responsive"}
 
 // setConditions sets the input's status conditions.
-func (r *run) setConditions() error {
-	for i := range r.plan.StatusConditions {
-		c := &r.plan.StatusConditions[i]
-		r.place = c.Status.Place
-		holds, unknown, err := r.ask(c.Status)
+func (s scope) setConditions() error {
+	for i := range s.plan.StatusConditions {
+		c := &s.plan.StatusConditions[i]
+		s.at = s.place(c.Status.Place)
+		holds, why, err := s.test(c.Status)
 		if err != nil {
 			return err
 		}
 		status, reason := fnv1.Status_STATUS_CONDITION_FALSE, "Unavailable"
 		if holds {
 			status, reason = fnv1.Status_STATUS_CONDITION_TRUE, "Available"
-		} else if unknown != "" {
+		} else if why != nil {
 			status, reason = fnv1.Status_STATUS_CONDITION_UNKNOWN, "Pending"
 		}
 		condition := &fnv1.Condition{Type: c.Type, Status: status, Reason: cmp.Or(c.Reason, reason), Target: fnv1.Target_TARGET_COMPOSITE.Enum()}
 		if c.ToClaim {
 			condition.Target = fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum()
 		}
-		if condition.Message, err = r.message(c.Message); err != nil {
+		if condition.Message, err = s.message(c.Message); err != nil {
 			return err
 		}
-		r.rsp.Conditions = append(r.rsp.Conditions, condition)
-		if slices.Contains(reservedConditions, c.Type) && !r.hasCondition(r.xr, "Ready") {
-			r.say(fnv1.Severity_SEVERITY_NORMAL, c.Status.Place+": Crossplane v2 lets no function set the condition "+c.Type+"; choose another type")
+		s.rsp.Conditions = append(s.rsp.Conditions, condition)
+		if slices.Contains(reservedConditions, c.Type) && !s.saysReady(s.xr.observed) {
+			s.inform(c.Status.Place, "Crossplane v2 lets no function set the condition "+c.Type+"; choose another type")
 		}
 	}
 	return nil
 }
 
 // message returns a condition's message, or nil if it has none or that is not known.
-func (r *run) message(e *plan.Expression) (*string, error) {
+func (s scope) message(e *plan.Expression) (*string, error) {
 	if e == nil {
 		return nil, nil
 	}
-	v, _, err := r.evalSource(e)
+	v, _, err := s.eval(e)
 	if v.IsNil() {
 		return nil, err
 	}
-	text := ""
-	if err = r.chargeFor(v); err == nil {
-		text, err = transform.TextOrJSON(v)
+	text, err := s.textOf(v)
+	if err == nil {
+		err = s.admitExtra(value.NewString(text))
 	}
-	if err = cmp.Or(err, r.makeRoom(value.NewString(text))); err != nil {
-		return nil, r.fail(e.Place, err)
+	if err != nil {
+		return nil, s.fail(e.Place, err)
 	}
 	return &text, nil
+}
+
+// textOf returns a string as it is, and any other value as JSON.
+func (r *run) textOf(v value.Value) (string, error) {
+	if err := r.chargeFor(v); err != nil {
+		return "", err
+	}
+	return transform.TextOrJSON(v)
 }

@@ -1,83 +1,127 @@
 package compose
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
-	"github.com/function-patchwork/function-patchwork/internal/transform"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// gatherDetails takes the current entry's connection details from its resource.
-func (r *run) gatherDetails() error {
-	details := r.entry.Details
-	r.wantsDetails = r.wantsDetails || len(details) > 0
-	for i := 0; i < len(details) && (r.res.exists() || r.trace != nil); i++ {
-		d := &details[i]
-		if !r.res.exists() {
-			r.traceDetail(d, false, gap{})
-			continue
+// connection has the XR's connection details.
+type connection struct {
+	// details are those that this step has read.
+	details value.Value
+	// kept has the keys that cannot be read now, and so keep their live values.
+	kept map[string]keptKey
+	// incomplete says that some detail cannot be read now.
+	incomplete bool
+	// live is the answer of liveDetails.
+	live value.Value
+}
+
+// A keptKey is a connection detail that cannot be read now. One from an earlier step has no place.
+type keptKey struct {
+	at     place
+	absent absence
+	// overrides says that it is unknown, not just missing, so that an earlier value of the key is no answer.
+	overrides bool
+}
+
+func (c *connection) keep(key string, k keptKey) {
+	if c.kept == nil {
+		c.kept = map[string]keptKey{}
+	}
+	if k.overrides || !c.kept[key].overrides {
+		c.kept[key] = k
+	}
+}
+
+// readDetails takes the entry's connection details from its resource.
+func (s scope) readDetails() error {
+	for i := range s.entry.Details {
+		d := &s.entry.Details[i]
+		if err := s.begin(d.Place, patchCost); err != nil {
+			return err
 		}
-		r.place = d.Place
-		v, lack, err := r.readDetail(d)
+		v, absent, err := s.readDetail(d)
 		if err != nil {
 			return err
 		}
-		v, lack, failure := r.refine(v, lack, refinement{transforms: d.Transforms})
+		s.tracer.detail(s, d, v.Exists(), absent)
 		switch {
-		case failure != nil:
-			return r.failTransform(d.Place, failure, true)
-		case r.retired && (!v.Exists() || r.details.Field(d.Name).Exists()):
+		case s.mode == retaining && s.connection.details.Field(d.Name).Exists():
+			continue
 		case v.Exists():
-			err = r.addDetail(d.Name, v)
-		case lack.isUnknown():
-			err = r.arena.Set(&r.unknownDetails, value.Fields(d.Name), value.NewString(lack.String()))
+			if err := s.addDetail(d.Name, v); err != nil {
+				return s.fail(d.Place, conceal(err))
+			}
+			if s.mode != keepingUnordered {
+				continue
+			}
+			absent = absence{unknown: s.doubt}
+		case absent.unknown == nil && absent.kind == emptyOptional:
+			continue
 		}
-		if err != nil {
-			return r.fail(d.Place, concealIf(true, err))
+		if s.hasLiveDetail(d.Name) {
+			s.connection.keep(d.Name, keptKey{s.place(d.Place), absent, absent.unknown != nil && s.mode != retaining})
 		}
-		r.traceDetail(d, v.Exists(), lack)
+		s.connection.incomplete = true
 	}
 	return nil
 }
 
-// readDetail gives an absent value for what cannot be read.
-func (r *run) readDetail(d *plan.Detail) (v value.Value, lack gap, err error) {
-	if err := r.budget.Spend(patchCost + len(r.res.source.Rest)); err != nil {
-		return v, lack, r.fail(d.Place, err)
+// readDetail returns a connection detail, or else why it has no value.
+func (s scope) readDetail(d *plan.Detail) (v value.Value, absent absence, err error) {
+	res := s.res
+	switch {
+	case s.doubt != nil && !s.mode.keeps() && res.exists():
+		return v, absence{unknown: s.doubt}, nil
+	case (!res.exists() || res.heldBack != nil) && d.Expression != nil:
+		return v, absence{unknown: s.unknownBecause(d.Place, notYet)}, nil
+	case !res.exists() || res.heldBack != nil:
+		return v, absence{kind: noResource}, nil
 	}
+	s.charge(len(res.source.Rest))
 	switch d.Type {
 	case v1beta1.DetailFromValue:
 		v = value.NewString(d.Text)
 	case v1beta1.DetailFromConnectionSecretKey:
-		for key, text := range r.res.source.Details() {
+		absent = absence{kind: missingDetail, source: d.Text}
+		for key, text := range res.source.Details() {
 			if key == d.Text {
 				v = value.NewString(text)
 			}
 		}
 	case v1beta1.DetailFromFieldPath:
-		if v, err = r.read(r.res.observed, d.Path); errors.Is(err, limit.ErrExceeded) {
-			return v, lack, r.fail(d.Place, err)
+		absent = absence{source: d.Path.Text}
+		if v, err = s.read(res.observed, d.Path, false); errors.Is(err, limit.ErrExceeded) {
+			return v, absent, s.fail(d.Place, err)
 		}
 		if len(d.Path.Segments) == 0 {
 			v = value.Value{}
 		}
 	case v1beta1.DetailFromExpression:
-		return r.evalSource(d.Expression)
+		if v, absent, err = s.eval(d.Expression); err != nil {
+			return v, absent, err
+		}
 	}
-	return v, lack, nil
+	v, absent, failed := s.refine(v, absent, refinement{transforms: d.Transforms})
+	if failed != nil {
+		return v, absent, s.fail(failed.place(d.Place), conceal(failed.err))
+	}
+	return v, absent, nil
 }
 
-func (r *run) addDetail(name string, v value.Value) error {
-	if err := r.chargeFor(v); err != nil {
+func (r *run) addDetail(key string, v value.Value) error {
+	text, err := r.textOf(v)
+	if err != nil {
 		return err
 	}
-	text, err := transform.TextOrJSON(v)
-	if err = cmp.Or(err, r.budget.Spend(len(name)+heldByteCost*len(text))); err != nil {
+	if err := r.budget.Spend(len(key) + heldByteCost*len(text)); err != nil {
 		return err
 	}
-	return r.arena.Set(&r.details, value.Path{{Field: name}}, value.NewString(text))
+	delete(r.connection.kept, key)
+	return r.arena.Set(&r.connection.details, value.Path{{Field: key}}, value.NewString(text))
 }

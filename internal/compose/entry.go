@@ -1,7 +1,9 @@
 package compose
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -12,179 +14,181 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// What it costs to compose a resource, patches aside, and to look at one.
-const (
-	resourceCost = 3000
-	lookCost     = 200
-)
-
 var (
 	namePath      = value.Fields("metadata", "name")
 	namespacePath = value.Fields("metadata", "namespace")
 )
 
-func (r *run) runEntry(e *plan.Entry) error {
-	r.cursor = cursor{place: e.Place, entry: e}
+func (s scope) runEntry() error {
 	switch {
-	case e.ForEach != nil:
-		return r.loop()
-	case e.Select == nil:
-		return r.compose(r.roster.named(e.Name))
+	case s.entry.ForEach != nil:
+		return s.runLoop()
+	case s.entry.Select != nil:
+		return s.runSelect()
 	}
-	var err error
-	selected := r.roster.sorted(func(res *resource) bool {
-		if err == nil {
-			err = r.budget.Spend(selectCost(e.Select, res))
+	return s.compose(s.resources.named(s.entry.Name))
+}
+
+// compose runs the entry for one resource.
+func (s scope) compose(res *resource) error {
+	s.res = res
+	e := s.entry
+	if len(s.resources.all) > limit.Resources {
+		return s.fail(e.Place, limit.Errorf("a step may work on %d resources", limit.Resources))
+	}
+	if err := s.begin(e.Place, resourceCost+heldByteCost*(len(res.Name)+len(e.Name))); err != nil {
+		return err
+	}
+	if !e.Base.Exists() {
+		s = s.inDoubt(res.heldBack)
+	}
+	s, wanted, err := s.decide(e.Condition)
+	switch {
+	case err != nil:
+		return err
+	case !wanted:
+		s.leaveOut("its condition is false")
+		return s.readRetained()
+	case s.skipsCRD(e.Base):
+		s.leaveOut(skippedCRD)
+		return nil
+	case e.Base.Exists():
+		return s.composeFromBase()
+	case !res.Object.Exists():
+		return s.composeMissing()
+	}
+	if s.doubt != nil && !res.exists() && res.heldBack == nil && !s.doubt.awaits(res) {
+		s.holdBack(e.Place, s.doubt)
+	}
+	return s.work()
+}
+
+func (s scope) composeFromBase() error {
+	e, res := s.entry, s.res
+	if err := s.checkItemName(); err != nil {
+		return err
+	}
+	if s.doubt != nil && res.canBeKept() {
+		s.warnOf(e.Place, "the resource is kept as it is", s.doubt)
+		return s.keepInDoubt(keeping)
+	}
+	res.Desired, res.progress = protocol.Desired{Name: res.Name, Object: s.arena.Adopt(e.Base)}, progress{maker: e}
+	if s.doubt != nil {
+		s.holdBack(e.Place, s.doubt)
+	}
+	return s.work()
+}
+
+// keepInDoubt keeps an existing resource as it is, as it is not known whether the entry wants it.
+func (s scope) keepInDoubt(m mode) error {
+	e, res := s.entry, s.res
+	// If something else could have made the resource, this entry's patches may not be the ones that read it.
+	if !res.Object.Exists() && !s.hasNamesake() {
+		s.mode = m
+	}
+	res.Desired, res.progress = protocol.Desired{Name: res.Name}, progress{maker: e}
+	s.markNotReady()
+	if err := s.declareAsIs(); err != nil {
+		return err
+	}
+	return s.work()
+}
+
+// hasNamesake reports whether another entry with a base has the entry's name.
+func (s scope) hasNamesake() bool {
+	named := s.plan.Named(s.entry.Name)
+	s.charge(segmentCost * len(named))
+	return slices.ContainsFunc(named, func(e *plan.Entry) bool { return e != s.entry && e.Base.Exists() })
+}
+
+// composeMissing deals with an entry that has no base, and a resource that nothing has made. That is fatal only if
+// nothing explains it, as a fatal result would stop whatever the resource is waiting for.
+func (s scope) composeMissing() error {
+	e, res := s.entry, s.res
+	if res.leftOutBy == nil && s.doubt == nil && s.xr.Ready != fnv1.Ready_READY_FALSE {
+		var names []string
+		for _, made := range s.resources.sorted((*resource).isDesired) {
+			names = append(names, s.nameOf(made))
 		}
-		return err == nil && selects(e.Select, res)
-	})
-	if err != nil {
-		return r.fail(e.Place+".select", err)
+		return s.fail(e.Place, errors.New("the entry has no base, and no earlier step or entry has made this resource; those made so far are: "+spelling.List(slices.Compact(names))))
 	}
-	for _, res := range selected {
-		if err := r.compose(res); err != nil {
-			return err
+	s.tracer.resource(s, OutcomeUntouched, "no earlier step or entry has made it yet", nil)
+	if res.leftOutBy != nil {
+		return nil
+	}
+	s.resources.wanted = append(s.resources.wanted, use{e, res})
+	if res.exists() {
+		return nil
+	}
+	return s.workWithout(s.unknownBecause(e.Place, "an earlier step has not made the resource yet"))
+}
+
+// work runs the entry's patches on its resource, and then checks its readiness and reads its connection details.
+func (s scope) work() error {
+	e, res := s.entry, s.res
+	if err := s.adopt(); err != nil {
+		return err
+	}
+	if !res.exists() && res.heldBack == nil && len(e.DependsOn) > 0 && !s.unblocked[e] {
+		s.holdBackForDependencies()
+	}
+	if err := s.runPatches(e.Patches); err != nil {
+		return err
+	}
+	if res.isDesired() && s.skipsCRD(res.Object) { // Its patches have made it one.
+		res.Object = value.Value{}
+		s.leaveOut(skippedCRD)
+		return nil
+	}
+	s.resources.wanted = append(s.resources.wanted, use{e, res})
+	if res.heldBack != nil {
+		s.tracer.heldBack(s)
+	} else if err := s.checkReadiness(); err != nil {
+		return err
+	}
+	return s.readDetails()
+}
+
+// workWithout goes through the entry for a resource that may be yet to come, so that all that it would write is unknown.
+func (s scope) workWithout(why *unknown) error {
+	name := s.entry.Name
+	if s.res != nil {
+		name = s.res.Name
+	}
+	s.res = &resource{Desired: protocol.Desired{Name: name}, progress: progress{heldBack: why}}
+	if err := s.runPatches(s.entry.Patches); err != nil {
+		return err
+	}
+	return s.readDetails()
+}
+
+// adopt makes the resource the entry's, and gives an existing one its observed name and namespace.
+func (s scope) adopt() error {
+	e, res := s.entry, s.res
+	res.entry, res.certain = e, res.certain || s.doubt == nil
+	if e.ForEach != nil && (s.doubt == nil || !res.exists() || res.annotation(ForEachAnnotation) == e.Name) {
+		res.loop = e
+	}
+	if err := s.applyLifecycle(); err != nil || !res.exists() || res.asIs {
+		return err
+	}
+	s.sealInherited(res)
+	for _, path := range [...]value.Path{namePath, namespacePath} {
+		if live := res.observed.Field("metadata").Field(path[1].Field); live.Str() == "" {
+			s.arena.Delete(&res.Object, path)
+		} else if err := s.arena.Set(&res.Object, path, live); err != nil {
+			return s.fail(e.Place, fmt.Errorf("cannot give the resource its name: %w", err))
 		}
 	}
 	return nil
 }
 
-func selectCost(s *plan.Selector, res *resource) int {
-	cost := lookCost * (1 + len(s.Labels))
-	if s.Name != nil {
-		cost += s.Name.Cost(len(res.Name))
-	}
-	return cost
-}
-
-func selects(s *plan.Selector, res *resource) bool {
-	if !res.isDesired() ||
-		s.APIVersion != "" && s.APIVersion != res.Object.Field("apiVersion").Str() ||
-		s.Kind != "" && s.Kind != res.Object.Field("kind").Str() {
-		return false
-	}
-	for key, want := range s.Labels {
-		if !value.Equal(res.Object.Field("metadata").Field("labels").Field(key), value.NewString(want)) {
-			return false
-		}
-	}
-	return s.Name == nil || s.Name.MatchString(res.Name)
-}
-
-// compose runs the current entry for one resource.
-func (r *run) compose(res *resource) error {
-	e := r.entry
-	r.res, r.place = res, e.Place
-	if len(r.roster.all) > limit.Resources {
-		return r.fail(e.Place, limit.Errorf("a step may work on %d resources", limit.Resources))
-	}
-	if err := r.budget.Spend(resourceCost + heldByteCost*(len(res.Name)+len(e.Name))); err != nil {
-		return r.fail(e.Place, err)
-	}
-	wanted, unknown, err := r.ask(e.Condition)
-	switch {
-	case err != nil:
-		return err
-	case !wanted && unknown == "":
-		r.leaveOut("its condition is false")
-		return r.readIfRetired(res)
-	case r.isSkippedCRD(e.Base):
-		r.leaveOut(skippedCRD)
-		return nil
-	}
-
-	r.roster.turns = append(r.roster.turns, turn{e, res})
-	if started, err := r.start(); err != nil || !started {
-		return err
-	}
-	switch {
-	case unknown != "" && res.exists():
-		r.warn(e.Condition.Place, "the resource stays until its condition is known: "+unknown)
-	case unknown != "":
-		r.warn(e.Condition.Place, r.holdBack("its condition is not known: "+unknown))
-		return nil
-	case !res.exists() && len(e.DependsOn) > 0 && !r.cleared[e]:
-		r.holdBack(waitingForDependencies)
-		r.waiting = append(r.waiting, turn{e, res})
-		return nil
-	}
-	return r.work()
-}
-
-// work runs the current entry's patches, and then asks what the resource has to tell.
-func (r *run) work() error {
-	e, res := r.entry, r.res
-	if err := r.patches(e.Patches, nil); err != nil || !res.isDesired() {
-		return err
-	}
-	if r.isSkippedCRD(res.Object) { // Its patches have made it one.
-		res.Object = value.Value{}
-		r.roster.dropTurn()
-		r.leaveOut(skippedCRD)
-		return nil
-	}
-	notReady, err := r.checkReadiness()
-	if err != nil {
-		return err
-	}
-	r.traceComposed(notReady)
-	return r.gatherDetails()
-}
-
-// start readies the current resource for the entry's patches, and returns whether there is anything to patch.
-func (r *run) start() (bool, error) {
-	e, res := r.entry, r.res
-	switch {
-	case e.Base.Exists():
-		if err := r.claim(); err != nil {
-			return false, err
-		}
-		res.Desired, res.treatment = protocol.Desired{Name: res.Name, Object: r.arena.Adopt(e.Base)}, treatment{maker: e}
-	case res.isDesired():
-	case res.leftOutBy != nil || r.rsp.Composite.Ready == fnv1.Ready_READY_FALSE:
-		// A fatal result would stop whatever the resource is waiting for.
-		r.traceResource(OutcomeUntouched, "no earlier step or entry has made it yet")
-		if res.leftOutBy != nil && !res.heldBack {
-			r.roster.dropTurn()
-		}
-		return false, nil
-	default:
-		names := namesOf(r.roster.sorted((*resource).isDesired))
-		return false, r.fail(e.Place, fmt.Errorf("the entry has no base, and no earlier step or entry has made this resource; those made so far are: %s", spelling.List(names)))
-	}
-	res.entry = e
-	if e.ForEach != nil {
-		res.loop = e
-	}
-	r.applyLifecycle()
-	if !res.exists() {
-		return true, nil
-	}
-	for _, path := range [...]value.Path{namePath, namespacePath} {
-		if live := res.observed.Field("metadata").Field(path[1].Field); live.Str() == "" {
-			r.arena.Delete(&res.Object, path)
-		} else if err := r.arena.Set(&res.Object, path, live); err != nil {
-			return false, r.fail(e.Place, fmt.Errorf("cannot give the resource its name: %w", err))
-		}
-	}
-	return true, nil
-}
-
-// leaveOut decides that the current entry does not make its resource. What others made under that name stays.
-func (r *run) leaveOut(reason string) {
-	if !r.entry.Base.Exists() {
-		r.traceResource(OutcomeUntouched, reason)
+// leaveOut decides that the entry does not make its resource. What others made under that name stays.
+func (s scope) leaveOut(reason string) {
+	if !s.entry.Base.Exists() {
+		s.tracer.resource(s, OutcomeUntouched, reason, nil)
 		return
 	}
-	r.res.leftOutBy = r.entry
-	r.traceResource(OutcomeLeftOut, reason)
-}
-
-// holdBack keeps the current resource, which does not exist, from being created, and returns what to say of that.
-func (r *run) holdBack(reason string) string {
-	r.res.Object, r.res.leftOutBy, r.res.heldBack = value.Value{}, r.entry, true
-	r.wantsDetails = r.wantsDetails || len(r.entry.Details) > 0
-	r.markNotReady()
-	r.traceResource(OutcomeHeldBack, reason)
-	return "the resource is held back, as " + reason
+	s.res.leftOutBy = s.entry
+	s.tracer.resource(s, OutcomeLeftOut, reason, nil)
 }

@@ -7,6 +7,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
+	"github.com/function-patchwork/function-patchwork/internal/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/managed"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/value"
@@ -15,77 +16,83 @@ import (
 const skippedCRD = "it is a CRD, and crds is Skip"
 
 // makesCRD reports whether an entry makes a CRD, going by its base and by its resource, which patches may have made one.
-func (r *run) makesCRD(e *plan.Entry, object value.Value) bool {
-	return e.Base.Exists() && (isOrWraps(object, crdKind) || r.baseIsCRD(e))
+func makesCRD(e *plan.Entry, object value.Value) bool {
+	return e.IsCRD || e.Base.Exists() && kinds.IsCRD(object)
 }
 
-// baseIsCRD looks into each base once, as every item and every orphan asks again.
-func (r *run) baseIsCRD(e *plan.Entry) bool {
-	if r.crdBases == nil {
-		r.crdBases = make([]bool, len(r.plan.Entries))
-		for i := range r.crdBases {
-			r.crdBases[i] = isOrWraps(r.arena.Adopt(r.plan.Entries[i].Base), crdKind)
-		}
+// deletePolicy returns the policy that an entry has for a resource that it makes, or "" if it has none.
+func deletePolicy(e *plan.Entry, observed value.Value) v1beta1.DeletePolicy {
+	switch {
+	case !e.Base.Exists():
+		return ""
+	case e.Delete == "" && makesCRD(e, observed):
+		return v1beta1.DeleteSkip
 	}
-	return r.crdBases[e.Index]
+	return e.Delete
 }
 
-func (r *run) isSkippedCRD(object value.Value) bool {
-	return r.plan.CRDs == v1beta1.CRDsSkip && !r.res.exists() && r.makesCRD(r.entry, object)
+func (s scope) skipsCRD(object value.Value) bool {
+	return s.plan.CRDs == v1beta1.CRDsSkip && !s.res.exists() && makesCRD(s.entry, object)
 }
 
-// applyLifecycle notes the current entry's policies on its resource.
-func (r *run) applyLifecycle() {
-	e, res := r.entry, r.res
-	res.onDelete = cmp.Or(e.Delete, res.onDelete)
-	skips := e.Update == v1beta1.UpdateSkip || e.Update == "" && r.plan.CRDs != v1beta1.CRDsCreateReplace && r.makesCRD(e, res.observed)
-	if skips && res.exists() && !res.isLeaving() {
-		res.asIs = true
+// applyLifecycle applies the entry's policies to its resource.
+func (s scope) applyLifecycle() error {
+	e, res := s.entry, s.res
+	switch {
+	case s.doubt == nil || !res.exists():
+		res.onDelete = cmp.Or(e.Delete, res.onDelete)
+	case e.Delete == "" || res.asIs && !res.certain:
+	case res.isProtected(): // In doubt, it stays as protected as it is.
+		res.onDelete = v1beta1.DeleteSkip
+	default:
+		res.onDelete = v1beta1.DeleteDelete
 	}
-}
-
-// declareAsIs makes a resource's desired state what Crossplane last applied.
-func (r *run) declareAsIs(res *resource) (err error) {
-	if err = r.budget.Spend(liveByteCost * res.observed.Size()); err == nil {
-		res.Object, err = managed.Applied(r.arena, res.observed)
+	skips := e.Update == v1beta1.UpdateSkip || e.Update == "" && s.plan.CRDs != v1beta1.CRDsCreateReplace && makesCRD(e, res.observed)
+	if skips && res.canBeKept() && !res.asIs {
+		return s.declareAsIs()
 	}
-	if err == nil {
-		err = r.admit(res.Object, 0)
-	}
-	return err
-}
-
-// keep declares an existing resource that nothing composes, so that it is not deleted and holds nothing up.
-func (r *run) keep(res *resource, reason string) error {
-	r.res = res
-	if err := r.declareAsIs(res); err != nil {
-		return r.fail(r.place, err)
-	}
-	res.Ready = fnv1.Ready_READY_TRUE
-	r.traceResource(OutcomeKept, reason)
 	return nil
 }
 
+// declareAsIs makes the resource's desired state what Crossplane last applied.
+func (s scope) declareAsIs() error {
+	res := s.res
+	err := s.budget.Spend(liveByteCost * res.observed.Size())
+	if err == nil {
+		res.Object, res.asIs = managed.Applied(s.arena, res.observed), true
+		err = s.admit(res.Object, 0)
+	}
+	if err != nil {
+		return s.fail(s.at.path, fmt.Errorf("cannot keep the resource as it is: %w", err))
+	}
+	return nil
+}
+
+// keep declares an existing resource that nothing composes, so that it is not deleted and holds nothing up.
+func (s scope) keep(reason string) error {
+	s.res.Ready = fnv1.Ready_READY_TRUE
+	s.tracer.resource(s, OutcomeKept, reason, nil)
+	return s.declareAsIs()
+}
+
 // keepOrphans keeps the existing resources that no entry has made, but that must not be deleted.
-func (r *run) keepOrphans() error {
-	r.place = "lifecycle"
-	for _, res := range r.roster.sorted(func(res *resource) bool {
-		return res.exists() && res.maker == nil && !res.asIs && (res.isMarked() || !res.isDesired()) && !res.isLeaving()
+func (s scope) keepOrphans() error {
+	for _, res := range s.resources.sorted(func(res *resource) bool {
+		return res.exists() && res.maker == nil && !res.asIs && (res.isProtected() || !res.isDesired()) && !res.isDeleting()
 	}) {
-		r.res = res
-		policy, err := r.deletePolicyOfOrphan(res)
+		s.res = res
+		policy, err := s.deletePolicyOfOrphan()
 		switch {
 		case err != nil:
-			err = r.fail(r.place, err)
-		case policy == v1beta1.DeleteDelete && res.isMarked():
+		case policy == v1beta1.DeleteDelete && res.isProtected():
 			if !res.isDesired() { // An earlier step of this function may have kept it already.
-				err = r.keep(res, "it is to be deleted, once its keep marks are off")
+				err = s.keep("it is to be deleted, once its keep marks are off")
 			}
-			r.unmark(res)
-		case !res.isDesired() && (policy == v1beta1.DeleteSkip || res.isMarked()):
-			if err = r.keep(res, "nothing but a person deletes it"); err == nil {
-				err = r.mark(res)
-				r.pin(res)
+			s.unprotect()
+		case !res.isDesired() && (policy == v1beta1.DeleteSkip || res.isProtected()):
+			if err = s.keep("nothing but a person deletes it"); err == nil {
+				err = s.protect()
+				s.pin()
 			}
 		}
 		if err != nil {
@@ -95,27 +102,16 @@ func (r *run) keepOrphans() error {
 	return nil
 }
 
-// deletePolicy returns the policy that an entry has for a resource that it makes, or "" if it has none.
-func (r *run) deletePolicy(e *plan.Entry, observed value.Value) v1beta1.DeletePolicy {
-	switch {
-	case !e.Base.Exists():
-		return ""
-	case e.Delete == "" && r.makesCRD(e, observed):
-		return v1beta1.DeleteSkip
-	}
-	return e.Delete
-}
-
-// deletePolicyOfOrphan returns the policy of the entries that used to make a resource. Skip prevails.
-func (r *run) deletePolicyOfOrphan(res *resource) (v1beta1.DeletePolicy, error) {
-	named, loops := r.plan.Named(res.Name), r.plan.Named(res.annotation(ForEachAnnotation))
-	if err := r.budget.Spend(lookCost * (len(named) + len(loops))); err != nil {
+// deletePolicyOfOrphan returns the policy of the entries that used to make the resource. Skip prevails.
+func (s scope) deletePolicyOfOrphan() (policy v1beta1.DeletePolicy, err error) {
+	res := s.res
+	named, loops := s.plan.Named(res.Name), s.plan.Named(res.annotation(ForEachAnnotation))
+	if err := s.begin("lifecycle", lookCost*(len(named)+len(loops))); err != nil {
 		return "", err
 	}
-	var policy v1beta1.DeletePolicy
 	consider := func(e *plan.Entry, made bool) {
 		if made && policy != v1beta1.DeleteSkip {
-			policy = cmp.Or(r.deletePolicy(e, res.observed), policy)
+			policy = cmp.Or(deletePolicy(e, res.observed), policy)
 		}
 	}
 	for _, e := range named {
@@ -128,38 +124,31 @@ func (r *run) deletePolicyOfOrphan(res *resource) (v1beta1.DeletePolicy, error) 
 	return policy, nil
 }
 
-// An identity is what makes two objects the same one to the API server.
-type identity struct {
-	groupKind
-	namespace, name string
+// readRetained reads a resource that the entry does not want, if keepOrphans is going to keep it for this entry. If
+// the entry has a namesake, that may be what the resource now belongs to.
+func (s scope) readRetained() error {
+	e, res := s.entry, s.res
+	if !res.canBeKept() || res.maker != nil || deletePolicy(e, res.observed) != v1beta1.DeleteSkip || len(s.plan.Named(e.Name)) > 1 {
+		return nil
+	}
+	s.mode = retaining
+	if err := s.runPatches(e.Patches); err != nil {
+		return err
+	}
+	return s.readDetails()
 }
 
-func identityOf(object value.Value) identity {
-	metadata := object.Field("metadata")
-	return identity{groupKindOf(object), metadata.Field("namespace").Str(), metadata.Field("name").Str()}
-}
-
-// refuseRenames fails if an entry makes a kept object under a new name, as Crossplane would delete the object first.
-func (r *run) refuseRenames() error {
-	var kept map[identity]string
-	for _, t := range r.roster.turns {
-		if t.res.exists() || t.res.Object.Field("metadata").Field("name").Str() == "" {
-			continue
-		}
-		if kept == nil {
-			kept = map[identity]string{}
-			for _, res := range r.roster.sorted(func(res *resource) bool { return res.isMarked() && !res.isLeaving() }) {
-				kept[identityOf(res.observed)] = res.Name
-			}
-		}
-		// Crossplane puts all that a namespaced XR composes in its namespace, and a cluster-scoped kind has none.
-		id := identityOf(t.res.Object)
-		for _, id.namespace = range []string{cmp.Or(r.xr.Field("metadata").Field("namespace").Str(), id.namespace), ""} {
-			if old, ok := kept[id]; ok {
-				r.res = t.res
-				return r.fail(t.entry.Place, fmt.Errorf("this %.253s is already composed under the name %.253q, and is kept; under a new name Crossplane would delete it and make it again, so use the old one", id.kind, old))
-			}
+// readRetainedItems reads the loop's resources whose items are gone.
+func (s scope) readRetainedItems() error {
+	if deletePolicy(s.entry, value.Value{}) != v1beta1.DeleteSkip {
+		return nil
+	}
+	existing, err := s.existingItems()
+	for i := 0; i < len(existing) && err == nil; i++ {
+		if s.res = existing[i]; s.res.leftOutBy != s.entry {
+			s.item = s.itemOf(s.res, nil)
+			err = s.readRetained()
 		}
 	}
-	return nil
+	return err
 }

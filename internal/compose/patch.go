@@ -1,130 +1,109 @@
 package compose
 
 import (
-	"cmp"
-	"errors"
-
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 )
 
-// patchCost is what a patch costs, whatever it does.
-const patchCost = 300
-
 const notYet = "the resource does not exist yet"
 
-// patches runs a list in order, until its resource is held back. If the condition of the PatchSet patch that led here
-// is not known, unknown says so.
-func (r *run) patches(list []plan.Patch, unknown *gap) error {
+// runPatches runs a list in order.
+func (s scope) runPatches(list []plan.Patch) error {
 	for i := range list {
-		if r.res != nil && !r.res.isDesired() && !r.retired {
-			break
-		}
-		p := &list[i]
-		r.place = p.Place
-		if err := r.budget.Spend(patchCost); err != nil {
-			return r.fail(p.Place, err)
-		}
-		var err error
-		if p.Set != nil {
-			err = r.patchSet(p)
-		} else {
-			r.traceStart(p)
-			err = r.patch(p, unknown)
+		s.patch = &list[i]
+		err := s.begin(s.patch.Place, patchCost)
+		switch {
+		case err != nil:
+		case s.patch.Set != nil:
+			err = s.runPatchSet()
+		default:
+			err = s.runPatch()
 		}
 		if err != nil {
 			return err
 		}
-		r.patchTrace = nil
+		s.tracer.endPatch()
 	}
 	return nil
 }
 
-func (r *run) patchSet(p *plan.Patch) error {
-	wanted, unknown, err := r.ask(p.Condition)
+func (s scope) runPatchSet() error {
+	p := s.patch
+	if s.res != nil {
+		s = s.inDoubt(s.res.heldBack)
+	}
+	s, wanted, err := s.decide(p.Condition)
 	if err != nil {
 		return err
 	}
-	if !wanted && unknown == "" {
-		r.traceStart(p)
-		r.traceSkip("its condition is false")
+	if !wanted {
+		s.tracer.startPatch(s)
+		s.tracer.skipPatch("its condition is false", nil)
 		return nil
 	}
-	r.via = p.Place
-	err = r.patches(p.Set.Patches, conditionGap(p.Condition, unknown))
-	r.via = ""
-	return err
+	s.via = p
+	return s.runPatches(p.Set.Patches)
 }
 
-// patch runs a patch of any type, from any list.
-func (r *run) patch(p *plan.Patch, unknownOfSet *gap) error {
-	unborn := p.ReadsResource && !r.res.exists()
-	switch {
-	case unborn && (p.Expression == nil || p.To != plan.XR):
-		r.traceSkip(notYet)
-		return nil
-	case r.retired && !p.ReadsResource, p.To == plan.Resource && (r.res.asIs || r.item.isKept()):
-		r.traceSkip("the resource is kept as it is")
+// runPatch runs a patch of any type, from any list.
+func (s scope) runPatch() error {
+	p, res := s.patch, s.res
+	heldBack := res != nil && res.heldBack != nil
+	if heldBack && (p.To == plan.Resource || p.To == plan.SecretRef) {
 		return nil
 	}
-	wanted, unknown, err := r.ask(p.Condition)
-	if err != nil || !wanted && unknown == "" {
-		r.traceSkip("its condition is false")
+	s.tracer.startPatch(s)
+	cannotRun := heldBack || p.ReadsResource && !res.exists()
+	switch {
+	case cannotRun && p.ReadsFieldPaths() && !p.Required:
+		s.tracer.skipPatch(notYet, nil)
+		return nil
+	case s.mode == retaining && !p.ReadsResource, p.To == plan.Resource && res.asIs:
+		s.tracer.skipPatch("the resource is kept as it is", nil)
+		return nil
+	case cannotRun:
+		s.doubt, s.mode = s.whyCannotRun(), composing
+	}
+
+	s, wanted, err := s.decide(p.Condition)
+	if err != nil || !wanted {
+		s.tracer.skipPatch("its condition is false", nil)
 		return err
 	}
 	if p.Once {
-		if whole, err := r.writeObserved(p); err != nil || whole {
-			r.traceSkip("the field has a value, and policy.update is Skip")
+		if whole, err := s.writeObserved(); err != nil || whole {
+			s.tracer.skipPatch("the field has a value, and policy.update is Skip", nil)
 			return err
 		}
 	}
-	if unborn { // The expression is unknown, so it must not strip the XR's status.
-		return r.doWithout(p, gap{unknownValue, notYet, true})
+	if s.doubt != nil && (!s.mode.keeps() || !p.ReadsResource) {
+		return s.withhold(s.doubt)
 	}
-	if lack := cmp.Or(conditionGap(p.Condition, unknown), unknownOfSet); lack != nil {
-		return r.doWithout(p, *lack)
-	}
-	v, lack, err := r.produce(p)
+	v, absent, err := s.produce()
 	switch {
 	case err != nil:
 		return err
 	case !v.Exists():
-		return r.doWithout(p, lack)
+		return s.doWithout(absent)
 	}
-	return r.write(p, v)
+	if err := s.write(v); err != nil || s.mode != keepingUnordered {
+		return err
+	}
+	return s.withhold(s.doubt)
 }
 
-// doWithout carries out the policy of a patch that has no value.
-func (r *run) doWithout(p *plan.Patch, lack gap) error {
-	if r.patchTrace != nil {
-		r.traceSkip(lack.String())
-	}
-	toResource := p.To == plan.Resource
-	// A patch that reads its own resource cannot insist before that exists: holding it back would never end.
-	required := p.Required && (!lack.ofSelf || r.res.exists())
+// whyCannotRun returns the unknown of a patch whose resource does not exist, or is held back.
+func (s scope) whyCannotRun() *unknown {
+	p, res := s.patch, s.res
+	reason := notYet
 	switch {
-	case r.retired, !required && !lack.isUnknown():
-		return nil
-	case required && r.res == nil:
-		return r.fail(p.Place, errors.New("a required source is missing: "+lack.String()))
-	case required && toResource && !r.res.exists():
-		r.warn(p.Place, r.holdBack("a required source is missing: "+lack.String()))
-		return nil
+	case !p.ReadsResource:
+		reason = "the resource is held back"
+	case p.Source != nil:
+		reason = brief(p.Source.Text) + " cannot be read: " + notYet
+	case p.Expression != nil:
+		reason = brief(p.Expression.Text()) + " cannot be read: " + notYet
 	}
-	if lack.isUnknown() {
-		r.noteUnknown(p.To, p.Target.Segments)
-	}
-	kept := false
-	if toResource || lack.isUnknown() {
-		var err error
-		if kept, err = r.writeLive(p); err != nil {
-			return err
-		}
-	}
-	switch {
-	case kept:
-		r.warn(p.Place, brief(p.Target.Text)+" keeps its live value, as "+lack.String())
-	case required:
-		r.warn(p.Place, "the patch is skipped, as a required source is missing: "+lack.String())
-	}
-	return nil
+	why := s.unknownBecause(p.Place, reason)
+	why.waitsFor, why.required = []awaited{{Name: res.Name}}, p.ReadsFieldPaths()
+	return why
 }

@@ -99,7 +99,7 @@ func TestWhatIsNotNamedPassesThrough(t *testing.T) {
 			xr := state.GetComposite()
 			return []any{
 				tag, state.GetResources()["theirs"], xr.GetResource().AsMap()["status"].(object)["theirs"], xr.GetConnectionDetails()["theirs"],
-				context["theirs"], context[EnvironmentKey].(object)["theirs"], state.ProtoReflect().GetUnknown(), xr.ProtoReflect().GetUnknown(),
+				context["theirs"], context[plan.EnvironmentKey].(object)["theirs"], state.ProtoReflect().GetUnknown(), xr.ProtoReflect().GetUnknown(),
 			}
 		}
 		want := theirs(req.GetMeta().GetTag(), desired, req.GetContext().AsMap())

@@ -1,75 +1,57 @@
 package compose
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-patchwork/function-patchwork/internal/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// EnvironmentKey is the context key of the environment.
-const EnvironmentKey = "apiextensions.crossplane.io/environment"
-
 var (
-	environmentPath = value.Fields(EnvironmentKey)
-	apiVersionPath  = value.Fields("apiVersion")
-	kindPath        = value.Fields("kind")
+	apiVersionPath = value.Fields("apiVersion")
+	kindPath       = value.Fields("kind")
 )
 
-// A run is one pass over a plan. It builds the call's response.
+// A run is one pass over a plan. It holds all that the pass changes, and builds the call's response.
 type run struct {
 	*call
-	plan  *plan.Plan
-	trace *Trace
+	plan   *plan.Plan
+	tracer *tracer
 
-	// xr is the observed XR, and liveXR the part of it that Crossplane applied, once it has been asked for.
-	xr, liveXR value.Value
-	// context holds the environment. unknown has its shape, with true at each field that is not known yet.
-	context, unknown value.Value
-	// details are this step's connection details, and wantsDetails says that an entry would have given some.
-	details      value.Value
-	wantsDetails bool
-	// unknownDetails says, by name, why a detail's expression is not known.
-	unknownDetails value.Value
-	secretRef      value.Value
-	globals        globals
+	xr resource
+	// context holds the environment.
+	context value.Value
+	marks   marks
+
+	variables  variables
+	required   required
+	loops      loops
+	connection connection
+	results    results
+	secrecy    *secrecy
+
+	// unblocked has the entries whose dependencies are known to be ready, and blocked those that wait for theirs.
+	unblocked map[*plan.Entry]bool
+	blocked   map[*plan.Entry]*unknown
+	// unready is the answer of unreadyEntries.
+	unready map[string]bool
+	// selected has the names of the resources that each select has matched.
+	selected map[*plan.Entry][]string
+	// keptMerges has the patches that have merged a live value into a resource already.
+	keptMerges map[keptMerge]bool
 	// origin has the labels that name the XR, once they have been asked for.
 	origin []value.Member
-	// crdBases says of each entry whether its base is a CRD, once that has been asked.
-	crdBases []bool
-
-	// cleared has the entries whose dependencies are known to be met, and waiting the turns of the others.
-	cleared map[*plan.Entry]bool
-	waiting []turn
-	// unknownLoops are the forEach entries whose items are not known.
-	unknownLoops []*plan.Entry
-	unsaid       int
-	// saidBytes is the size of the conditions' messages and the requirements so far.
-	saidBytes int
-
-	cursor
+	// at is the place at work, to blame if a value turns out to be malformed or past a limit.
+	at place
+	// extraBytes is the size of the conditions' messages and the requirements so far.
+	extraBytes int
 }
 
-// A cursor is where a run is.
-type cursor struct {
-	// place is the part of the input that is at work, and via the PatchSet patch that led there.
-	place, via string
-	entry      *plan.Entry
-	res        *resource
-	item       *item
-	// secretKeys says whether the keys of the entry's items could come from a Secret, once that has been asked.
-	secretKeys *bool
-	// retired says that res is only being read: see readIfRetired.
-	retired bool
-	// input is the value of a cel transform.
-	input value.Value
-	// patchTrace is nil unless a patch is running and being traced.
-	patchTrace *PatchTrace
-}
-
+// execute fills in the response. Its error is the message of a fatal result.
 func (r *run) execute() error {
 	var fault error
 	err := func() error {
@@ -77,116 +59,144 @@ func (r *run) execute() error {
 		return r.step()
 	}()
 	if fault != nil {
-		err = r.fail(r.place, fault)
+		err = &failure{at: r.at, err: fault}
 	}
-	if err != nil {
-		r.traceFailure(err)
-		return err
+	if failed, ok := errors.AsType[*failure](err); ok {
+		err = r.describeFailure(failed)
+		r.tracer.fail(failed.at.path, err)
 	}
-	for _, res := range r.roster.all {
-		if res.isDesired() {
-			r.rsp.Resources = append(r.rsp.Resources, res.Desired)
-		}
-	}
-	r.sayHowManyUnsaid()
-	return nil
+	r.tracer.finish(r)
+	return err
 }
 
 // step does what the input says, in its order.
 func (r *run) step() error {
-	if err := r.load(); err != nil {
+	top := scope{run: r}
+	if err := top.load(); err != nil {
 		return err
 	}
-	if answered, err := r.require(); err != nil || !answered {
+	if answered, err := top.require(); err != nil || !answered {
 		return err
 	}
-	switch wanted, unknown, err := r.ask(r.plan.Condition); {
+	s, wanted, err := top.decide(r.plan.Condition)
+	switch {
 	case err != nil:
 		return err
-	case unknown != "":
-		return r.fail(r.plan.Condition.Place, fmt.Errorf("cannot tell whether the step is wanted, as %s", unknown))
+	case s.doubt != nil && !s.doubt.marked:
+		return s.fail(r.plan.Condition.Place, errors.New("cannot tell whether the step is wanted, as "+r.explain(s.doubt)))
 	case !wanted:
-		r.traceSkippedStep("its condition is false")
-		return r.keepOrphans()
+		r.tracer.skipStep("its condition is false")
+		return top.inTurn(scope.keepOrphans, scope.respond)
 	}
 
-	if err := r.nameXR(); err != nil {
+	if err := s.composeAll(); err != nil {
 		return err
 	}
-	if err := r.patches(r.plan.Environment, nil); err != nil {
+	if again, err := top.checkDependencies(); err != nil || again {
 		return err
 	}
-	for i := range r.plan.Entries {
-		if err := r.runEntry(&r.plan.Entries[i]); err != nil {
-			return err
-		}
-	}
-	r.cursor = cursor{}
-	if again, err := r.clearDependencies(); err != nil || again {
+	if err := s.inTurn(scope.finishResources, scope.checkIdentities, scope.connect, scope.keepPossibleItems, scope.keepOrphans); err != nil {
 		return err
-	}
-	for _, last := range [...]func(*run) error{(*run).finish, (*run).refuseRenames, (*run).connect, (*run).keepOrphans, (*run).setConditions} {
-		if err := last(r); err != nil {
-			return err
-		}
-		r.cursor = cursor{}
 	}
 	r.rsp.Context = r.context
+	return top.inTurn(scope.setConditions, scope.respond)
+}
+
+func (s scope) inTurn(phases ...func(scope) error) error {
+	for _, phase := range phases {
+		if err := phase(s); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
 // load takes in the request's state.
-func (r *run) load() error {
-	r.place = "the request"
-	if err := r.budget.Spend(lookCost * (len(r.req.Observed.Resources) + len(r.req.Desired.Resources))); err != nil {
-		return r.fail(r.place, err)
+func (s scope) load() error {
+	r, req := s.run, &s.req
+	if err := s.begin("the request", lookCost*(len(req.Observed.Resources)+len(req.Desired.Resources))); err != nil {
+		return err
 	}
-	r.xr = r.arena.Adopt(value.Encoded(r.req.Observed.Composite.Object))
-	for i := range r.req.Observed.Resources {
-		source := &r.req.Observed.Resources[i]
-		res := r.roster.named(source.Name)
+	r.xr = resource{Desired: r.rsp.Composite, source: &req.Observed.Composite, observed: r.arena.Adopt(value.Encoded(req.Observed.Composite.Object))}
+	for i := range req.Observed.Resources {
+		source := &req.Observed.Resources[i]
+		res := r.resources.named(source.Name)
 		res.source, res.observed = source, r.arena.Adopt(value.Encoded(source.Object))
 	}
-	for i := range r.req.Desired.Resources {
-		res := r.roster.named(r.req.Desired.Resources[i].Name)
-		res.Desired = r.req.Desired.Resources[i].Unchanged()
+	for i := range req.Desired.Resources {
+		res := r.resources.named(req.Desired.Resources[i].Name)
+		res.Desired = req.Desired.Resources[i].Unchanged()
 		res.Object = r.arena.Adopt(res.Object)
 	}
 
-	r.context = r.arena.Adopt(value.Encoded(r.req.Context))
-	env := r.context.Field(EnvironmentKey)
+	r.context = r.arena.Adopt(value.Encoded(req.Context))
+	if err := r.takeOver(); err != nil {
+		return s.fail("the request", fmt.Errorf("cannot read the context key %s: %w", UnknownKey, err))
+	}
+	env := r.context.Field(plan.EnvironmentKey)
 	if env.Field("apiVersion").Str() != "" || env.Field("kind").Str() != "" {
 		return nil
 	}
-	slot, err := r.arena.Slot(&r.context, environmentPath)
-	if err != nil {
-		return err
-	}
+	slot := r.environment()
 	if slot.Kind() != value.Object {
 		*slot = value.NewNull()
 	}
-	return r.setType(slot, value.NewString("internal.crossplane.io/v1alpha1"), value.NewString("Environment"))
+	return r.setType(slot, "internal.crossplane.io/v1alpha1", "Environment")
 }
 
-// nameXR gives the desired XR the type of the observed one.
-func (r *run) nameXR() error {
-	return r.setType(&r.rsp.Composite.Object, value.NewString(r.xr.Field("apiVersion").Str()), value.NewString(r.xr.Field("kind").Str()))
-}
-
-func (r *run) setType(object *value.Value, apiVersion, kind value.Value) error {
-	if err := r.arena.Set(object, apiVersionPath, apiVersion); err != nil {
+// composeAll runs the environment's patches, and then the entries.
+func (s scope) composeAll() error {
+	xr := &s.xr
+	if err := s.setType(&xr.Object, xr.observed.Field("apiVersion").Str(), xr.observed.Field("kind").Str()); err != nil {
 		return err
 	}
-	return r.arena.Set(object, kindPath, kind)
+	s.sealInherited(xr)
+	if err := s.runPatches(s.plan.Environment); err != nil {
+		return err
+	}
+	for i := range s.plan.Entries {
+		s.entry = &s.plan.Entries[i]
+		if err := s.runEntry(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// owe charges for work that cannot fail. If that uses up the budget, the next charge fails.
-func (r *run) owe(cost int) { _ = r.budget.Spend(cost) }
-
-// makeRoom refuses a text or an object that would not fit in a response beside those that it has made room for.
-func (r *run) makeRoom(v value.Value) error {
-	r.saidBytes += v.Size()
-	return cmp.Or(r.budget.Fits(r.saidBytes), r.admit(v, 0))
+// respond puts the desired state and the results into the response.
+func (s scope) respond() error {
+	s.at = s.place("the response")
+	s.rsp.Composite, s.rsp.Resources = s.xr.Desired, s.rsp.Resources[:0]
+	for _, res := range s.resources.all {
+		if res.isDesired() {
+			s.rsp.Resources = append(s.rsp.Resources, res.Desired)
+		}
+	}
+	s.reportWaits()
+	s.rsp.Results = s.describeResults()
+	return s.handOver()
 }
 
-func (r *run) markNotReady() { r.rsp.Composite.Ready = fnv1.Ready_READY_FALSE }
+// environment returns the environment, to write to.
+func (r *run) environment() *value.Value {
+	slot, _ := r.arena.Slot(&r.context, plan.EnvironmentPath) // The context is an object.
+	return slot
+}
+
+func (r *run) setType(object *value.Value, apiVersion, kind string) error {
+	if err := r.arena.Set(object, apiVersionPath, value.NewString(apiVersion)); err != nil {
+		return err
+	}
+	return r.arena.Set(object, kindPath, value.NewString(kind))
+}
+
+func (r *run) markNotReady() { r.xr.Ready = fnv1.Ready_READY_FALSE }
+
+// conditionStatus is kinds.ConditionStatus, charged for.
+func (r *run) conditionStatus(object value.Value, conditionType string) string {
+	r.charge(object.Field("status").Field("conditions").Size())
+	return kinds.ConditionStatus(object, conditionType)
+}
+
+// saysReady reports whether an object's Ready condition is True.
+func (r *run) saysReady(object value.Value) bool { return r.conditionStatus(object, "Ready") == "True" }

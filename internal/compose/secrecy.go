@@ -1,119 +1,143 @@
 package compose
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/expr"
+	"github.com/function-patchwork/function-patchwork/internal/flow"
+	"github.com/function-patchwork/function-patchwork/internal/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
+// secrecyWork is the budget for telling what is secret. It is not the request's, which may be used up by then.
+const secrecyWork = limit.Work / 5
+
 var errConcealed = errors.New("it failed, and the reason is withheld as it could quote a Secret or a connection detail")
 
-// concealIf returns an error that quotes no value, if what failed has read secret data. Results become events, which
-// many can read who cannot read Secrets.
-func concealIf(secret bool, err error) error {
-	if !secret {
-		return err
-	}
+// conceal returns an error that quotes no value.
+func conceal(err error) error {
 	if exceeded, ok := errors.AsType[*limit.Error](err); ok {
 		return exceeded
 	}
 	return errConcealed
 }
 
-// patchReadsSecret reports whether a patch's value could come from a Secret.
-func (r *run) patchReadsSecret(p *plan.Patch) bool {
-	if p.From == plan.Resource && (p.Source != nil || p.Combine != nil) && r.selfIsSecret() {
-		return true
-	}
-	transforms := p.Transforms
-	if p.Combine != nil {
-		for _, v := range p.Combine.Variables {
-			transforms = slices.Concat(transforms, v.Transforms)
-		}
-	}
-	return r.readsSecret(p.Expression) || slices.ContainsFunc(transforms, func(t plan.Transform) bool { return r.readsSecret(t.Expression) })
+// secrecy tells which values a result must not quote. Results become events, which many can read who cannot read Secrets.
+type secrecy struct {
+	graph *flow.Graph
+	// flows is nil if it could not be told, and then everything is secret.
+	flows *flow.Secrecy
+	// isSecret has the names of the resources that are Secrets.
+	isSecret map[string]bool
 }
 
-// readsSecret reports whether an expression could read a Secret or connection details. Where its text does not say
-// which resource it reads, any will do.
-func (r *run) readsSecret(e *plan.Expression) bool {
-	if e == nil {
-		return false
+// secrets works out the run's secrecy, once. Only a run that has a value to quote needs it.
+func (r *run) secrets() *secrecy {
+	if r.secrecy == nil {
+		r.secrecy = &secrecy{isSecret: map[string]bool{}}
+		r.secrecy.find(r)
 	}
-	if e.Secret {
+	return r.secrecy
+}
+
+func (c *secrecy) find(r *run) {
+	budget := new(limit.NewBudget(context.Background(), 0))
+	_ = budget.Spend(limit.Work - secrecyWork)
+	r.arena.ChargeTo(budget)
+	defer r.arena.ChargeTo(&r.budget)
+	defer value.Catch(new(error))
+
+	var names, secrets []string
+	for _, res := range r.resources.all {
+		if names = append(names, res.Name); kinds.IsSecret(res.observed) || kinds.IsSecret(res.Object) {
+			secrets, c.isSecret[res.Name] = append(secrets, res.Name), true
+		}
+	}
+	for i := range r.plan.Entries {
+		if e := &r.plan.Entries[i]; kinds.IsSecret(r.arena.Adopt(e.Base)) {
+			secrets = append(secrets, e.Name)
+		}
+	}
+	graph, err := flow.New([]*plan.Plan{r.plan}, names, func(_ int, e *plan.Entry) []string {
+		if selected, ran := r.selected[e]; ran {
+			return selected
+		}
+		return secrets // Of what it might have matched, only these matter.
+	}, budget)
+	if err != nil {
+		return
+	}
+	flows := flow.NewSecrecy(graph)
+	for _, name := range secrets {
+		flows.AddSecret(graph.Resource(name, nil))
+	}
+	for _, q := range r.plan.Requirements {
+		if q.APIVersion == "v1" && q.Kind == "Secret" {
+			flows.Add(flow.At(plan.Required, value.Fields(q.Name)))
+		}
+	}
+	flows.AddSecretsIn(flow.At(plan.XR, nil), r.xr.observed)
+	flows.AddSecretsIn(flow.At(plan.Context, nil), r.arena.Adopt(value.Encoded(r.req.Context)))
+	flows.AddSecretsIn(flow.At(plan.Required, nil), r.requiredLists())
+	if flows.Spread() == nil {
+		c.graph, c.flows = graph, flows
+	}
+}
+
+// flowAt returns the flow of a node, or nil.
+func (c *secrecy) flowAt(node string, at place) *flow.Flow {
+	if c.flows == nil {
+		return nil
+	}
+	key := flow.Key{Place: node}
+	if at.via != nil {
+		key.Via = at.via.Place
+	}
+	switch {
+	case at.entry == nil:
+	case at.entry.Select != nil && at.res != nil:
+		key.Resource = at.res.Name
+	default:
+		key.Resource = at.entry.Name
+	}
+	return c.graph.Find(key)
+}
+
+// carries reports whether the values of a node are secret. A patch to or from any part of a Secret counts.
+func (c *secrecy) carries(node string, at place) bool {
+	f := c.flowAt(node, at)
+	if f == nil || c.flows.Carries(f) {
 		return true
 	}
-	return slices.ContainsFunc(e.Reads(), func(read expr.Read) bool {
-		switch read.Variable {
-		case expr.Self:
-			return r.selfIsSecret()
-		case expr.Each:
-			return r.readsSecret(r.entry.ForEach.In)
-		case expr.Required:
-			return r.requiresSecret(read.Path) || slices.ContainsFunc(reached(r.variable(read.Variable), read.Path), holdsSecret)
-		case expr.Resources, expr.Items:
-			return slices.ContainsFunc(reached(r.variable(read.Variable), read.Path), holdsSecret)
-		case expr.Observed, expr.Desired:
-			return stateReadIsSecret(r.variable(read.Variable), read.Path)
-		default:
-			return false
-		}
+	return f.Role == plan.RolePatch && at.res != nil && c.isSecret[at.res.Name] && (f.Patch.To == plan.Resource || f.Patch.ReadsResource)
+}
+
+// hasSecretKey reports whether the computed keys of a read could be made of something secret.
+func (c *secrecy) hasSecretKey(u *unknown, read expr.Missing) bool {
+	f := c.flowAt(u.node, u.at)
+	return f == nil || slices.ContainsFunc(f.From, func(from flow.Source) bool {
+		return (from.Field.Read == nil || !read.Is(*from.Field.Read)) && c.flows.Covers(from.Address)
 	})
 }
 
-// keysAreSecret reports whether the current entry has a loop whose keys, and so names, could quote a Secret.
-// It is asked while a failure is described, so it must not fail: what cannot be read counts as secret.
-func (r *run) keysAreSecret() bool {
-	if r.entry == nil || r.entry.ForEach == nil {
-		return false
-	}
-	if r.secretKeys == nil {
-		r.owe(lookCost * len(r.roster.all))
-		r.secretKeys = new(true)
-		func() {
-			defer value.Catch(new(error))
-			*r.secretKeys = r.readsSecret(r.entry.ForEach.In) || r.readsSecret(r.entry.ForEach.Key)
-		}()
-	}
-	return *r.secretKeys
+func (c *secrecy) hasSecretKeys(loop string) bool {
+	return c.flows == nil || c.flows.HasSecretKeys(loop)
 }
 
-// selfIsSecret reports whether the current resource is a Secret, or is meant to be one.
-func (r *run) selfIsSecret() bool { return IsSecret(r.res.observed) || IsSecret(r.res.Object) }
-
-// requiresSecret reports whether a path into required could lead to a requirement that asks for Secrets.
-func (r *run) requiresSecret(path value.Path) bool {
-	return slices.ContainsFunc(r.plan.Requirements, func(q plan.Requirement) bool {
-		return q.APIVersion == "v1" && q.Kind == secretKind.kind && (len(path) == 0 || path[0].Field == q.Name)
-	})
-}
-
-// reached returns the members of a collection that a path into it could lead through.
-func reached(collection value.Value, path value.Path) []value.Member {
-	if len(path) == 0 {
-		return collection.Members()
+// nameOf returns a resource's name, or that of its loop if the item's key is secret.
+func (r *run) nameOf(res *resource) string {
+	for i := 1; i < len(res.Name); i++ {
+		if res.Name[i] != '-' {
+			continue
+		}
+		loop := res.Name[:i]
+		if slices.ContainsFunc(r.plan.Named(loop), func(e *plan.Entry) bool { return e.ForEach != nil }) && r.secrets().hasSecretKeys(loop) {
+			return loop
+		}
 	}
-	return []value.Member{{Value: collection.Field(path[0].Field)}}
-}
-
-// holdsSecret reports whether a member is a Secret, or a list with one.
-func holdsSecret(m value.Member) bool {
-	return IsSecret(m.Value) || m.Value.Kind() == value.List && slices.ContainsFunc(m.Value.Members(), holdsSecret)
-}
-
-// stateReadIsSecret is true unless the path leads into the object of a resource that is no Secret.
-func stateReadIsSecret(state value.Value, path value.Path) bool {
-	depth := 2 // composite.resource
-	if len(path) > 0 && path[0].Field == "resources" {
-		depth = 3 // resources.NAME.resource
-	}
-	if len(path) < depth || path[depth-1].Field != "resource" {
-		return true
-	}
-	object, _ := state.Get(path[:depth]) // What cannot be reached is no Secret.
-	return IsSecret(object)
+	return res.Name
 }

@@ -1,43 +1,75 @@
 package compose
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// What a transform costs by itself, and for a byte of text and of a container.
-const (
-	transformCost     = 200
-	textByteCost      = 4
-	containerByteCost = 30
-)
-
-// readable returns what a location holds for patches to read.
-func (r *run) readable(l plan.Location) value.Value {
-	switch l {
-	case plan.XR:
-		return r.xr
-	case plan.Resource:
-		return r.res.observed
-	case plan.Environment:
-		return r.context.Field(EnvironmentKey)
+// produce returns the value that the patch is to write, or else why it has none.
+func (s scope) produce() (v value.Value, absent absence, err error) {
+	p := s.patch
+	switch {
+	case p.Source != nil:
+		if v, absent, err = s.readSource(p.Source); err != nil {
+			err = s.fail(p.Place, err)
+		}
+	case p.Expression != nil:
+		v, absent, err = s.eval(p.Expression)
+	case p.Value != nil:
+		v = s.arena.Adopt(*p.Value)
 	default:
-		return r.context
+		v, absent, err = s.combine()
 	}
+	if err != nil || len(p.Transforms) == 0 && p.Default == nil && p.Expression == nil && s.tracer == nil {
+		return v, absent, err
+	}
+	last := p.Expression
+	if n := len(p.Transforms); n > 0 {
+		last = p.Transforms[n-1].Expression
+	}
+	v, absent, failed := s.refine(v, absent, refinement{p.Default, p.Transforms, p.Required && last != nil, s.tracer.patchTrace()})
+	if failed != nil {
+		err = s.failOnValues(failed.place(p.Place), p.Place, failed.err)
+	}
+	return v, absent, err
 }
 
-func (r *run) read(from value.Value, path *plan.Path) (value.Value, error) {
-	var v value.Value
+// readSource reads one of the patch's field paths.
+func (s scope) readSource(path *plan.Path) (value.Value, absence, error) {
+	p, from := s.patch, s.context
+	switch p.From {
+	case plan.XR:
+		from = s.xr.observed
+	case plan.Resource:
+		from = s.res.observed
+	default:
+		if mark, ok := marksIn(&s.marks.forPaths, p.From).Overlapping(path.Segments); ok && path.Err == nil {
+			return value.Value{}, absence{unknown: s.unknownPath(path, asUnknown(mark))}, nil
+		}
+		if p.From == plan.Environment {
+			from = from.Field(plan.EnvironmentKey)
+		}
+	}
+	v, err := s.read(from, path, p.Required)
+	return v, absence{source: path.Text}, err
+}
+
+// read follows a field path. With needsAll, a wildcard gives nothing unless each item has the rest of the path.
+func (r *run) read(from value.Value, path *plan.Path, needsAll bool) (v value.Value, err error) {
 	cost := segmentCost * len(path.Segments)
 	if !path.Plain {
 		cost += from.ScanCost(path.Segments)
 	}
-	err := r.budget.Spend(cost)
-	if err == nil {
-		v, err = path.Read(from)
+	switch err = r.budget.Spend(cost); {
+	case err != nil:
+	case path.Err != nil:
+		err = path.Err
+	case needsAll && !path.Plain:
+		v, err = from.GetAll(path.Segments)
+	default:
+		v, err = from.Get(path.Segments)
 	}
 	if err != nil {
 		return value.Value{}, fmt.Errorf("cannot read %.300s: %w", path.Text, err)
@@ -45,79 +77,57 @@ func (r *run) read(from value.Value, path *plan.Path) (value.Value, error) {
 	return v, nil
 }
 
-// readSource reads a patch's field, and says what it means if that has no value.
-func (r *run) readSource(from plan.Location, path *plan.Path) (value.Value, gap, error) {
-	v, err := r.read(r.readable(from), path)
-	if !v.Exists() && r.unknown.Exists() && r.isUnknown(from, path.Segments) {
-		return v, gap{kind: unknownValue, detail: brief(path.Text) + " comes from an expression that is not known yet"}, err
-	}
-	return v, gap{detail: path.Text}, err
-}
-
-// produce returns the value that a patch is to write, or else why it has none.
-func (r *run) produce(p *plan.Patch) (v value.Value, lack gap, err error) {
-	switch {
-	case p.Source != nil:
-		if v, lack, err = r.readSource(p.From, p.Source); err != nil {
-			err = r.fail(p.Place, err)
-		}
-	case p.Expression != nil:
-		v, lack, err = r.evalSource(p.Expression)
-	case p.Value != nil:
-		v = r.arena.Adopt(*p.Value)
-	default:
-		v, lack, err = r.combine(p)
-	}
-	if err != nil {
-		return v, lack, err
-	}
-	if len(p.Transforms) == 0 && p.Default == nil && r.patchTrace == nil {
-		return v, lack, nil
-	}
-	v, lack, failure := r.refine(v, lack, refinement{fallback: p.Default, transforms: p.Transforms, trace: r.patchTrace})
-	if failure != nil {
-		err = r.failTransform(p.Place, failure, r.patchReadsSecret(p))
-	}
-	return v, lack, err
-}
-
-func (r *run) combine(p *plan.Patch) (value.Value, gap, error) {
+func (s scope) combine() (value.Value, absence, error) {
+	p := s.patch
 	var scratch [8]value.Value
 	values := scratch[:0]
+	// A missing variable is an answer only if no other is unknown.
+	var missing *absence
 	for i := range p.Combine.Variables {
 		variable := &p.Combine.Variables[i]
 		place := func() string { return fmt.Sprintf("%s.combine.variables[%d]", p.Place, i) }
-		v, lack, err := r.readSource(p.From, variable.Source)
-		if err = cmp.Or(err, r.budget.Spend(patchCost)); err != nil {
-			return v, gap{}, r.fail(place(), err)
+		s.charge(patchCost)
+		v, absent, err := s.readSource(variable.Source)
+		if missing != nil && absent.unknown == nil {
+			continue
 		}
-		v, lack, failure := r.refine(v, lack, refinement{variable.Default, variable.Transforms, variable.Printed, nil})
-		if failure != nil {
-			return v, lack, r.failTransform(place(), failure, r.patchReadsSecret(p))
+		if err != nil {
+			return v, absent, s.fail(place(), err)
 		}
-		if !v.Exists() {
-			return v, lack, nil
+		v, absent, failed := s.refine(v, absent, refinement{variable.Default, variable.Transforms, variable.Printed, nil})
+		switch {
+		case failed != nil:
+			return v, absent, s.failOnValues(failed.place(place()), p.Place, failed.err)
+		case absent.unknown != nil, !v.Exists() && s.marks.forPaths.IsEmpty():
+			return v, absent, nil
+		case !v.Exists():
+			missing = new(absent)
+			continue
 		}
-		if err := r.chargeFor(v); err != nil {
-			return v, lack, r.fail(place(), err)
+		if err := s.chargeFor(v); err != nil {
+			return v, absent, s.fail(place(), err)
 		}
-		if values = append(values, v); r.patchTrace != nil {
-			r.patchTrace.Variables = append(r.patchTrace.Variables, v.Freeze())
+		values = append(values, v)
+		if t := s.tracer.patchTrace(); t != nil {
+			t.Variables = append(t.Variables, v.Freeze())
 		}
 	}
-	v, err := p.Combine.Format.Print(values, &r.budget)
+	if missing != nil {
+		return value.Value{}, *missing, nil
+	}
+	v, err := p.Combine.Format.Print(values, &s.budget)
 	if err != nil {
-		err = r.fail(p.Place+".combine.string.fmt", concealIf(r.patchReadsSecret(p), err))
+		err = s.failOnValues(p.Place+".combine.string.fmt", p.Place, err)
 	}
-	return v, gap{}, err
+	return v, absence{}, err
 }
 
 // A refinement is what happens to a source's value before it is used.
 type refinement struct {
 	fallback   *value.Value
 	transforms []plan.Transform
-	// refusesNull makes a null result a missing source.
-	refusesNull bool
+	// rejectsNull makes a null result a missing source.
+	rejectsNull bool
 	trace       *PatchTrace
 }
 
@@ -127,78 +137,64 @@ type transformFailure struct {
 	err   error
 }
 
-func (r *run) failTransform(place string, failure *transformFailure, secret bool) error {
-	return r.fail(fmt.Sprintf("%s.transforms[%d]", place, failure.index), concealIf(secret, failure.err))
+func (f *transformFailure) place(in string) string {
+	return fmt.Sprintf("%s.transforms[%d]", in, f.index)
 }
 
-// refine transforms a source's value, which is absent for the given reason. The default stands in for that, and for a
-// null that turns out to be a missing source.
-func (r *run) refine(v value.Value, lack gap, how refinement) (value.Value, gap, *transformFailure) {
+// refine transforms a source's value, which is absent for the given reason. The default stands in for that, unless it
+// is a mark, and for a null that turns out to be a missing source.
+func (s scope) refine(v value.Value, absent absence, how refinement) (value.Value, absence, *transformFailure) {
 	if v.Exists() {
-		out, why, failure := r.transform(v, how)
-		if out.Exists() || failure != nil || why.kind != nullValue {
-			return out, why, failure
+		out, why, failed := s.transform(v, how)
+		if out.Exists() || failed != nil || why.kind != nullValue {
+			return out, why, failed
 		}
-		lack.kind = nullValue
+		absent.kind = nullValue
 	}
-	if how.fallback == nil {
-		return value.Value{}, lack, nil
+	if how.fallback == nil || absent.unknown != nil && (absent.unknown.marked || absent.unknown == s.doubt) {
+		return value.Value{}, absent, nil
 	}
 	if how.trace != nil {
 		how.trace.Defaulted = true
 	}
-	return r.transform(r.arena.Adopt(*how.fallback), how)
+	return s.transform(s.arena.Adopt(*how.fallback), how)
 }
 
-func (r *run) transform(v value.Value, how refinement) (value.Value, gap, *transformFailure) {
+func (s scope) transform(v value.Value, how refinement) (value.Value, absence, *transformFailure) {
 	if how.trace != nil {
 		how.trace.Input, how.trace.Transforms = v.Freeze(), nil
 	}
 	for i := range how.transforms {
 		t := &how.transforms[i]
 		if v.IsNil() && !t.TakesNull {
-			return value.Value{}, gap{kind: nullValue}, nil
+			return value.Value{}, absence{kind: nullValue}, nil
 		}
-		out, lack, err := r.runTransform(t, v)
+		out, absent, err := s.runTransform(t, v)
 		if err != nil {
-			return value.Value{}, lack, &transformFailure{i, err}
+			return value.Value{}, absent, &transformFailure{i, err}
 		}
 		if !out.Exists() {
-			return out, lack, nil
+			return out, absent, nil
 		}
-		if v = r.arena.Adopt(out); how.trace != nil {
+		if v = s.arena.Adopt(out); how.trace != nil {
 			how.trace.Transforms = append(how.trace.Transforms, TransformTrace{Type: t.Type, Result: v.Freeze()})
 		}
 	}
-	if v.IsNil() && how.refusesNull {
-		return value.Value{}, gap{kind: nullValue}, nil
+	if v.IsNil() && how.rejectsNull {
+		return value.Value{}, absence{kind: nullValue}, nil
 	}
-	return v, gap{}, nil
+	return v, absence{}, nil
 }
 
-func (r *run) runTransform(t *plan.Transform, in value.Value) (out value.Value, lack gap, err error) {
+func (s scope) runTransform(t *plan.Transform, in value.Value) (out value.Value, absent absence, err error) {
 	if t.Expression != nil {
-		r.input = in
-		result, err := t.Expression.Eval(r.variables, &r.budget)
-		return result.Value, gapOf(t.Expression, result), err
+		return s.evalOn(t.Expression, in)
 	}
-	if err = r.chargeFor(in); err == nil {
-		out, err = t.Run(in, &r.budget)
+	if err = s.chargeFor(in); err == nil {
+		out, err = t.Run(in, &s.budget)
 	}
 	if err == nil {
-		err = r.budget.Fits(out.Size())
+		err = s.budget.Fits(out.Size())
 	}
-	return out, gap{}, err
-}
-
-// chargeFor pays for one pass over a value, and refuses one that is past the limits.
-func (r *run) chargeFor(v value.Value) error {
-	size, rate := v.Size(), textByteCost
-	if v.IsContainer() {
-		rate = containerByteCost
-	}
-	if err := r.budget.Fits(size); err != nil {
-		return err
-	}
-	return r.budget.Spend(transformCost + rate*size)
+	return out, absence{}, err
 }

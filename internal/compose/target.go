@@ -1,216 +1,141 @@
 package compose
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
-	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-
 	"github.com/function-patchwork/function-patchwork/internal/limit"
-	"github.com/function-patchwork/function-patchwork/internal/managed"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-const (
-	// segmentCost is what it costs to follow one segment of a path.
-	segmentCost = 50
-	// liveByteCost is what telling the live part costs for a byte of a resource.
-	liveByteCost = 40
-	// heldByteCost is the charge for a byte that stays until the run ends, which bounds those to 125 MB.
-	heldByteCost = 8
-)
+// A write is a value that a patch has written to the XR or a resource.
+type write struct {
+	path  value.Path
+	value value.Value
+	// previous is the resource's lastWrite before this one.
+	previous int
+}
 
-// writable returns the document that a location's patches write to.
-func (r *run) writable(l plan.Location) *value.Value {
-	switch l {
+// target returns the resource that the patch writes to, or nil for the environment and the context.
+func (s scope) target() *resource {
+	switch s.patch.To {
 	case plan.XR:
-		return &r.rsp.Composite.Object
-	case plan.Resource:
-		return &r.res.Object
-	case plan.Environment:
-		slot, _ := r.arena.Slot(&r.context, environmentPath) // The context is an object, so there is a way.
-		return slot
-	case plan.SecretRef:
-		return &r.secretRef
+		return &s.xr
+	case plan.Resource, plan.SecretRef:
+		return s.res
 	default:
-		return &r.context
+		return nil
 	}
 }
 
-// targets returns the plain paths that a patch's target stands for now, using one for a path that is plain already.
-func (r *run) targets(p *plan.Patch, one *[1]value.Path) ([]value.Path, error) {
-	switch path := p.Target; {
+// document returns what the patch writes to.
+func (s scope) document() *value.Value {
+	if res := s.target(); res != nil {
+		return &res.Object
+	}
+	if s.patch.To == plan.Environment {
+		return s.environment()
+	}
+	return &s.context
+}
+
+// targetPaths returns the plain paths that the patch's target stands for now. It uses one for a path that is plain.
+func (s scope) targetPaths(one *[1]value.Path) ([]value.Path, error) {
+	path := s.patch.Target
+	switch {
 	case path.Err != nil:
 		return nil, path.Err
 	case len(path.Segments) == 0:
 		return nil, nil
 	case path.Plain:
 		one[0] = path.Segments
-		return one[:], r.budget.Spend(segmentCost * len(path.Segments))
+		return one[:], s.budget.Spend(segmentCost * len(path.Segments))
 	}
-	doc := *r.writable(p.To)
-	if err := r.budget.Spend(doc.ScanCost(p.Target.Segments) * len(p.Target.Segments)); err != nil {
+	doc := *s.document()
+	if err := s.budget.Spend(doc.ScanCost(path.Segments) * len(path.Segments)); err != nil {
 		return nil, err
 	}
-	return doc.Expand(p.Target.Segments)
+	return doc.Expand(path.Segments)
 }
 
-// write writes a patch's own value.
-func (r *run) write(p *plan.Patch, v value.Value) error {
-	if p.To == plan.SecretRef && (v.Kind() != value.String || !namesSecret(p)) {
-		r.traceSkip("only text that is written to name or namespace counts")
+// dormantPaths is targetPaths for a patch that has no value of its own. Working Compositions have such patches with
+// bad targets, so only a limit is an error.
+func (s scope) dormantPaths(one *[1]value.Path) ([]value.Path, error) {
+	paths, err := s.targetPaths(one)
+	if s.patch.Target.Err == nil && errors.Is(err, limit.ErrExceeded) {
+		return nil, s.failToWrite(err)
+	}
+	return paths, nil
+}
+
+func (s scope) failToWrite(err error) error {
+	return s.fail(s.patch.Place, fmt.Errorf("cannot write %.300s: %w", s.patch.Target.Text, err))
+}
+
+// write writes the patch's own value.
+func (s scope) write(v value.Value) error {
+	p, res := s.patch, s.target()
+	if p.To == plan.SecretRef && (v.Kind() != value.String || !p.NamesSecret()) {
+		s.tracer.skipPatch("only text that is written to name or namespace counts", nil)
 		return nil
 	}
 	var one [1]value.Path
-	v, how := v.Freeze(), p.MergeOptions
-	how.KeepTarget = how.KeepTarget || r.retired
-	targets, err := r.targets(p, &one)
-	if err == nil && len(targets) > 0 {
-		err = r.admit(v, len(targets[0]))
+	v = v.Freeze()
+	paths, err := s.targetPaths(&one)
+	if err == nil && len(paths) > 0 {
+		err = s.admit(v, len(paths[0]))
 	}
-	for i := 0; i < len(targets) && err == nil; i++ {
-		if !r.yields(p, targets[i]) {
-			err = r.put(p, targets[i], v, p.Merges, how)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		if s.yields(paths[i]) {
+			continue
+		}
+		err = s.put(paths[i], v, p.Merges)
+		switch {
+		case res != nil:
+			s.writes = append(s.writes, write{paths[i], v, res.lastWrite})
+			res.lastWrite = len(s.writes)
+		case !p.Merges:
+			s.marks.clear(p.To, paths[i])
 		}
 	}
 	switch {
 	case err != nil:
-		return r.failWrite(p, err)
-	case len(targets) == 0:
-		r.traceSkip("toFieldPath stands for no field")
-	case p.OutsideStatus() && !r.hasCondition(r.xr, "Ready"):
-		r.say(fnv1.Severity_SEVERITY_WARNING, fmt.Sprintf("%s: Crossplane stores only the XR's status, so only later steps can see what is written to %.300s", p.Place, p.Target.Text))
+		return s.failToWrite(err)
+	case len(paths) == 0:
+		s.tracer.skipPatch("toFieldPath stands for no field", nil)
+	case p.OutsideStatus() && !s.saysReady(s.xr.observed):
+		scope{run: s.run}.warn(p.Place, "Crossplane stores only the XR's status, so only later steps can see what is written to "+brief(p.Target.Text))
 	}
 	return nil
 }
 
-// yields reports whether a patch leaves one of its targets as it is.
-func (r *run) yields(p *plan.Patch, path value.Path) bool {
-	if r.retired && !p.Merges {
-		if written, _ := r.writable(p.To).Get(path); written.Exists() {
+// yields reports whether the patch leaves one of its targets as it is.
+func (s scope) yields(path value.Path) bool {
+	if s.mode == retaining && !s.patch.Merges {
+		if written, _ := s.document().Get(path); written.Exists() {
 			return true
 		}
 	}
-	return p.Once && !r.observedAt(p, path).IsNil()
-}
-
-func (r *run) failWrite(p *plan.Patch, err error) error {
-	return r.fail(p.Place, fmt.Errorf("cannot write %.300s: %w", p.Target.Text, err))
-}
-
-// failUnlessDormant ignores what is wrong with the target of a patch that has no value for it, but for a limit.
-func (r *run) failUnlessDormant(p *plan.Patch, err error) error {
-	if p.Target.Err == nil && errors.Is(err, limit.ErrExceeded) {
-		return r.failWrite(p, err)
-	}
-	return nil
-}
-
-// admit refuses a value that cannot go into a response, below this many levels.
-func (r *run) admit(v value.Value, levels int) error {
-	if levels > limit.Depth {
-		return limit.ErrTooDeep
-	}
-	if err := r.budget.Fits(v.Size()); err != nil {
-		return err
-	}
-	return v.Check(limit.Depth - levels)
+	return s.patch.Once && !s.observedAt(path).IsNil()
 }
 
 // put writes or merges at one plain path. A Secret's name and namespace are always replaced.
-func (r *run) put(p *plan.Patch, path value.Path, v value.Value, merge bool, how value.MergeOptions) error {
-	if err := r.budget.Spend(segmentCost*len(path) + heldByteCost*v.Size()); err != nil {
+func (s scope) put(path value.Path, v value.Value, merge bool) (err error) {
+	if err := s.budget.Spend(segmentCost*len(path) + heldByteCost*v.Size()); err != nil {
 		return err
 	}
-	merge = merge && p.To != plan.SecretRef
-	if r.patchTrace != nil {
-		r.patchTrace.Merged, r.patchTrace.Writes = merge, append(r.patchTrace.Writes, Write{Path: path, Value: v, Result: v})
+	p, doc := s.patch, s.document()
+	if p.To == plan.Resource && reachesOwnAnnotations(path) {
+		defer s.restoreOwnAnnotations(ownAnnotationsOf(*doc))
 	}
-	if merge {
-		err := r.arena.Merge(r.writable(p.To), path, v, how, &r.budget)
-		r.traceMerged(p.To)
-		return err
+	if merge = merge && p.To != plan.SecretRef; merge {
+		how := p.MergeOptions
+		how.KeepTarget = how.KeepTarget || s.mode == retaining
+		err = s.arena.Merge(doc, path, v, how, &s.budget)
+	} else {
+		err = s.arena.Set(doc, path, v)
 	}
-	return r.arena.Set(r.writable(p.To), path, v)
-}
-
-// observedAt returns what is observed at a place that a patch writes to. The environment has nothing observed.
-func (r *run) observedAt(p *plan.Patch, path value.Path) value.Value {
-	var observed value.Value
-	switch p.To {
-	case plan.XR, plan.Resource:
-		observed = r.readable(p.To)
-	case plan.SecretRef:
-		if secret := r.roster.byName[r.secretKey()]; secret != nil && namesSecret(p) {
-			observed = secret.observed.Field("metadata")
-		}
-	default:
-	}
-	v, _ := observed.Get(path) // A field that cannot be reached has no value.
-	return v
-}
-
-// writeObserved writes the observed value to each target that has one, and returns whether all do.
-func (r *run) writeObserved(p *plan.Patch) (bool, error) {
-	var one [1]value.Path
-	targets, err := r.targets(p, &one)
-	if err != nil {
-		return false, r.failUnlessDormant(p, err)
-	}
-	whole := len(targets) > 0
-	for _, path := range targets {
-		if observed := r.observedAt(p, path); observed.IsNil() {
-			whole = false
-		} else if err := cmp.Or(r.admit(observed, len(path)), r.put(p, path, observed, false, value.MergeOptions{})); err != nil {
-			return false, r.failWrite(p, err)
-		}
-	}
-	return whole, nil
-}
-
-// writeLive writes the live value to each target that has one, so that the field survives a patch without a value.
-// It returns whether any has.
-func (r *run) writeLive(p *plan.Patch) (bool, error) {
-	if p.OutsideStatus() {
-		return false, nil
-	}
-	var one [1]value.Path
-	targets, err := r.targets(p, &one)
-	if err != nil {
-		return false, r.failUnlessDormant(p, err)
-	}
-	wrote := false
-	for _, path := range targets {
-		live, err := r.liveAt(p, path)
-		if err == nil && !live.IsNil() {
-			how := value.MergeOptions{KeepTarget: true, AppendLists: p.MergeOptions.AppendLists, Idempotent: true}
-			wrote, err = true, cmp.Or(r.admit(live, len(path)), r.put(p, path, live, p.Merges, how))
-		}
-		if err != nil {
-			return false, r.failWrite(p, err)
-		}
-	}
-	return wrote, nil
-}
-
-// liveAt is observedAt less what others have written, which declaring would take over from them.
-func (r *run) liveAt(p *plan.Patch, path value.Path) (value.Value, error) {
-	observed := r.observedAt(p, path)
-	if observed.IsNil() || p.To == plan.SecretRef {
-		return observed, nil
-	}
-	live, manager := &r.liveXR, managed.CompositeManager
-	if p.To == plan.Resource {
-		live, manager = &r.res.live, managed.ComposedManager
-	}
-	if !live.Exists() {
-		if err := r.budget.Spend(liveByteCost * r.readable(p.To).Size()); err != nil {
-			return value.Value{}, err
-		}
-		*live = managed.Live(r.readable(p.To), manager).Freeze()
-	}
-	v, _ := live.Get(path) // As in observedAt.
-	return v, nil
+	s.tracer.write(*doc, path, v, merge)
+	return err
 }

@@ -1,40 +1,143 @@
 package compose
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/function-patchwork/function-patchwork/internal/expr"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
-	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// The environment and the context have no live values to fall back on. So a field of theirs that an unknown expression
-// did not write is noted, and a later patch that finds it missing is unknown too, and strips no live field.
+// An unknown is why a value or an answer is not known. Every reader meets the same one, by whatever route: as a read
+// that finds nothing, as a mark, or as the doubt of its scope. effects.go has what it does, and reasons.go its words.
+type unknown struct {
+	at place
+	// reads are those of an expression that found nothing, and node is the place of the plan's node that it belongs to.
+	reads []expr.Missing
+	node  string
+	// reason stands in for reads where there are none.
+	reason string
+	// cause is the first unknown of those that have led to this one, if any have.
+	cause *unknown
 
-// noteUnknown notes that a patch could not write to a path.
-func (r *run) noteUnknown(l plan.Location, path value.Path) {
-	if fields := fieldsInContext(l, path); len(fields) > 0 {
-		_ = r.arena.Set(&r.unknown, fields, value.NewBool(true)) // It fails below a field that is noted already.
+	// waitsFor has the resources that have yet to give the value, and ordinary says that nothing else is missing.
+	waitsFor []awaited
+	ordinary bool
+	// marked says that it was met as a mark, for which no default stands in.
+	marked bool
+	// required says that it is only a Required source that is missing. Unlike other unknowns, that removes no field.
+	required bool
+	// reported says that a result tells of it already.
+	reported bool
+}
+
+// An awaited is a composed resource, or all the items of a loop.
+type awaited struct {
+	Name   string `json:"name"`
+	IsLoop bool   `json:"loop,omitempty"`
+}
+
+// maxAwaited bounds what one unknown waits for, as marks hand that on.
+const maxAwaited = 64
+
+// Error makes an unknown fit for a mark. Results use run.explain.
+func (u *unknown) Error() string { return u.at.path + " is not known" }
+
+func (u *unknown) root() *unknown { return cmp.Or(u.cause, u) }
+
+// awaits reports whether the value cannot be known until a resource exists, so that holding that back would never end.
+func (u *unknown) awaits(res *resource) bool {
+	return slices.Contains(u.waitsFor, awaited{Name: res.Name}) ||
+		res.loop != nil && slices.Contains(u.waitsFor, awaited{Name: res.loop.Name, IsLoop: true})
+}
+
+func (u *unknown) await(more ...awaited) {
+	for _, a := range more {
+		if len(u.waitsFor) < maxAwaited && !slices.Contains(u.waitsFor, a) {
+			u.waitsFor = append(u.waitsFor, a)
+		}
 	}
 }
 
-// isUnknown reports whether a path leads to, through or above a field that is noted.
-func (r *run) isUnknown(l plan.Location, path value.Path) bool {
-	fields := fieldsInContext(l, path)
-	noted, throughNote := r.unknown.Get(fields)
-	return len(fields) > 0 && (noted.Exists() || throughNote != nil)
+func (s scope) unknownBecause(path, reason string) *unknown {
+	s.charge(resultCost)
+	return &unknown{at: s.place(path), reason: reason}
 }
 
-// fieldsInContext returns a path from the root of the context, as far as it goes through fields. It returns none for
-// a location that is not in the context.
-func fieldsInContext(l plan.Location, path value.Path) value.Path {
-	if end := slices.IndexFunc(path, func(s value.Segment) bool { return s.Type != value.SegmentField }); end >= 0 {
-		path = path[:end]
+// unknownAbsence makes an unknown of an absence, for a reader that needs a value.
+func (s scope) unknownAbsence(path string, absent absence) *unknown {
+	if absent.unknown != nil {
+		return absent.unknown
 	}
-	switch {
-	case l == plan.Environment && len(path) > 0:
-		return slices.Concat(environmentPath, path)
-	case l == plan.Context:
-		return path
+	return s.unknownBecause(path, absent.String())
+}
+
+// unknownReads returns the unknown of an expression.
+func (s scope) unknownReads(e *plan.Expression, reads []expr.Missing) *unknown {
+	u := s.unknownBecause(e.Place, "")
+	u.reads, u.node, u.ordinary = reads, s.nodeOf(e), true
+	for _, read := range reads {
+		mark, isMark := read.Mark.(*unknown) //nolint:errorlint // Marks are never wrapped.
+		switch {
+		case isMark:
+			s.charge(segmentCost * len(mark.waitsFor))
+			u.await(mark.waitsFor...)
+			// That items and required are not known yet is no more than a missing field.
+			byName := read.Variable == expr.Items || read.Variable == expr.Required
+			u.marked = u.marked || !byName || mark.marked
+			u.ordinary = u.ordinary && read.Variable == expr.Items
+			u.cause = cmp.Or(u.cause, mark.root())
+		case read.Variable == expr.Self:
+			u.await(awaited{Name: s.res.Name})
+		case read.Variable == expr.Resources:
+			u.await(awaited{Name: read.Name})
+		case read.Variable == expr.Items && s.loops.items.Field(read.Name).Exists():
+			u.await(awaited{Name: read.Name, IsLoop: true})
+		default:
+			u.ordinary = false
+		}
 	}
-	return nil
+	return u
+}
+
+// unknownPath returns the unknown of a field path that meets a mark.
+func (s scope) unknownPath(path *plan.Path, mark *unknown) *unknown {
+	u := s.unknownBecause(s.patch.Place, "")
+	u.reads, u.cause, u.waitsFor, u.marked = []expr.Missing{{Read: brief(path.Text), Mark: mark}}, mark.root(), mark.waitsFor, true
+	return u
+}
+
+// An absence is why a source has no value. Unless it is unknown, that is an answer.
+type absence struct {
+	kind absenceKind
+	// source is a field path or an expression.
+	source  string
+	unknown *unknown
+}
+
+type absenceKind uint8
+
+const (
+	missingField absenceKind = iota
+	emptyOptional
+	nullValue
+	missingDetail
+	noResource
+)
+
+// String describes an absence that is not unknown.
+func (a absence) String() string {
+	switch a.kind {
+	case emptyOptional:
+		return brief(a.source) + " gives no value"
+	case nullValue:
+		return cmp.Or(brief(a.source), "the value") + " is null where something else is needed"
+	case missingDetail:
+		return fmt.Sprintf("the resource's connection details have no key %.253q", a.source)
+	case noResource:
+		return notYet
+	default:
+		return brief(a.source) + " is not set"
+	}
 }

@@ -1,51 +1,54 @@
 package compose
 
 import (
-	"fmt"
-
 	"github.com/function-patchwork/function-patchwork/internal/expr"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/protocol"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// globals are the variables that no document holds as they are. Each is made when it is first read.
-type globals struct {
-	resources, required, items, observed, desired, secrets value.Value
+// variables gives expressions what they read.
+type variables struct {
+	// scope is that of the expression at work, and input the value of its transform.
+	scope scope
+	input value.Value
+	// No document holds these as they are. Each is made when it is first read.
+	resources, observed, desired, secrets value.Value
 }
 
-// variable gives expressions their variables, as they are at this moment.
-func (r *run) variable(v expr.Variable) value.Value {
-	g := &r.globals
+// Variable returns a variable as it is at this moment.
+func (vs *variables) Variable(v expr.Variable) (value.Value, *expr.Marks) {
+	s := &vs.scope
 	switch v {
 	case expr.XR:
-		return r.xr
+		return s.xr.observed, nil
 	case expr.Environment:
-		return r.readable(plan.Environment)
+		return s.context.Field(plan.EnvironmentKey), marksIn(&s.marks.forExpressions, plan.Environment)
 	case expr.Context:
-		return r.context
+		return s.context, &s.marks.forExpressions
 	case expr.Self:
-		return r.res.observed
+		return s.res.observed, nil
 	case expr.Each:
-		return r.item.variable()
+		return s.item.variable(), s.item.marks
 	case expr.Value:
-		return r.input
+		return vs.input, nil
 	case expr.Items:
-		return once(&g.items, func() value.Value { return value.NewObject() })
+		return once(&s.loops.items, func() value.Value { return value.NewObject() }), &s.loops.marks
 	case expr.Required:
-		return once(&g.required, r.answersOfStep)
+		return s.requiredLists(), &s.required.marks
 	case expr.Resources:
-		return once(&g.resources, func() value.Value {
-			return byName(r.req.Observed.Resources, func(source *protocol.Resource) value.Value { return r.roster.byName[source.Name].observed })
-		})
+		return once(&vs.resources, func() value.Value {
+			return byName(s.req.Observed.Resources, func(source *protocol.Resource) value.Value { return s.resources.byName[source.Name].observed })
+		}), nil
 	case expr.Secrets:
-		return once(&g.secrets, func() value.Value { return byName(r.req.Observed.Resources, detailsOf) })
+		return once(&vs.secrets, func() value.Value { return byName(s.req.Observed.Resources, detailsOf) }), nil
 	case expr.Observed:
-		return once(&g.observed, func() value.Value { return r.stateValue(&r.req.Observed) })
+		return once(&vs.observed, func() value.Value { return s.stateValue(&s.req.Observed) }), nil
 	case expr.Desired:
-		return once(&g.desired, func() value.Value { return r.stateValue(&r.req.Desired) })
+		return once(&vs.desired, func() value.Value { return s.stateValue(&s.req.Desired) }), nil
+	default:
+		return value.Value{}, nil
 	}
-	return value.Value{}
 }
 
 func once(v *value.Value, build func() value.Value) value.Value {
@@ -63,13 +66,17 @@ func byName(resources []protocol.Resource, valueOf func(*protocol.Resource) valu
 	return value.NewObject(fields...)
 }
 
-// detailsOf returns a resource's connection details as an object of texts.
+// detailsOf returns a resource's connection details as an object of strings.
 func detailsOf(source *protocol.Resource) value.Value {
 	var fields []value.Member
 	for key, text := range source.Details() {
-		fields = append(fields, value.Member{Key: key, Value: value.NewString(text)})
+		fields = append(fields, textField(key, text))
 	}
 	return value.NewObject(fields...)
+}
+
+func textField(key, text string) value.Member {
+	return value.Member{Key: key, Value: value.NewString(text)}
 }
 
 // stateValue returns a State message in the shape that package expr expects.
@@ -85,51 +92,4 @@ func (r *run) stateValue(state *protocol.State) value.Value {
 		value.Member{Key: "composite", Value: message(&state.Composite)},
 		value.Member{Key: "resources", Value: byName(state.Resources, message)},
 	)
-}
-
-// eval evaluates an expression. Its error ends the run.
-func (r *run) eval(e *plan.Expression) (expr.Result, error) {
-	result, err := e.Eval(r.variables, &r.budget)
-	if err != nil {
-		return expr.Result{}, r.fail(e.Place, concealIf(r.readsSecret(e), err))
-	}
-	return result, nil
-}
-
-// evalSource evaluates an expression for its value, or else why it has none.
-func (r *run) evalSource(e *plan.Expression) (value.Value, gap, error) {
-	result, err := r.eval(e)
-	return result.Value, gapOf(e, result), err
-}
-
-func gapOf(e *plan.Expression, result expr.Result) gap {
-	if result.Unknown != "" {
-		return gap{unknownValue, result.Unknown, e.Uses().Has(expr.Self)}
-	}
-	return gap{kind: emptyOptional, detail: e.Text()}
-}
-
-// conditionGap is what a patch lacks while a condition over it is not known.
-func conditionGap(e *plan.Expression, unknown string) *gap {
-	if unknown == "" {
-		return nil
-	}
-	return &gap{unknownCondition, unknown, e.Uses().Has(expr.Self)}
-}
-
-// ask evaluates a condition, of which none is true. If the answer is not known, unknown says why.
-func (r *run) ask(e *plan.Expression) (answer bool, unknown string, err error) {
-	if e == nil {
-		return true, "", nil
-	}
-	v, lack, err := r.evalSource(e)
-	switch {
-	case err != nil:
-		return false, "", err
-	case !v.Exists():
-		return false, lack.String(), nil
-	case v.Kind() != value.Bool:
-		return false, "", r.fail(e.Place, fmt.Errorf("must give a boolean, not %s", v.Kind()))
-	}
-	return v.Bool(), "", nil
 }

@@ -187,7 +187,7 @@ func (e *Explanation) finals() []final {
 		add("the XR", spot{rootXR}, valueOf(e.result.XR.Object))
 	}
 	if e.wants("") || written[plan.Environment] {
-		add("the environment", environmentSpot, context.Field(compose.EnvironmentKey))
+		add("the environment", environmentSpot, context.Field(plan.EnvironmentKey))
 	}
 	if e.wants("") || written[plan.Context] {
 		add("the context", spot{rootContext}, context)

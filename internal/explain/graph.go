@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/plan"
 )
 
 // mostLabels is how many fields an edge names.
@@ -69,7 +69,7 @@ func (e *Explanation) nodeOf(s spot) node {
 	switch {
 	case s.under(rootXR):
 		return node{shapeXR, "XR " + e.in.Composition.CompositeType.Kind}
-	case s.under(rootContext, compose.EnvironmentKey):
+	case s.under(rootContext, plan.EnvironmentKey):
 		return node{shapeData, "environment"}
 	case s.under(rootContext):
 		return node{shapeData, "context"}

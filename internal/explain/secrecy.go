@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
@@ -36,7 +36,7 @@ func newSecrecy(e *Explanation) *secrecy {
 	sinks.add(spot{rootDetails})
 	e.eachDocument(func(at spot, doc value.Value) {
 		for _, part := range secretData {
-			if compose.IsSecret(doc) {
+			if kinds.IsSecret(doc) {
 				s.add(slices.Concat(at, part))
 				sinks.add(slices.Concat(at, part))
 			}
@@ -126,7 +126,7 @@ func (e *Explanation) eachDocument(visit func(spot, value.Value)) {
 		}
 		message(spot{rootContext}, req.GetContext())
 		for name, r := range s.Last().Response.GetDesired().GetResources() {
-			if doc := valueOf(r.GetResource().AsMap()); compose.IsSecret(doc) {
+			if doc := valueOf(r.GetResource().AsMap()); kinds.IsSecret(doc) {
 				visit(e.flows.resource(name), doc)
 			}
 		}

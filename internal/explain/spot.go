@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
@@ -23,7 +23,7 @@ const (
 	rootSecretRef = "secretRef"
 )
 
-var environmentSpot = spot{rootContext, compose.EnvironmentKey}
+var environmentSpot = spot{rootContext, plan.EnvironmentKey}
 
 // at follows a path as far as its first index, wildcard or filter: items move, so a list counts as one value.
 func (s spot) at(path value.Path) spot {

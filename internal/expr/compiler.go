@@ -47,8 +47,6 @@ type compiler struct {
 	// locals has the variables of the enclosing macros, each at its slot.
 	locals []local
 	nodes  int
-	// readsLive says that some read so far is of what a later reconcile may fill in.
-	readsLive bool
 	// err is the first mistake. The walk goes on after it, and its result is dropped.
 	err error
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -26,7 +28,7 @@ func (l *list) len() int { return len(l.items) + l.source.value.Len() }
 
 func (l *list) at(f *frame, i int) ref.Val {
 	if l.source.value.Exists() {
-		return f.load(document{l.source.value.Index(i), l.source.shape})
+		return f.load(document{l.source.value.Index(i), l.source.shape, l.source.origin})
 	}
 	return l.items[i]
 }
@@ -86,8 +88,8 @@ func (d *dict) at(f *frame, i int) ref.Val {
 		return d.entries[i].value
 	}
 	m := d.source.value.Members()[i]
-	shape, _ := d.source.shape.member(m.Key)
-	return f.load(document{m.Value, shape})
+	member, _ := d.source.member(m.Key, m.Value)
+	return f.load(member)
 }
 
 // keyKinds may be looked up in a map. A double stands for the int that it equals.
@@ -182,7 +184,24 @@ func (f *frame) equal(a, b ref.Val) bool {
 	case kube.IP, kube.CIDR:
 		return a == b
 	}
+	f.spelled = f.spelled || f.strict && (f.spells(a, b) || f.spells(b, a))
 	return a.Equal(b) == types.True
+}
+
+// spells reports whether a is the text of b, which is a boolean or a number.
+func (f *frame) spells(a, b ref.Val) bool {
+	const longestNumber = 40
+	text, isText := a.(types.String)
+	if !isText || kindOf(b)&(kindBool|kindNumber) == 0 || len(text) > longestNumber {
+		return false
+	}
+	if flag, ok := b.(types.Bool); ok {
+		return strings.EqualFold(string(text), strconv.FormatBool(bool(flag)))
+	}
+	f.spend(callCost)
+	prepareDouble(f, []ref.Val{a})
+	number, err := strconv.ParseFloat(string(text), 64)
+	return err == nil && types.Double(number).Equal(b) == types.True
 }
 
 // every reports whether a test holds for 0 to n-1. What the test makes is garbage afterwards.

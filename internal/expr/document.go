@@ -64,6 +64,30 @@ func (s shape) kinds() kinds {
 type document struct {
 	value value.Value
 	shape shape
+	origin
+}
+
+// An origin is where a document comes from: a variable, and the first key below that, such as a resource's name.
+type origin struct {
+	variable Variable
+	named    bool
+	name     string
+}
+
+// member returns a field or item, and false if a message has no such field. What the observed state holds has the origin
+// that it has under the other variables.
+func (d document) member(key string, v value.Value) (document, bool) {
+	shape, declared := d.shape.member(key)
+	member := document{v, shape, d.origin}
+	switch {
+	case d.variable == Observed && key == "composite":
+		member.variable = XR
+	case d.variable == Observed:
+		member.variable = Resources
+	case !d.named && !d.shape.isMessage():
+		member.name, member.named = key, true
+	}
+	return member, declared
 }
 
 // orDefault gives a field of a message that is not set its default.

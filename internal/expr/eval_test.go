@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 	"github.com/function-patchwork/function-patchwork/internal/wire"
 )
@@ -38,20 +39,19 @@ var answers = map[string]struct {
 		},
 	},
 	"Unknown": {
-		reason: "What is not there is unknown, and the message shows the optional form from the text alone.",
+		reason: "What is not there is unknown. Each read has its text, where its data is from, its computed keys and its optional form.",
 		want: map[string]string{
-			`xr.spec.nat`:                             `unknown: xr.spec.nat is not set; if it may be absent, write xr.spec.?nat.orValue(...)`,
-			`resources.db.status.id`:                  `unknown: resources.db is not set yet; if it may never be, write resources.?db.status.id.orValue(...), but a default counts as an answer and can delete what exists`,
-			`resources["subnet-" + xr.spec.stage].id`: `unknown: resources["subnet-" + xr.spec.stage] is not set yet; if it may never be, write resources[?"subnet-" + xr.spec.stage].id.orValue(...), but a default counts as an answer and can delete what exists`,
-			`[resources].map(r, r.db)`:                `unknown: r.db is not set yet; if it may never be, write r.?db.orValue(...), but a default counts as an answer and can delete what exists`,
-			`xr.spec.tags['é]\'' + xr.spec.zones[0]]`: `unknown: xr.spec.tags['é]\'' + xr.spec.zones[0]] is not set; if it may be absent, write xr.spec.tags[?'é]\'' + xr.spec.zones[0]].orValue(...)`,
-			`xr.spec.zones[3]`:                        `unknown: xr.spec.zones[3] is not set; if it may be absent, write xr.spec.zones[?3].orValue(...)`,
-			`xr.spec.tags[xr.spec.stage]`:             `unknown: xr.spec.tags[xr.spec.stage] is not set; if it may be absent, write xr.spec.tags[?xr.spec.stage].orValue(...)`,
-			`xr.spec.users.map(u, u.role)`:            `unknown: u.role is not set; if it may be absent, write u.?role.orValue(...)`,
-			`has(xr.status.id)`:                       `unknown: xr.status is not set yet; if it may never be, write has(xr.?status.id), but a default counts as an answer and can delete what exists`,
-			`'a'.split(',')[1]`:                       `unknown: "a".split(...)[1] is not set; if it may be absent, write "a".split(...)[?1].orValue(...)`,
-			`items.subnet.map(s, s.status.id)`:        `unknown: items.subnet is not known until all its resources exist`,
-			`environment.a`:                           `unknown: environment is not set`,
+			`xr.spec.nat`:                             `unknown: xr.spec.nat | xr | spec | xr.spec.?nat.orValue(...)`,
+			`resources.db.status.id`:                  `unknown: resources.db.status.id | resources | db | resources.?db.status.id.orValue(...)`,
+			`resources["subnet-" + xr.spec.stage].id`: `unknown: resources["subnet-" + xr.spec.stage].id | resources | subnet-prod | "subnet-prod" | resources[?"subnet-" + xr.spec.stage].id.orValue(...)`,
+			`[resources].map(r, r.db)`:                `unknown: r.db | resources | db | r.?db.orValue(...)`,
+			`observed.resources.db.resource.spec`:     `unknown: observed.resources.db.resource.spec | resources | db | observed.resources.db.resource.?spec.orValue(...)`,
+			`xr.spec.tags['é]\'' + xr.spec.zones[0]]`: `unknown: xr.spec.tags['é]\'' + xr.spec.zones[0]] | xr | spec | "é]'b" | xr.spec.tags[?'é]\'' + xr.spec.zones[0]].orValue(...)`,
+			`xr.spec.zones[3]`:                        `unknown: xr.spec.zones[3] | xr | spec | xr.spec.zones[?3].orValue(...)`,
+			`xr.spec.users.map(u, u.role)`:            `unknown: u.role | xr | spec | u.?role.orValue(...)`,
+			`has(xr.status.id)`:                       `unknown: xr.status.id | xr | status | has(xr.?status.id)`,
+			`'a'.split(',')[1]`:                       `unknown: "a".split(...)[1] | "a".split(...)[?1].orValue(...)`,
+			`environment.a + resources.vpc.a`:         `unknown: environment.a | environment; resources.vpc.a | resources | vpc | resources.vpc.?a.orValue(...)`,
 			`xr.spec.nothing.a`:                       `unknown`,
 			`xr.spec.zones[-1]`:                       `unknown`,
 			`{'a': 1}.b`:                              `unknown`,
@@ -189,6 +189,56 @@ func TestEval(t *testing.T) {
 	}
 }
 
+// marked gives xr some marks.
+type marked struct {
+	unmarked
+	marks *Marks
+}
+
+func (m marked) Variable(v Variable) (value.Value, *Marks) {
+	if v == XR {
+		return m.unmarked(v), m.marks
+	}
+	return m.unmarked(v), nil
+}
+
+func TestMarks(t *testing.T) {
+	vars := marked{sample(t), new(Marks)}
+	for _, path := range []string{"spec.tags.a", "spec.absent", "spec.zones[1]"} {
+		segments, _ := value.ParsePath(path)
+		vars.marks.Put(segments, errors.New("mark"))
+	}
+	for text, want := range map[string]string{
+		`xr.spec.tags.a`: `unknown`, `xr.spec.tags.a.b`: `unknown`, `xr.spec.tags`: `unknown`, `size(xr.spec)`: `unknown`,
+		`has(xr.spec.absent)`: `unknown`, `xr.spec.?absent.orValue(1)`: `unknown`, `xr.spec.tags[xr.spec.zones[0] == 'b' ? 'a' : 'b']`: `unknown`,
+		`xr.spec.zones[1]`: `unknown`, `xr.spec.zones.exists(z, z == 'b')`: `unknown`,
+		`xr.spec.tags.b`: `"2"`, `xr.spec.zones[0]`: `"b"`, `has(xr.spec.other)`: `false`, `xr.spec.absent || true`: `true`,
+	} {
+		got := answer(text, vars)
+		if want == "unknown" && strings.HasSuffix(got, "| mark") {
+			continue
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestEvalStrict(t *testing.T) {
+	for text, fails := range map[string]bool{
+		`xr.spec.tags.a == 1`: true, `xr.spec.size != '3'`: true, `xr.spec.enabled == 'true'`: true, `xr.spec.tags.a in [1, 2]`: true,
+		`xr.spec.size == 'http'`: false, `xr.spec.tags.a == '1'`: false, `xr.spec.nothing == 'null'`: false,
+	} {
+		budget := limit.NewBudget(t.Context(), 0)
+		if _, err := mustCompile(t, text).EvalStrict(sample(t), &budget); (err != nil) != fails {
+			t.Errorf("%s: got error %v, want one: %t", text, err, fails)
+		}
+		if _, err := run(mustCompile(t, text), sample(t)); err != nil {
+			t.Errorf("%s fails outside of a condition too: %v", text, err)
+		}
+	}
+}
+
 func TestContainersPassThrough(t *testing.T) {
 	vars := sample(t)
 	want := vars(XR).Field("spec").Field("users")
@@ -202,10 +252,10 @@ func TestContainersPassThrough(t *testing.T) {
 func TestVariablesAreAskedForLazilyAndOnce(t *testing.T) {
 	var asked []Variable
 	vars := sample(t)
-	_, err := run(mustCompile(t, `xr.spec.zones.all(z, xr.spec.enabled) || observed.resources == {}`), func(v Variable) value.Value {
+	_, err := run(mustCompile(t, `xr.spec.zones.all(z, xr.spec.enabled) || observed.resources == {}`), unmarked(func(v Variable) value.Value {
 		asked = append(asked, v)
 		return vars(v)
-	})
+	}))
 	if diff := cmp.Diff([]Variable{XR}, asked); diff != "" || err != nil {
 		t.Errorf("error %v; -want, +got:\n%s", err, diff)
 	}

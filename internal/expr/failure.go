@@ -18,9 +18,12 @@ type failure struct {
 	opaque
 	message string
 	// at is the place of an error in the text, in characters, or negative until a node has claimed it.
-	at      int32
-	unknown bool
+	at int32
+	// missing is nil for an error.
+	missing []Missing
 }
+
+func (f *failure) isUnknown() bool { return f.missing != nil }
 
 func (*failure) Type() ref.Type { return types.ErrType }
 
@@ -39,15 +42,19 @@ func locate(v ref.Val, at int32) ref.Val {
 	return v
 }
 
-// failures collects what went wrong among operands. The first error counts, or else the first unknown, so that an
-// answer that is yet to come hides no mistake.
+// failures collects what went wrong among operands. The first error counts, or else the unknowns together, so that
+// an answer that is yet to come hides no mistake.
 type failures struct{ worst *failure }
 
 // add reports whether v is a failure.
 func (fs *failures) add(v ref.Val) bool {
 	failed, ok := v.(*failure)
-	if ok && (fs.worst == nil || fs.worst.unknown && !failed.unknown) {
+	switch {
+	case !ok:
+	case fs.worst == nil, fs.worst.isUnknown() && !failed.isUnknown():
 		fs.worst = failed
+	case fs.worst.isUnknown():
+		fs.worst = fs.worst.and(failed)
 	}
 	return ok
 }

@@ -42,6 +42,9 @@ type frame struct {
 	// loaded says which of values have been asked for.
 	loaded Scope
 	values [variableCount]value.Value
+	marks  [variableCount]*Marks
+	// strict makes it an error to compare text with what it spells, and spelled says that a comparison has done so.
+	strict, spelled bool
 	// stack holds the local variables, and above them the arguments of the calls under way. What goes out of scope
 	// is cleared, as held no longer counts it.
 	stack []ref.Val
@@ -67,7 +70,8 @@ type abort struct{ err error }
 func (f *frame) finish(err *error) {
 	clear(f.stack)
 	for ; f.loaded != 0; f.loaded &= f.loaded - 1 {
-		f.values[bits.TrailingZeros16(uint16(f.loaded))] = value.Value{}
+		v := bits.TrailingZeros16(uint16(f.loaded))
+		f.values[v], f.marks[v] = value.Value{}, nil
 	}
 	f.vars, f.budget, f.stack, f.held, f.pattern = nil, nil, f.stack[:0], 0, nil
 	frames.Put(f)
@@ -87,12 +91,13 @@ func require(err error) {
 	}
 }
 
-func (f *frame) variable(v Variable) value.Value {
+func (f *frame) variable(v Variable) (document, *Marks) {
 	if !f.loaded.Has(v) {
-		f.values[v] = f.remember(f.vars(v))
 		f.loaded |= 1 << v
+		f.values[v], f.marks[v] = f.vars.Variable(v)
+		f.values[v] = f.remember(f.values[v])
 	}
-	return f.values[v]
+	return document{value: f.values[v], shape: variables[v].shape, origin: origin{variable: v}}, f.marks[v]
 }
 
 // remember makes sure that a container is decoded once and not on each access. One from an arena is so already.

@@ -33,10 +33,10 @@ func FuzzExpression(f *testing.F) {
 			budget := limit.NewBudget(t.Context(), 1<<16)
 			_ = budget.Spend(limit.Work - limit.Work/100)
 			result, err := p.Eval(vars, &budget)
-			if err == nil && result.Unknown == "" && !p.Gives(result.Value.Kind()) {
+			if err == nil && result.Missing == nil && !p.Gives(result.Value.Kind()) {
 				t.Errorf("the result is %s, which Gives rules out", result.Value.Kind())
 			}
-			seen[i] = fmt.Sprint(result.Value.Text(), result.Unknown, err)
+			seen[i] = fmt.Sprint(result.Value.Text(), result.Missing, err)
 		}
 		if seen[0] != seen[1] {
 			t.Errorf("got %q, and then %q", seen[0], seen[1])

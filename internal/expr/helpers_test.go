@@ -3,6 +3,8 @@ package expr
 import (
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/function-patchwork/function-patchwork/internal/limit"
@@ -40,11 +42,16 @@ func offTheWire(v value.Value) value.Value {
 	return heap.Adopt(value.Decode(v.Message()))
 }
 
-func only(values map[Variable]value.Value) Variables {
+// unmarked are variables without marks.
+type unmarked func(Variable) value.Value
+
+func (u unmarked) Variable(v Variable) (value.Value, *Marks) { return u(v), nil }
+
+func only(values map[Variable]value.Value) unmarked {
 	return func(v Variable) value.Value { return values[v] }
 }
 
-func sample(t testing.TB) Variables {
+func sample(t testing.TB) unmarked {
 	t.Helper()
 	return only(map[Variable]value.Value{
 		XR:        fromJSON(t, xrJSON),
@@ -78,8 +85,16 @@ func answer(text string, vars Variables) string {
 	switch result, err := run(p, vars); {
 	case err != nil:
 		return "error: " + err.Error()
-	case result.Unknown != "":
-		return "unknown: " + result.Unknown
+	case result.Missing != nil:
+		var reads []string
+		for _, m := range result.Missing {
+			parts := []string{m.Read, m.Variable.String(), m.Name, m.Keys, m.Optional()}
+			if m.Mark != nil {
+				parts = append(parts, m.Mark.Error())
+			}
+			reads = append(reads, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " | "))
+		}
+		return "unknown: " + strings.Join(reads, "; ")
 	case !result.Value.Exists():
 		return "none"
 	default:

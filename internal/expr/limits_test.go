@@ -12,7 +12,7 @@ import (
 )
 
 // large has an XR with 100,000 items in each of its containers, and a megabyte of text.
-func large(items int) Variables {
+func large(items int) unmarked {
 	numbers, objects, fields := make([]value.Value, items), make([]value.Value, items), make([]value.Member, items)
 	for i := range items {
 		name := fmt.Sprint("item-", i*7919%items)
@@ -140,10 +140,10 @@ func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	budget, vars := limit.NewBudget(ctx, 0), large(1000)
-	_, err := mustCompile(t, excessive["EmptyLoops"]+" || true").Eval(func(v Variable) value.Value {
+	_, err := mustCompile(t, excessive["EmptyLoops"]+" || true").Eval(unmarked(func(v Variable) value.Value {
 		cancel()
 		return vars(v)
-	}, &budget)
+	}), &budget)
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want %v", err, context.Canceled)
 	}

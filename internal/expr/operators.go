@@ -15,8 +15,8 @@ type operator func(f *frame, a, b ref.Val) ref.Val
 
 func binaryOperators() map[string]operator {
 	return map[string]operator{
-		operators.Equals:        func(f *frame, a, b ref.Val) ref.Val { return types.Bool(f.equal(a, b)) },
-		operators.NotEquals:     func(f *frame, a, b ref.Val) ref.Val { return types.Bool(!f.equal(a, b)) },
+		operators.Equals:        equality(true, (*frame).equal),
+		operators.NotEquals:     equality(false, (*frame).equal),
 		operators.Less:          ordering(-1, -1),
 		operators.LessEquals:    ordering(-1, 0),
 		operators.Greater:       ordering(1, 1),
@@ -45,6 +45,23 @@ func binary(name string, left, right func(*frame) ref.Val, at int32, operate ope
 		return locate(v, at)
 	}
 }
+
+// equality makes an operator of a test that looks for equal values. It gives onMatch if the test finds them.
+func equality(onMatch bool, test func(f *frame, a, b ref.Val) bool) operator {
+	return func(f *frame, a, b ref.Val) ref.Val {
+		f.spelled = false
+		matched := test(f, a, b)
+		if !matched && f.spelled {
+			return f.errorf("text is compared with the boolean or number that it spells, which it never equals; convert one side with string(...), bool(...) or int(...)")
+		}
+		return types.Bool(matched == onMatch)
+	}
+}
+
+var inList = equality(true, func(f *frame, item, container ref.Val) bool {
+	l := asList(container)
+	return !f.every(l.len(), func(i int) bool { return !f.equal(item, l.at(f, i)) })
+})
 
 func ordering(lowest, highest int) operator {
 	return func(f *frame, a, b ref.Val) ref.Val {
@@ -118,7 +135,7 @@ func modulo(f *frame, a, b ref.Val) ref.Val {
 func (f *frame) in(item, container ref.Val) ref.Val {
 	switch c := container.(type) {
 	case *list:
-		return types.Bool(!f.every(c.len(), func(i int) bool { return !f.equal(item, c.at(f, i)) }))
+		return inList(f, item, c)
 	case *dict:
 		return types.Bool(c.has(f, item))
 	}

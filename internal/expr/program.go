@@ -36,13 +36,15 @@ type Read struct {
 	Needs int
 	// Offset is where the variable stands in the text, in bytes.
 	Offset int
+	// KeyPrefix is the constant start of a computed key that follows the path, as in resources['subnet-' + each.key].
+	KeyPrefix string
 }
 
 // A Result is what an expression gave. If both fields are zero, that is an empty optional.
 type Result struct {
 	Value value.Value
-	// Unknown, if it is not empty, says what was read and is not there. It quotes nothing but the expression.
-	Unknown string
+	// Missing has the reads that make the result unknown, or the first few of many. One that met a mark comes first.
+	Missing []Missing
 }
 
 // Compile compiles an expression that may read the allowed variables. Its error is one line, led by LINE:COLUMN.
@@ -77,15 +79,26 @@ func (p *Program) Bytes() int { return p.bytes }
 func (p *Program) PatternWork() int { return p.patternWork }
 
 // Eval evaluates the program and charges the budget for it. An error that is not a limit's may quote values.
-func (p *Program) Eval(vars Variables, budget *limit.Budget) (result Result, err error) {
+func (p *Program) Eval(vars Variables, budget *limit.Budget) (Result, error) {
+	return p.eval(vars, budget, false)
+}
+
+// EvalStrict is Eval for an expression that decides what exists. There it is an error to compare text with the boolean
+// or number that it spells, as the plain answer, "unequal", would delete a resource.
+func (p *Program) EvalStrict(vars Variables, budget *limit.Budget) (Result, error) {
+	return p.eval(vars, budget, true)
+}
+
+func (p *Program) eval(vars Variables, budget *limit.Budget, strict bool) (result Result, err error) {
 	f := newFrame(vars, budget, p.slots)
+	f.strict = strict
 	defer value.Catch(&err)
 	defer f.finish(&err)
 	f.spend(p.cost)
 	v := p.root.eval(f)
 	if failed, ok := v.(*failure); ok {
-		if failed.unknown {
-			return Result{Unknown: failed.message}, nil
+		if failed.isUnknown() {
+			return Result{Missing: failed.missing}, nil
 		}
 		return Result{}, errors.New(position(p.text, failed.at) + ": " + failed.message)
 	}

@@ -23,11 +23,11 @@ type selection struct {
 	variable Variable
 	// presence says that the chain stands in has().
 	presence bool
-	// given says that it reads what the XR's author wrote.
-	given bool
 	// spelled is the chain as a message shows it, and rootEnd where the steps begin in that.
 	spelled string
 	rootEnd int32
+	// offset is that of its Read, or -1.
+	offset int32
 }
 
 type step struct {
@@ -66,7 +66,7 @@ func (c *compiler) selection(e ast.Expr, presence bool) operand {
 		links, root = append(links, l), l.from
 	}
 	slices.Reverse(links)
-	s := &selection{presence: presence, steps: make([]step, len(links))}
+	s := &selection{presence: presence, offset: -1, steps: make([]step, len(links))}
 	c.spell(s, root, links)
 	c.nodes += len(links)
 	c.bytes += len(s.spelled)
@@ -89,7 +89,7 @@ func (c *compiler) selection(e ast.Expr, presence bool) operand {
 	for i, l := range links {
 		c.step(&s.steps[i], l)
 	}
-	if s.given = !c.readsLive; isVariable { // Any other root is made of what has been read so far.
+	if isVariable {
 		result = c.read(s, root, links)
 	}
 	switch {
@@ -122,20 +122,18 @@ func (c *compiler) read(s *selection, root ast.Expr, links []link) kinds {
 		return c.refuse(root, "%s is not available here, only %s", v, variables[v].where).kinds
 	}
 	read := Read{Variable: v, Offset: byteOffset(c.text, c.at(root))}
+	s.offset = int32(read.Offset)
 	for i, st := range s.steps {
-		if name, ok := st.key.(types.String); ok {
-			read.Path = append(read.Path, value.Segment{Field: string(name)})
-		} else if n, ok := whole(st.key); ok && n >= 0 && n <= math.MaxUint32 {
-			read.Path = append(read.Path, value.Segment{Type: value.SegmentIndex, Index: uint32(n)})
-		} else {
+		segment, ok := segmentOf(st.key)
+		if !ok {
+			read.KeyPrefix = constantStart(links[i].index)
 			break
 		}
+		read.Path = append(read.Path, segment)
 		if read.Needs == i && !st.optional && (!s.presence || i < len(s.steps)-1) {
 			read.Needs++
 		}
 	}
-	s.given = read.isGiven()
-	c.readsLive = c.readsLive || !s.given
 	c.uses |= NewScope(v)
 	c.reads = append(c.reads, read)
 
@@ -148,6 +146,17 @@ func (c *compiler) read(s *selection, root ast.Expr, links []link) kinds {
 		shape = next
 	}
 	return shape.kinds()
+}
+
+// constantStart returns the text that a sum starts with, if that is a literal.
+func constantStart(e ast.Expr) string {
+	for e.AsCall().FunctionName() == operators.Add {
+		e = e.AsCall().Args()[0]
+	}
+	if e.Kind() != ast.LiteralKind {
+		return ""
+	}
+	return textOf(e.AsLiteral())
 }
 
 // A cursor is where a selection has got to: a CEL value, or a document if that is nil.
@@ -172,14 +181,25 @@ const (
 
 func (s *selection) eval(f *frame) ref.Val {
 	var at cursor
+	var marks *Marks
 	if s.root != nil {
 		if at.made = s.root(f); isFailure(at.made) {
 			return s.abandon(f, 0, at.made)
 		}
-	} else if at.document = (document{f.variable(s.variable), variables[s.variable].shape}); !at.value.Exists() {
-		return s.abandon(f, 0, s.unknown(f, -1))
+	} else {
+		at.document, marks = f.variable(s.variable)
 	}
+	var scratch [2]ref.Val
+	computed := scratch[:0]
 	optional := false
+	if !marks.IsEmpty() {
+		if failed := s.meet(f, marks); failed != nil {
+			return failed
+		}
+	}
+	if at.made == nil && !at.value.Exists() {
+		return s.abandon(f, 0, s.unknown(f, -1, at.origin, nil))
+	}
 	for i := range s.steps {
 		st := &s.steps[i]
 		if _, ok := at.made.(*types.Optional); ok {
@@ -191,13 +211,15 @@ func (s *selection) eval(f *frame) ref.Val {
 		if isFailure(key) {
 			return s.abandon(f, i+1, key)
 		}
-		optional = optional || st.optional
+		if optional = optional || st.optional; st.key == nil {
+			computed = append(computed, key)
+		}
 		switch outcome := at.advance(f, key); {
 		case outcome == found:
 		case outcome != misfit && (optional || s.presence && i == len(s.steps)-1):
 			return s.absent()
 		case outcome == missing:
-			return s.abandon(f, i+1, s.unknown(f, i))
+			return s.abandon(f, i+1, s.unknown(f, i, at.origin, computed))
 		case outcome != unset:
 			return s.misfit(f, i, at.load(f))
 		}
@@ -209,6 +231,41 @@ func (s *selection) eval(f *frame) ref.Val {
 		return types.OptionalOf(at.load(f))
 	}
 	return at.load(f)
+}
+
+// meet gives a failure if the selection leads to, through or above a mark. It goes by the keys alone, so that neither
+// what a marked path holds nor an optional step can make an answer of it.
+func (s *selection) meet(f *frame, marks *Marks) ref.Val {
+	next := 0
+	for ; next < len(s.steps) && marks != nil; next++ {
+		if _, marked := marks.Root(); marked {
+			break
+		}
+		key := s.steps[next].run(f)
+		if isFailure(key) {
+			return s.abandon(f, next+1, key)
+		}
+		f.spend(lookupCost(textOf(key)))
+		step, _ := segmentOf(key)
+		marks = marks.Child(step)
+	}
+	mark, marked := marks.Overlapping(nil)
+	if !marked {
+		return nil
+	}
+	f.spend(callCost)
+	return s.abandon(f, next, &failure{missing: []Missing{{Read: s.spelled, Variable: s.variable, Mark: mark}}})
+}
+
+// segmentOf returns the step of a field path that a key stands for, if it stands for any.
+func segmentOf(key ref.Val) (value.Segment, bool) {
+	if name, ok := key.(types.String); ok {
+		return value.Segment{Field: string(name)}, true
+	}
+	if n, ok := whole(key); ok && n >= 0 && n <= math.MaxUint32 {
+		return value.Segment{Type: value.SegmentIndex, Index: uint32(n)}, true
+	}
+	return value.Segment{Type: value.SegmentWildcard}, false
 }
 
 // run gives the step's key, or a failure.
@@ -279,7 +336,7 @@ func (d *document) advance(f *frame, key ref.Val) outcome {
 	switch d.value = f.remember(d.value); d.value.Kind() {
 	case value.Object:
 		name, ok := key.(types.String)
-		shape, declared := d.shape.member(string(name))
+		member, declared := d.member(string(name), d.value.Field(string(name)))
 		switch {
 		case !declared:
 			return misfit
@@ -288,7 +345,7 @@ func (d *document) advance(f *frame, key ref.Val) outcome {
 		}
 		f.spend(lookupCost(string(name)))
 		inMessage := d.shape.isMessage()
-		*d = document{d.value.Field(string(name)), shape}
+		*d = member
 		if inMessage && !d.isSet() {
 			*d = d.orDefault()
 			return unset

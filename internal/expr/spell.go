@@ -8,8 +8,6 @@ import (
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-
-	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
 const (
@@ -105,48 +103,6 @@ func (s *selection) start(step int) int32 {
 		return s.rootEnd
 	}
 	return s.steps[step-1].end
-}
-
-// unknown reports that a step found nothing. Step -1 is the variable itself.
-func (s *selection) unknown(f *frame, step int) *failure {
-	f.spend(callCost + 2*len(s.spelled))
-	if step < 0 {
-		message := s.variable.String() + " is not set"
-		if s.variable == Self {
-			message = s.advise("self", "resources[?'NAME'] in place of self")
-		}
-		return &failure{message: message, unknown: true}
-	}
-	if step == 0 && s.root == nil && s.variable == Items { // A default here would strip what the other items gave.
-		return &failure{message: s.spelled[:s.steps[0].end] + " is not known until all its resources exist", unknown: true}
-	}
-	mark := s.start(step) + 1
-	before, after := "", ".orValue(...)"
-	if s.presence {
-		before, after = "has(", ")"
-	}
-	return &failure{unknown: true, message: s.advise(s.spelled[:s.steps[step].end], before+s.spelled[:mark]+"?"+s.spelled[mark:]+after)}
-}
-
-// advise says what is absent, and shows the optional form. For what is yet to come, that form is a trap.
-func (s *selection) advise(absent, optional string) string {
-	if s.given {
-		return absent + " is not set; if it may be absent, write " + optional
-	}
-	return absent + " is not set yet; if it may never be, write " + optional + ", but a default counts as an answer and can delete what exists"
-}
-
-// isGiven reports whether a read is of what the XR's author wrote, which no reconcile fills in later.
-func (r Read) isGiven() bool {
-	under := func(fields ...string) bool { return r.Path.HasPrefix(value.Fields(fields...)) }
-	switch r.Variable {
-	case XR:
-		return under("spec") || under("metadata")
-	case Observed:
-		return under("composite", "resource", "spec") || under("composite", "resource", "metadata")
-	default:
-		return r.Variable == Each || r.Variable == Value
-	}
 }
 
 // misfit reports that a step met a value that cannot have its key.

@@ -7,7 +7,9 @@ type Variable uint8
 
 // The variables.
 const (
-	XR Variable = iota
+	// NoVariable stands for a value that the expression has made itself.
+	NoVariable Variable = iota
+	XR
 	Environment
 	Context
 	Resources
@@ -46,7 +48,7 @@ func (v Variable) String() string { return variables[v].name }
 
 func variableNamed(name string) (Variable, bool) {
 	for v := range Variable(variableCount) {
-		if v.String() == name {
+		if v != NoVariable && v.String() == name {
 			return v, true
 		}
 	}
@@ -68,6 +70,13 @@ func NewScope(vs ...Variable) Scope {
 // Has reports whether the variable is in the set.
 func (s Scope) Has(v Variable) bool { return s&(1<<v) != 0 }
 
-// Variables gives the value of a variable. One evaluation asks at most once for each, and only when it reads it. An
-// Absent value makes the read unknown. Containers should come from an arena, or each evaluation decodes them again.
-type Variables func(Variable) value.Value
+// Marks has the parts of a variable that are not known, whatever they hold, each with the reason.
+type Marks = value.Tree[error]
+
+// Variables gives an expression what it reads.
+type Variables interface {
+	// Variable returns a variable's value, and its marks or nil. One evaluation asks at most once for each, and only
+	// when it reads it. An Absent value makes the read unknown. Containers should come from an arena, or each
+	// evaluation decodes them again.
+	Variable(v Variable) (value.Value, *Marks)
+}

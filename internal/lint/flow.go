@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
 	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
@@ -25,7 +24,7 @@ type access struct {
 // inContext returns the path from the root of the context, which holds the environment.
 func (a access) inContext() value.Path {
 	if a.location == plan.Environment {
-		return slices.Concat(value.Fields(compose.EnvironmentKey), a.path)
+		return slices.Concat(value.Fields(plan.EnvironmentKey), a.path)
 	}
 	return a.path
 }

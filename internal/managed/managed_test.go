@@ -137,7 +137,7 @@ func TestLive(t *testing.T) {
 			if tc.want == "" {
 				tc.want = tc.ours
 			}
-			if diff := cmp.Diff(valuetest.JSON(tc.want), managed.Live(s.observed(), managed.ComposedManager).Interface()); diff != "" {
+			if diff := cmp.Diff(valuetest.JSON(tc.want), managed.Live(nil, s.observed(), managed.ComposedManager).Interface()); diff != "" {
 				t.Errorf("%s, beside the %s: -want +got:\n%s", tc.reason, them, diff)
 			}
 		}
@@ -182,10 +182,10 @@ func TestApplyingTheLivePartChangesNothing(t *testing.T) {
 			s.write(valuetest.Pick(random, us, us, "applier", "editor"), randomObject(random, 2))
 		}
 		object, owners := s.object, leaves(s)
-		if len(owners) == 0 {
+		if _, ok := owners[us]; !ok {
 			continue
 		}
-		live := managed.Live(s.observed(), managed.ComposedManager)
+		live := managed.Live(nil, s.observed(), managed.ComposedManager)
 		s.write(us, live.Interface())
 		if diff := cmp.Diff(object, s.object) + cmp.Diff(owners, leaves(s)); diff != "" {
 			t.Fatalf("seed %d: applying %v to %v: -before +after:\n%s", seed, live.Interface(), object, diff)
@@ -199,18 +199,20 @@ func TestApplied(t *testing.T) {
 	entry := func(manager, operation, fields string) string {
 		return fmt.Sprintf(`{"manager":%q,"operation":%q,"fieldsV1":%s}`, manager, operation, fields)
 	}
+	nothing := entry(us, "Apply", `{}`) + ","
 	for _, tc := range []struct{ reason, entries, want string }{
 		{"with no managers, all but the server's part", "", `{` + identity + `,"labels":{"a":"b"}},"spec":{"a":1,"b":2}}`},
 		{"our fields, status too, and the identity", entry(us, "Apply", `{"f:spec":{"f:a":{}},"f:status":{"f:c":{}}}`), `{` + identity + `},"spec":{"a":1},"status":{"c":3}}`},
-		{"not what a nested XR's own reconciler applied", entry(managed.CompositeManager, "Apply", `{"f:status":{"f:c":{}}}`), `{` + identity + `}}`},
-		{"nor an update", entry(us, "Update", `{"f:spec":{"f:a":{}}}`), `{` + identity + `}}`},
+		{"the same with only others", entry("other", "Update", `{"f:spec":{"f:a":{}}}`), `{` + identity + `,"labels":{"a":"b"}},"spec":{"a":1,"b":2}}`},
+		{"not what a nested XR's own reconciler applied", nothing + entry(managed.CompositeManager, "Apply", `{"f:status":{"f:c":{}}}`), `{` + identity + `}}`},
+		{"nor an update", nothing + entry(us, "Update", `{"f:spec":{"f:a":{}}}`), `{` + identity + `}}`},
 	} {
 		text := fmt.Sprintf(object, `,"managedFields":[`+tc.entries+`]`)
 		arena := value.NewArena()
 		observed := arena.Adopt(valuetest.Parse(text))
-		got, err := managed.Applied(arena, observed)
-		if diff := cmp.Diff(valuetest.JSON(tc.want), got.Interface()) + cmp.Diff(valuetest.JSON(text), observed.Interface()); err != nil || diff != "" {
-			t.Errorf("%s: %v, -want +got:\n%s", tc.reason, err, diff)
+		got := managed.Applied(arena, observed)
+		if diff := cmp.Diff(valuetest.JSON(tc.want), got.Interface()) + cmp.Diff(valuetest.JSON(text), observed.Interface()); diff != "" {
+			t.Errorf("%s: -want +got:\n%s", tc.reason, diff)
 		}
 	}
 }
@@ -227,7 +229,7 @@ func BenchmarkLive(b *testing.B) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
 				arena := value.NewArena()
-				managed.Live(arena.Adopt(object), managed.ComposedManager)
+				managed.Live(arena, arena.Adopt(object), managed.ComposedManager)
 				arena.Release()
 			}
 		})

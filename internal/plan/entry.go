@@ -5,6 +5,7 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/expr"
+	"github.com/function-patchwork/function-patchwork/internal/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/value"
@@ -54,14 +55,15 @@ func (w *cycleWalk) from(name string) {
 func (c *compiler) entry(in *v1beta1.Entry, at *place) Entry {
 	c.require(in.Name != "", at, "name")
 	e := Entry{Place: at.String(), Name: in.Name, Index: at.index, Base: c.base(in.Base, at), DependsOn: in.DependsOn}
+	e.IsCRD = kinds.IsCRD(c.arena.Adopt(e.Base))
 	c.plan.bytes += 96 + 16*cap(in.DependsOn) // Its place among the named ones too.
 	scope := inEntry
 	if in.ForEach != nil {
 		scope |= inLoop
 		loop := at.field("forEach")
 		e.ForEach = &ForEach{
-			In:  c.requiredExpression(in.ForEach.In, afterLoops, loop, "in", value.List, value.Object),
-			Key: c.expression(in.ForEach.Key, afterLoops|inLoop, loop, "key", value.String, value.Number, value.Bool),
+			In:  deciding(c.requiredExpression(in.ForEach.In, afterLoops, loop, "in", value.List, value.Object)),
+			Key: deciding(c.expression(in.ForEach.Key, afterLoops|inLoop, loop, "key", value.String, value.Number, value.Bool)),
 		}
 	}
 	if in.Select != nil {

@@ -147,7 +147,7 @@ func (c *compiler) expression(text string, scope expr.Scope, parent *place, key 
 		c.errorf(at, "must give %s", value.AnyOf(kinds))
 	}
 	c.used |= program.Uses()
-	return &Expression{Program: program, Place: at.String(), Secret: scope.Has(expr.Secrets)}
+	return &Expression{Program: program, Place: at.String()}
 }
 
 func (c *compiler) requiredExpression(text string, scope expr.Scope, parent *place, key string, kinds ...value.Kind) *Expression {
@@ -156,7 +156,14 @@ func (c *compiler) requiredExpression(text string, scope expr.Scope, parent *pla
 }
 
 func (c *compiler) condition(text string, scope expr.Scope, parent *place) *Expression {
-	return c.expression(text, scope|inCondition, parent, "condition", value.Bool)
+	return deciding(c.expression(text, scope|inCondition, parent, "condition", value.Bool))
+}
+
+func deciding(e *Expression) *Expression {
+	if e != nil {
+		e.Decides = true
+	}
+	return e
 }
 
 func (c *compiler) regexp(pattern string, at *place) *limit.Regexp {

@@ -131,6 +131,7 @@ func (c *compiler) format(text string) *transform.Format {
 
 func (c *compiler) policy(p *Patch, in *v1beta1.Policy, at *place) {
 	p.Required = enum(c, in.FromFieldPath, at, "fromFieldPath") == v1beta1.SourceRequired
+	p.Optional = in.FromFieldPath == v1beta1.SourceOptional
 	p.Once = enum(c, in.Update, at, "update") == v1beta1.UpdateSkip
 	p.MergeOptions, p.Merges = merges[enum(c, in.ToFieldPath, at, "toFieldPath")]
 	if native := in.MergeOptions; native != nil && in.ToFieldPath == "" {

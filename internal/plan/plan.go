@@ -11,7 +11,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// DefaultTTL is how long Crossplane may cache a response, unless the input says otherwise.
+// DefaultTTL is a response's TTL, unless the input gives one.
 const DefaultTTL = time.Minute
 
 // A Plan is a valid input, ready to run. Concurrent requests share it, so nothing in it may be changed. Each Place in it
@@ -48,8 +48,16 @@ func (p *Plan) Names() []string {
 type Expression struct {
 	*expr.Program
 	Place string
-	// Secret says that it is part of a connection detail.
-	Secret bool
+	// Decides says that it is a condition or a part of a forEach.
+	Decides bool
+}
+
+// Eval evaluates the expression, strictly if it decides what exists.
+func (e *Expression) Eval(vars expr.Variables, budget *limit.Budget) (expr.Result, error) {
+	if e.Decides {
+		return e.EvalStrict(vars, budget)
+	}
+	return e.Program.Eval(vars, budget)
 }
 
 // A Path is a field path. A malformed one has an Err, which is fatal only when the path is used.
@@ -61,21 +69,15 @@ type Path struct {
 	Plain bool
 }
 
-// Read returns the value at the path.
-func (p *Path) Read(from value.Value) (value.Value, error) {
-	if p.Err != nil {
-		return value.Value{}, p.Err
-	}
-	return from.Get(p.Segments)
-}
-
 // An Entry is an item of the input's resources.
 type Entry struct {
 	Place string
 	Name  string
 	Index int
 	// Base is absent for an entry that patches what is already desired.
-	Base      value.Value
+	Base value.Value
+	// IsCRD says that the base is a CRD, or wraps one.
+	IsCRD     bool
 	Condition *Expression
 	ForEach   *ForEach
 	Select    *Selector
@@ -125,12 +127,22 @@ type Patch struct {
 	From, To Location
 	// ReadsResource says that the patch has nothing to read until the entry's resource exists.
 	ReadsResource bool
-	Required      bool
+	// Required and Optional say that its policy spells that out.
+	Required, Optional bool
 	// Once says that the patch leaves an observed value as it is.
 	Once bool
 	// Merges says that the value is merged into its target, with MergeOptions.
 	Merges       bool
 	MergeOptions value.MergeOptions
+}
+
+// ReadsFieldPaths reports whether the patch's source is a field path, or a combine of them.
+func (p *Patch) ReadsFieldPaths() bool { return p.Source != nil || p.Combine != nil }
+
+// NamesSecret reports whether the target is one of the two fields of a Secret's reference.
+func (p *Patch) NamesSecret() bool {
+	path := p.Target.Segments
+	return len(path) == 1 && (path[0].Field == "name" || path[0].Field == "namespace")
 }
 
 // OutsideStatus reports whether the patch writes to a part of the XR that Crossplane does not store.

@@ -1,6 +1,9 @@
 package plan
 
-import "github.com/function-patchwork/function-patchwork/input/v1beta1"
+import (
+	"github.com/function-patchwork/function-patchwork/input/v1beta1"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+)
 
 // A Location is something that patches read or write. Of the XR and the resource, they read what is observed and write
 // what is desired.
@@ -14,11 +17,31 @@ const (
 	Environment
 	Context
 	SecretRef
+	// Only expressions and connection details reach the rest.
+
+	// Resources and Secrets are the composed resources and their connection details, by name.
+	Resources
+	Secrets
+	// ResourceDetails are the connection details of the entry's resource, and Details those of the XR.
+	ResourceDetails
+	Details
+	Required
+	// Item is the item of the entry's forEach.
+	Item
 )
 
 func (l Location) String() string {
-	return [...]string{"", "XR", "resource", "environment", "context", "secret reference"}[l]
+	return [...]string{
+		"", "XR", "resource", "environment", "context", "secret reference",
+		"resources", "secrets", "resource's connection details", "connection details", "required", "item",
+	}[l]
 }
+
+// EnvironmentKey is the context key of the environment.
+const EnvironmentKey = "apiextensions.crossplane.io/environment"
+
+// EnvironmentPath leads from the context to the environment.
+var EnvironmentPath = value.Fields(EnvironmentKey)
 
 // A list is a kind of patch list.
 type list uint8

@@ -81,7 +81,7 @@ func (v *verdict) check(e Expect) {
 	}
 	context := valueOf(v.result.Context)
 	v.checkFields("the context", context, e.Context, under(at, "context"))
-	v.checkFields("the environment", context.Field(compose.EnvironmentKey), e.Environment, under(at, "environment"))
+	v.checkFields("the environment", context.Field(plan.EnvironmentKey), e.Environment, under(at, "environment"))
 	if e.ConnectionDetails != nil {
 		v.checkValue("the set of connection details", texts(e.ConnectionDetails), texts(c.details), under(at, "connectionDetails"))
 	}

@@ -17,8 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-patchwork/function-patchwork/internal/apiserver"
-	"github.com/function-patchwork/function-patchwork/internal/compose"
 	"github.com/function-patchwork/function-patchwork/internal/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/plan"
 	"github.com/function-patchwork/function-patchwork/internal/render"
 )
 
@@ -149,7 +149,7 @@ func connectionSecret(u *unstructured.Unstructured, details map[string]string) *
 func (c *cluster) editContext(context, environment Object) {
 	c.context = merge(c.context, context)
 	if environment != nil {
-		c.context = merge(c.context, Object{compose.EnvironmentKey: map[string]any(environment)})
+		c.context = merge(c.context, Object{plan.EnvironmentKey: map[string]any(environment)})
 	}
 }
 

@@ -14,9 +14,6 @@ type MergeOptions struct {
 	KeepTarget bool
 	// AppendLists makes two lists join, not clash.
 	AppendLists bool
-	// Idempotent makes lists skip the items that they already have at any depth, not only at the path itself, so that
-	// merging an earlier result in again changes nothing.
-	Idempotent bool
 }
 
 // What a merge charges for a member that it visits or indexes, and for a byte that it compares or hashes.
@@ -39,7 +36,7 @@ func (a *Arena) Merge(doc *Value, p Path, v Value, o MergeOptions, budget *limit
 	case target.IsNil() || v.IsNil():
 		*target = v
 		return nil
-	case o.AppendLists && target.kind == List:
+	case o.AppendLists && target.kind == List && !target.IsSealed() && !v.IsSealed():
 		return m.appendNew(target, v)
 	}
 	return m.merge(target, v)
@@ -53,14 +50,12 @@ type merger struct {
 
 func (m merger) merge(target *Value, v Value) error {
 	switch {
-	case target.IsNil():
+	case target.IsNil(), m.AppendLists && v.IsSealed():
 		*target = v
+	case m.AppendLists && target.IsSealed():
 	case m.AppendLists && v.kind == List:
 		if target.kind != List {
 			return fmt.Errorf("cannot append a list to %s", target.kind)
-		}
-		if m.Idempotent {
-			return m.appendNew(target, v)
 		}
 		return m.join(target, v.Members())
 	case v.kind == Object && target.kind == Object:
@@ -110,7 +105,7 @@ func (m merger) appendNew(list *Value, v Value) error {
 		items = slices.Clone(v.Members())
 	}
 	n := m.arena.thaw(list)
-	if len(n.members) == 0 && len(items) == 0 && !m.Idempotent {
+	if len(n.members) == 0 && len(items) == 0 {
 		*list = NewNull() // As the incumbent does, which live resources may reflect.
 		return nil
 	}

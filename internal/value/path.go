@@ -64,6 +64,9 @@ func (p Path) IsPlain() bool {
 	return true
 }
 
+// PlainPrefix returns the path as far as its first wildcard or filter.
+func (p Path) PlainPrefix() Path { return p[:p.next(0, (*Segment).scans)] }
+
 // HasPrefix reports whether a plain path is prefix, or lies under it.
 func (p Path) HasPrefix(prefix Path) bool {
 	return len(p) >= len(prefix) && slices.EqualFunc(p[:len(prefix)], prefix, sameStep)

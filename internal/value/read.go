@@ -9,8 +9,18 @@ import (
 )
 
 // Get returns the value at a path. Reading through an absent field, a null or the end of a list gives Absent, and
-// through a value of the wrong type an error. A filter reads the first match, and a wildcard gives a list of all.
+// through a value of the wrong type an error. A filter reads the first match. A wildcard gives a list of all, or Absent
+// if there are members and none has the rest of the path.
 func (v Value) Get(p Path) (Value, error) { return v.getFrom(p, 0) }
+
+// GetAll is Get, but gives Absent if any member under a wildcard lacks the rest of the path.
+func (v Value) GetAll(p Path) (Value, error) {
+	at := p.next(0, (*Segment).isWildcard)
+	if under, _ := v.getFrom(p[:at], 0); at < len(p) && under.IsContainer() {
+		return under.gather(p, at, true)
+	}
+	return v.Get(p)
+}
 
 func (v Value) getFrom(p Path, at int) (Value, error) {
 	for ; at < len(p); at++ {
@@ -23,8 +33,8 @@ func (v Value) getFrom(p Path, at int) (Value, error) {
 		case s.Type == SegmentField:
 			v = v.Field(s.Field)
 		case s.Type == SegmentWildcard:
-			return v.gather(p, at)
-		case s.Filter != nil:
+			return v.gather(p, at, false)
+		case s.Filter != nil && (s.Type == SegmentFilter || !s.Filter.matches(v.Index(int(s.Index)))):
 			v = v.Index(slices.IndexFunc(v.Members(), func(m Member) bool { return s.Filter.matches(m.Value) }))
 		default:
 			v = v.Index(int(s.Index))
@@ -34,33 +44,38 @@ func (v Value) getFrom(p Path, at int) (Value, error) {
 }
 
 // gather lists what each member of v has at the path after the wildcard p[at]. Further wildcards add to the same list.
-func (v Value) gather(p Path, at int) (Value, error) {
+func (v Value) gather(p Path, at int, needsAll bool) (Value, error) {
 	all := v.arena().newContainer(List)
 	all.node.members = all.node.arena.newMembers(v.Len())
-	if err := v.gatherInto(all.node, p, at); err != nil {
+	lacking, err := v.gatherInto(all.node, p, at)
+	if err != nil || lacking && (needsAll || all.Len() == 0) {
 		return Value{}, err
 	}
 	return all, nil
 }
 
-func (v Value) gatherInto(all *node, p Path, at int) error {
-	next := p.next(at+1, func(s *Segment) bool { return s.Type == SegmentWildcard })
+// gatherInto reports whether any member lacks the rest of the path.
+func (v Value) gatherInto(all *node, p Path, at int) (lacking bool, err error) {
+	next := p.next(at+1, (*Segment).isWildcard)
 	for _, m := range v.Members() {
 		found, err := m.Value.getFrom(p[:next], at+1)
+		lacks := false
 		switch {
-		case err != nil, !found.Exists():
-		case next == len(p):
+		case found.Exists() && next == len(p):
 			*all.add("") = found
+		case found.IsNil():
+			lacks = true
 		case found.IsContainer():
-			err = found.gatherInto(all, p, next)
-		case !found.IsNil():
+			lacks, err = found.gatherInto(all, p, next)
+		default:
 			err = mismatch(p, next, found)
 		}
 		if err != nil {
-			return err
+			return false, err
 		}
+		lacking = lacking || lacks
 	}
-	return nil
+	return lacking, nil
 }
 
 // next returns the position of the first segment from there on that passes a test, or the path's length.
@@ -71,7 +86,8 @@ func (p Path) next(from int, test func(*Segment) bool) int {
 	return from
 }
 
-func (s *Segment) scans() bool { return s.Type > SegmentIndex }
+func (s *Segment) scans() bool      { return s.Type > SegmentIndex }
+func (s *Segment) isWildcard() bool { return s.Type == SegmentWildcard }
 
 // What a scan costs for a member that a wildcard takes, and for each step into a member.
 const (
@@ -185,10 +201,8 @@ func (e *expansion) fanOut(v Value, at int) error {
 			continue
 		}
 		matched = true
-		e.path[at] = Segment{Type: SegmentIndex, Index: uint32(i), Filter: s.Filter}
-		if v.kind == Object {
-			e.path[at] = Segment{Field: m.Key}
-		}
+		e.path[at] = v.step(i, m)
+		e.path[at].Filter = s.Filter
 		if err := e.walk(m.Value, at+1, s.Filter == nil); err != nil {
 			return err
 		}

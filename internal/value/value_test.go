@@ -2,6 +2,7 @@ package value_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -87,13 +88,51 @@ func TestWrite(t *testing.T) {
 	}
 }
 
+func TestAppendingLeavesSealedListsAlone(t *testing.T) {
+	arena, budget := value.NewArena(), limit.NewBudget(t.Context(), 0)
+	doc := arena.Adopt(valuetest.Parse(`{"a":{"l":[1],"other":[1]}}`))
+	for _, v := range []value.Value{arena.Seal(valuetest.Parse(`{"l":[1,2]}`)), valuetest.Parse(`{"l":[2],"other":[2]}`)} {
+		if err := arena.Merge(&doc, value.Fields("a"), v, value.MergeOptions{KeepTarget: true, AppendLists: true}, &budget); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(`{"a":{"l":[1,2],"other":[1,2]}} [a.l]`, fmt.Sprint(doc.String(), " ", doc.SealedLists())); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func TestTree(t *testing.T) {
+	path := func(text string) value.Path {
+		p, err := value.ParsePath(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	var tree value.Tree[string]
+	for _, text := range []string{"gone.a", "a.b", "list[*].x", "rows[1]", "gone.b"} {
+		tree.Put(path(text), text)
+	}
+	tree.Delete(path("gone.a"))
+	tree.Delete(path("gone.b"))
+	for text, want := range map[string][2]string{
+		"a.b": {"a.b", "a.b"}, "a.b.c": {"a.b", "a.b"}, "a": {"", "a.b"}, "a.c": {}, "gone": {},
+		"list[0].y": {"list[*].x", "list[*].x"}, "rows[0]": {}, "rows[*].x": {"", "rows[1]"},
+	} {
+		covering, _ := tree.Covering(path(text))
+		overlapping, _ := tree.Overlapping(path(text))
+		if got := [2]string{covering, overlapping}; got != want {
+			t.Errorf("%s is covered and overlapped by %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestMerge(t *testing.T) {
 	var (
 		keep        = value.MergeOptions{KeepTarget: true}
 		keepAppend  = value.MergeOptions{KeepTarget: true, AppendLists: true}
 		force       = value.MergeOptions{}
 		forceAppend = value.MergeOptions{AppendLists: true}
-		again       = value.MergeOptions{KeepTarget: true, AppendLists: true, Idempotent: true}
 	)
 	const target, source = `{"m":{"a":1,"l":[1]}}`, `{"m":{"a":2,"b":2,"l":[1,2]}}`
 	for _, tc := range []struct {
@@ -105,7 +144,6 @@ func TestMerge(t *testing.T) {
 		{"the target stays, and deep lists are joined", target, source, keepAppend, `{"m":{"a":1,"b":2,"l":[1,1,2]}}`},
 		{"the value wins", target, source, force, `{"m":{"a":2,"b":2,"l":[1,2]}}`},
 		{"the value wins, and deep lists are joined", target, source, forceAppend, `{"m":{"a":2,"b":2,"l":[1,1,2]}}`},
-		{"an idempotent merge skips repeats at any depth", target, source, again, `{"m":{"a":1,"b":2,"l":[1,2]}}`},
 		{"a null target is replaced", `null`, `[1]`, keep, `[1]`},
 		{"a null value replaces", `{"a":1}`, `null`, keep, `null`},
 		{"placeholders are filled", `{"a":null,"b":"","c":0,"d":false,"e":[],"f":{}}`, `{"a":1,"b":1,"c":1,"d":1,"e":1,"f":1}`, keep, `{"a":1,"b":1,"c":1,"d":1,"e":1,"f":1}`},
@@ -114,7 +152,6 @@ func TestMerge(t *testing.T) {
 		{"nulls are written where the value wins", `{"a":1}`, `{"a":null,"b":null}`, force, `{"a":null,"b":null}`},
 		{"appending skips what the target has, not the value's own repeats", `[{"a":1,"b":2}]`, `[{"b":2,"a":1},3,3]`, forceAppend, `[{"a":1,"b":2},3,3]`},
 		{"two empty lists give null", `[]`, `[]`, keepAppend, `null`},
-		{"but not in an idempotent merge", `[]`, `[]`, again, `[]`},
 		{"what is no list is one item", `[1]`, `{"a":1}`, keepAppend, `[1,{"a":1}]`},
 		{"a list is appended only to a list", `"a"`, `[1]`, forceAppend, "error: cannot append a list to text"},
 		{"at any depth", `{"a":{}}`, `{"a":[1]}`, keepAppend, "error: cannot append a list to an object"},

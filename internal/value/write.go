@@ -74,7 +74,7 @@ func (a *Arena) extend(list *node, s *Segment) error {
 	return nil
 }
 
-// Delete removes the field at a path of fields from a document, if it is there.
+// Delete removes the field or item at a path of fields and indexes from a document, if it is there.
 func (a *Arena) Delete(doc *Value, p Path) {
 	if v, err := doc.Get(p); err != nil || !v.Exists() {
 		return
@@ -82,8 +82,11 @@ func (a *Arena) Delete(doc *Value, p Path) {
 	last := len(p) - 1
 	parent, _ := a.Slot(doc, p[:last]) // The read went the same way.
 	n := a.thaw(parent)
-	n.members = slices.DeleteFunc(n.members, func(m Member) bool { return m.Key == p[last].Field })
-	n.index = nil
+	at := int(p[last].Index)
+	if p[last].Type == SegmentField {
+		at = n.find(p[last].Field)
+	}
+	n.members, n.index, n.items = slices.Delete(n.members, at, at+1), nil, nil
 }
 
 func (a *Arena) newContainer(kind Kind) Value {
@@ -102,7 +105,7 @@ func (a *Arena) thaw(v *Value) *node {
 	fresh := a.newContainer(v.kind)
 	if old != nil && old.opened {
 		fresh.node.members = append(a.newMembers(len(old.members)+spare), old.members...)
-		fresh.node.sorted = old.sorted
+		fresh.node.sorted, fresh.node.sealed = old.sorted, old.sealed
 	} else {
 		fresh.node.decode(v.kind, v.data, spare)
 	}

@@ -359,9 +359,9 @@ spec:
                         the value meets its target.
                       properties:
                         fromFieldPath:
-                          default: Optional
-                          description: FromFieldPath is Required to hold a new resource
-                            back until the source is there.
+                          description: |-
+                            FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+                            while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
                           enum:
                           - Optional
                           - Required
@@ -1005,9 +1005,9 @@ spec:
                           the value meets its target.
                         properties:
                           fromFieldPath:
-                            default: Optional
-                            description: FromFieldPath is Required to hold a new resource
-                              back until the source is there.
+                            description: |-
+                              FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+                              while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
                             enum:
                             - Optional
                             - Required
@@ -1364,7 +1364,7 @@ spec:
                 condition:
                   description: |-
                     Condition is a CEL expression. If it is false the resource is left out, and so deleted. If it is unknown, an
-                    existing resource stays and a new one waits.
+                    existing resource is kept as it is and a new one is held back.
                   type: string
                 connectionDetails:
                   description: ConnectionDetails are taken from the resource once
@@ -2006,9 +2006,9 @@ spec:
                           the value meets its target.
                         properties:
                           fromFieldPath:
-                            default: Optional
-                            description: FromFieldPath is Required to hold a new resource
-                              back until the source is there.
+                            description: |-
+                              FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+                              while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
                             enum:
                             - Optional
                             - Required
@@ -2425,8 +2425,8 @@ spec:
             type: array
           ttl:
             default: 1m
-            description: TTL is how long Crossplane may cache the response, such as
-              30s or 5m.
+            description: TTL is how soon Crossplane reconciles the XR again, and how
+              long it may cache the response, such as 30s or 5m.
             type: string
           writeConnectionSecretToRef:
             description: WriteConnectionSecretToRef names the Secret that holds a
@@ -2750,9 +2750,9 @@ spec:
                         the value meets its target.
                       properties:
                         fromFieldPath:
-                          default: Optional
-                          description: FromFieldPath is Required to hold a new resource
-                            back until the source is there.
+                          description: |-
+                            FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+                            while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
                           enum:
                           - Optional
                           - Required

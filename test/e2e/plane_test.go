@@ -144,6 +144,7 @@ func TestCluster(t *testing.T) {
 		"NamespacedXR":      testNamespacedXR,
 		"Claim":             testClaim,
 		"LostSource":        testLostSource,
+		"VanishedStatus":    testVanishedStatus,
 		"BrokenComposition": testBrokenComposition,
 		"KilledFunction":    testKilledFunction,
 		"Switch":            testSwitch,

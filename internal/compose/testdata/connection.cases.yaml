@@ -45,6 +45,7 @@
   observed: {x-connection-secret: {apiVersion: v1, kind: Secret, data: {k: dg==}}}
   resource: *detail
   want: {resources.x-connection-secret.data: {k: dg==}, ready.x-connection-secret: true}
+  warning: [keeps its live value]
 
 - name: a-reference-is-taken-whole
   xr: {metadata: {namespace: team}, spec: {crossplane: {}, writeConnectionSecretToRef: {name: mine}}}

@@ -13,9 +13,9 @@
 - name: an-empty-optional-is-not-false
   observed: {r: {}}
   resource: {condition: "xr.?absent", patches: [{value: 1, toFieldPath: spec.a}]}
-  want: {resources.r.spec.a: 1}
-  missing: [xrReady]
-  warning: [stays]
+  want: {resources.r.kind: Thing, xrReady: false}
+  missing: [resources.r.spec]
+  warning: [kept as it is]
 
 - name: false-condition-leaves-others-work-alone
   desired: {a: {spec: {theirs: 1}}, b: {spec: {theirs: 1}}}
@@ -52,7 +52,7 @@
   want: {resources.r-80.at: ["80", 0], resources.r-true.at: ["true", 1], "resources[r-1.5].at": ["1.5", 2], resources.r-7.at: ["7", 3]}
 
 - {name: maps-are-walked-in-key-order, xr: {spec: {c: 1, a: 1, b: 1}}, resource: {forEach: {in: xr.spec}, patches: [{expression: each.index, toFieldPath: i}]}, want: {resources.r-a.i: 0, resources.r-b.i: 1, resources.r-c.i: 2}}
-- {name: unknown-key, resource: {forEach: {in: "[{}]", key: each.value.id}}, fatal: ["forEach.key", item 0]}
+- {name: unknown-key, resource: {forEach: {in: "[{}]", key: each.value.id}}, want: {xrReady: false}, warning: [each.value.id]}
 - {name: empty-key, resource: {forEach: {in: "['']"}}, fatal: [no key]}
 - {name: loop-over-a-scalar, resource: {forEach: {in: xr.kind}}, fatal: [forEach.in, a list or a map]}
 - {name: empty-list-deletes, observed: {r-a: &item {metadata: {annotations: {pt.fn.crossplane.io/for-each: r}}, spec: {a: live}, status: {id: A, conditions: [&ready {type: Ready, status: "True"}]}}}, resource: {forEach: {in: "[]"}}, missing: [resources.r-a, xrReady]}
@@ -109,7 +109,8 @@
     - {name: late, base: *thing, patches: [*ids]}
     statusConditions: [{type: One, expression: "items.r.size() == 1"}]
   want: {resources.late.names: [x-r-a], conditions.One.status: STATUS_CONDITION_TRUE}
-  missing: [resources.early.names]
+  missing: [resources.early]
+  warning: [no earlier entry has a forEach]
 
 - name: loops-with-one-name-share-their-items
   observed: {r-a: *item, r-b: {}}

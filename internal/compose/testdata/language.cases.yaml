@@ -128,10 +128,10 @@
 - name: unknown-list-keeps-the-items-that-exist
   observed:
     r-a: {metadata: {uid: u1, annotations: {pt.fn.crossplane.io/for-each: r}}, spec: {zone: a}, status: {id: 1}}
-    r-stranger: {}
+    stranger: {}
   resource: {forEach: {in: xr.status.zones}}
   want: {resources.r-a.spec: {zone: a}, xrReady: false}
-  missing: [resources.r-a.status, resources.r-a.metadata.uid, resources.r-stranger]
+  missing: [resources.r-a.status, resources.r-a.metadata.uid, resources.stranger]
   warning: [zones]
 
 - name: expression-value-and-default
@@ -163,7 +163,7 @@
   want: {resources.r.spec: {before: false, after: A}}
 
 - name: required-expression-holds-back
-  warning: [held back, resources.vpc]
+  normal: [held back, resources.vpc]
   resource: {patches: [{expression: resources.vpc.status.id, toFieldPath: spec.vpc, policy: {fromFieldPath: Required}}]}
   want: {xrReady: false}
   missing: [resources.r]

@@ -45,7 +45,7 @@
     r:
       metadata: {managedFields: [{manager: apiextensions.crossplane.io/composed/abc, operation: Apply, fieldsType: FieldsV1, fieldsV1: {"f:spec": {"f:tags": {"f:base": {}, "f:merged": {}}}}}]}
       spec: {tags: {base: old, merged: live, theirs: other}}
-  resource: {base: {spec: {tags: {base: new}}}, patches: [{fromFieldPath: spec.tags, policy: {fromFieldPath: Required, toFieldPath: ForceMergeObjects}}]}
+  resource: {base: {spec: {tags: {base: new}}}, patches: [{fromFieldPath: spec.tags, policy: {fromFieldPath: Required, toFieldPath: MergeObjects}}]}
   want: {resources.r.spec.tags: {base: new, merged: live}}
 
 - name: null-combine-variable-is-a-missing-source

@@ -25,7 +25,7 @@
     patches:
     - {type: ToCompositeFieldPath, fromFieldPath: "status..id"}
     - {fromFieldPath: spec.absent, transforms: [{type: string, string: {fmt: "%"}}]}
-    - {expression: xr.absent, toFieldPath: "spec["}
+    - {expression: "xr.?absent", toFieldPath: "spec["}
   want: {resources.r: &thing {apiVersion: example.org/v1, kind: Thing}}
 
 - {name: malformed-source-that-is-used, resource: {patches: [{fromFieldPath: "spec..a"}]}, fatal: ['resources[0].patches[0] ("r")', spec..a, malformed]}
@@ -118,13 +118,12 @@
   warning: [skipped, spec.a]
 
 - name: a-field-that-another-manager-owns-is-not-live
-  observed: {r: {metadata: {managedFields: [{manager: provider, operation: Update, fieldsV1: {"f:spec": {"f:a": {}}}}]}, spec: {a: theirs}}}
+  observed: {r: {metadata: {managedFields: [{manager: apiextensions.crossplane.io/composed/a, operation: Apply}, {manager: provider, operation: Update, fieldsV1: {"f:spec": {"f:a": {}}}}]}, spec: {a: theirs}}}
   resource: {patches: [*needs]}
   missing: [resources.r.spec]
   warning: [skipped]
 
 - name: required-source-in-a-resource-warns-and-skips
-  xr: {status: {id: old}}
   observed: {r: {}}
   resource: {patches: [{type: ToCompositeFieldPath, fromFieldPath: status.id, policy: {fromFieldPath: Required}}]}
   missing: [xr.status, xrReady]
@@ -135,8 +134,8 @@
   resource:
     base: {spec: {rows: [{k: 0}, {k: 0}, {k: 0}]}}
     patches: [{expression: xr.absent, toFieldPath: "spec.env[?(@.name=='a')].value"}, {expression: xr.absent, toFieldPath: "spec.rows[*].k"}]
-  want: {resources.r.spec: {env: [{name: a, value: A}], rows: [{k: 1}, {k: 2}, {k: 0}]}}
-  warning: [keeps its live value, "xr.?absent"]
+  want: {resources.r.spec: {env: [{name: a, value: A}], rows: [{k: 1}, {k: 2}]}}
+  warning: [keeps its live value]
 
 - name: appending-a-live-value-repeats-nothing
   observed: {r: {spec: {o: {l: [a, b]}}}}

@@ -1,4 +1,4 @@
-package compose
+package kinds
 
 import (
 	"slices"
@@ -16,9 +16,20 @@ var builtInGroups = map[string]bool{
 	"storage.k8s.io": true, "storagemigration.k8s.io": true,
 }
 
-// isReadyByKind is the Auto readiness check.
-func (r *run) isReadyByKind(object value.Value) bool {
+// healthConditions has the built-in kinds whose health is one condition.
+var healthConditions = map[GroupKind]string{
+	crd:                                      "Established",
+	{"", "Node"}:                             "Ready",
+	{"batch", "Job"}:                         "Complete",
+	{"apiregistration.k8s.io", "APIService"}: "Available",
+	{"networking.k8s.io", "ServiceCIDR"}:     "Ready",
+	{"storagemigration.k8s.io", "StorageVersionMigration"}: "Succeeded",
+}
+
+// IsHealthy is the Auto readiness check.
+func IsHealthy(object value.Value) bool {
 	spec, status := object.Field("spec"), object.Field("status")
+	phase := status.Field("phase").Str()
 	count := func(field string) float64 { return status.Field(field).Float() }
 	current := status.Field("observedGeneration").Exists() && count("observedGeneration") >= object.Field("metadata").Field("generation").Float()
 	replicas := 1.0
@@ -31,30 +42,43 @@ func (r *run) isReadyByKind(object value.Value) bool {
 		return m.Value.Field("ip").Str() != "" || m.Value.Field("hostname").Str() != ""
 	})
 
-	switch gk := groupKindOf(object); gk {
-	case groupKind{"apps", "Deployment"}:
+	switch gk := Of(object); gk {
+	case GroupKind{"apps", "Deployment"}:
 		return current && count("updatedReplicas") >= replicas && count("replicas") <= count("updatedReplicas") && count("availableReplicas") >= replicas
-	case groupKind{"apps", "StatefulSet"}:
+	case GroupKind{"apps", "StatefulSet"}:
 		return current && count("readyReplicas") >= replicas && count("replicas") <= replicas && (onDelete || isUpdated(spec, status, replicas))
-	case groupKind{"apps", "DaemonSet"}:
+	case GroupKind{"apps", "DaemonSet"}:
 		wanted := count("desiredNumberScheduled")
 		return current && count("numberAvailable") >= wanted && (onDelete || count("updatedNumberScheduled") >= wanted)
-	case groupKind{"apps", "ReplicaSet"}:
+	case GroupKind{"apps", "ReplicaSet"}, GroupKind{"", "ReplicationController"}:
 		return current && count("availableReplicas") >= replicas && count("replicas") <= replicas
-	case groupKind{"batch", "Job"}:
-		return r.hasCondition(object, "Complete")
-	case groupKind{"", "Pod"}:
-		return status.Field("phase").Str() == "Succeeded" || r.hasCondition(object, "Ready")
-	case groupKind{"", "Service"}:
+	case GroupKind{"policy", "PodDisruptionBudget"}:
+		return current && count("currentHealthy") >= count("desiredHealthy")
+	case GroupKind{"autoscaling", "HorizontalPodAutoscaler"}:
+		return isScaling(object)
+	case GroupKind{"", "Pod"}:
+		return phase == "Succeeded" || HasCondition(object, "Ready")
+	case GroupKind{"", "Service"}:
 		return spec.Field("type").Str() != "LoadBalancer" || hasAddress
-	case groupKind{"networking.k8s.io", "Ingress"}:
+	case GroupKind{"networking.k8s.io", "Ingress"}:
 		return hasAddress
-	case groupKind{"", "PersistentVolumeClaim"}:
-		return status.Field("phase").Str() == "Bound"
-	case crdKind:
-		return r.hasCondition(object, "Established")
+	case GroupKind{"", "PersistentVolumeClaim"}:
+		return phase == "Bound"
+	case GroupKind{"", "PersistentVolume"}:
+		return phase == "Bound" || phase == "Available"
+	case GroupKind{"", "Namespace"}:
+		return phase != "Terminating"
+	case GroupKind{"storage.k8s.io", "VolumeAttachment"}:
+		return status.Field("attached").Bool()
+	case GroupKind{"certificates.k8s.io", "CertificateSigningRequest"}:
+		return status.Field("certificate").Str() != ""
+	case GroupKind{"flowcontrol.apiserver.k8s.io", "FlowSchema"}:
+		return !HasCondition(object, "Dangling")
 	default:
-		return builtInGroups[gk.group] || gk.kind == "ProviderConfig" || gk.kind == "ClusterProviderConfig" || r.hasCondition(object, "Ready")
+		if condition, ok := healthConditions[gk]; ok {
+			return HasCondition(object, condition)
+		}
+		return builtInGroups[gk.Group] || gk.Kind == "ProviderConfig" || gk.Kind == "ClusterProviderConfig" || HasCondition(object, "Ready")
 	}
 }
 
@@ -66,4 +90,13 @@ func isUpdated(spec, status value.Value, replicas float64) bool {
 	}
 	// A rollback makes the revisions equal at once, so only the count shows the pods that it has yet to replace.
 	return value.Equal(status.Field("updateRevision"), status.Field("currentRevision")) && (!updated.Exists() || updated.Float() >= replicas)
+}
+
+// isScaling reports whether a HorizontalPodAutoscaler does its work. One whose target has no replicas has none to do.
+func isScaling(object value.Value) bool {
+	if object.Field("apiVersion").Str() == "autoscaling/v1" { // Which has no conditions.
+		return true
+	}
+	active := HasCondition(object, "ScalingActive") || Condition(object, "ScalingActive").Field("reason").Str() == "ScalingDisabled"
+	return active && ConditionStatus(object, "AbleToScale") != "False"
 }
