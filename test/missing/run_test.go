@@ -1,0 +1,33 @@
+package missing
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/function-patchwork/function-patchwork/internal/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/suite"
+)
+
+// run runs a PatchworkTest as "patchwork test" does. It returns the number of the step that failed, from 1, and why.
+// If none did, that is 0.
+func run(t *testing.T, test object) (failed int, report string) {
+	text, err := json.Marshal(test)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := manifest.NewReader(bytes.NewReader(text))
+	out := (&suite.Runner{Files: files}).Run(t.Context(), suite.Find(files, []string{manifest.Stdin})[0])
+	if out.Passed() {
+		return 0, ""
+	}
+	report = out.Step + ":\n"
+	for _, f := range out.Failures {
+		report += f.Message + "\n" + f.Diff
+	}
+	if _, err := fmt.Sscanf(out.Step, "step %d", &failed); err != nil {
+		t.Fatalf("the test cannot be run%s\n%s", report, asYAML(t, test))
+	}
+	return failed, report
+}
