@@ -25,32 +25,29 @@ const (
 	heavyBytes = 400 << 20
 
 	// maxLargeBytes bounds the total size of the large requests in memory.
+	// Large responses get half as much.
 	maxLargeBytes = 96 << 20
 )
 
 // An admission keeps memory bounded by making requests wait their turn.
 type admission struct {
-	maxSize int64
-	large   *semaphore.Weighted
-	running chan struct{}
-	heavy   *semaphore.Weighted
+	maxSize             int64
+	requests, responses quota
+	running             chan struct{}
+	heavy               *semaphore.Weighted
 }
 
 func newAdmission(maxRequestBytes int) *admission {
-	maxSize := int64(maxRequestBytes)
 	memory := debug.SetMemoryLimit(-1)
-	budget := min(maxLargeBytes, memory/8)
+	largeBytes := min(maxLargeBytes, memory/8)
 	return &admission{
-		maxSize: maxSize,
-		large:   semaphore.NewWeighted(max(budget, maxSize)),
-		running: make(chan struct{}, maxRunning),
-		heavy:   semaphore.NewWeighted(max(1, min(maxHeavy, memory/heavyBytes, int64(runtime.GOMAXPROCS(0))))),
+		maxSize:   int64(maxRequestBytes),
+		requests:  newQuota(largeBytes),
+		responses: newQuota(largeBytes / 2),
+		running:   make(chan struct{}, maxRunning),
+		heavy:     semaphore.NewWeighted(max(1, min(maxHeavy, memory/heavyBytes, int64(runtime.GOMAXPROCS(0))))),
 	}
 }
-
-// isLarge is false for a request that gRPC buffers whether or not it is read,
-// where waiting would save nothing. Small requests so never queue behind large ones.
-func isLarge(size int64) bool { return size > streamWindow }
 
 // reserve waits until there is room to read a request. Flow control stops the
 // caller from sending it meanwhile.
@@ -59,17 +56,10 @@ func (a *admission) reserve(ctx context.Context, size int64) error {
 		return status.Errorf(codes.ResourceExhausted,
 			"the request has %d bytes, over the limit of %d (--max-recv-message-size)", size, a.maxSize)
 	}
-	if !isLarge(size) {
+	if a.requests.tryAcquire(size) {
 		return nil
 	}
-	return status.FromContextError(a.large.Acquire(ctx, size)).Err()
-}
-
-// release undoes reserve.
-func (a *admission) release(size int64) {
-	if isLarge(size) {
-		a.large.Release(size)
-	}
+	return a.requests.acquire(ctx, connectionOf(ctx).requests, size)
 }
 
 // run calls a Handler when it is its turn. Nothing tells a heavy request from a

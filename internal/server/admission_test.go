@@ -126,7 +126,7 @@ func TestTheLargestRequestAlwaysFits(t *testing.T) {
 	const size = 2 * maxLargeBytes
 	a := newAdmission(size)
 	if err := a.reserve(t.Context(), size); err != nil {
-		t.Errorf("a limit above the usual budget must raise the budget: %v", err)
+		t.Errorf("a limit above the usual budget must still admit a request of that size: %v", err)
 	}
 	if err := a.reserve(t.Context(), size+1); status.Code(err) != codes.ResourceExhausted {
 		t.Errorf("want a refusal past the limit, got %v", err)

@@ -37,3 +37,15 @@ func (p *bufferPool) Put(b *[]byte) {
 		p.tiers[tier].Put(b)
 	}
 }
+
+// A watchedPool is a bufferPool for one buffer. It closes returned when that comes back.
+type watchedPool struct {
+	*bufferPool
+	returned chan struct{}
+}
+
+// Put takes the buffer for reuse.
+func (p watchedPool) Put(b *[]byte) {
+	p.bufferPool.Put(b)
+	close(p.returned)
+}

@@ -29,6 +29,7 @@ type Reply struct {
 	Fatal, Warning, Normal int
 }
 
-// A Handler answers a Call by appending to buf. It is called concurrently. Its
-// errors are gRPC status errors, or limit.ErrBusy.
+// A Handler answers a Call by appending to buf. It is called concurrently, and
+// may be called again for the same Call, to which it must give the same Reply.
+// Its errors are gRPC status errors, or limit.ErrBusy.
 type Handler func(ctx context.Context, call Call, buf []byte) (Reply, error)

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -14,13 +15,15 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// A transport is the reading side of grpc-go's own stream. RecvMsg buffers a
-// whole message before it tells its size, which is too late to make a large one
-// wait, so requests are read from here. grpc-go does not promise these methods:
-// every test of this package fails if an upgrade removes them.
+// A transport is a part of grpc-go's own stream. RecvMsg buffers a whole message
+// before it tells its size, which is too late to make a large one wait, so
+// requests are read from here. grpc-go does not promise these methods: every
+// test of this package fails if an upgrade removes them.
 type transport interface {
 	ReadMessageHeader(header []byte) error
 	Read(n int) (mem.BufferSlice, error)
+	// WriteStatus ends the call, which interrupts a read.
+	WriteStatus(s *status.Status) error
 }
 
 // An incoming message is one whose size is known, but that is not read yet.
@@ -47,6 +50,17 @@ func announced(ctx context.Context) (*incoming, error) {
 	}
 	m.size = int64(binary.BigEndian.Uint32(m.header[1:]))
 	return m, nil
+}
+
+// readWithin is read, but ends the call if that takes longer than the timeout.
+func (m *incoming) readWithin(buf []byte, timeout time.Duration) error {
+	late := status.Newf(codes.DeadlineExceeded, "the request's %d bytes did not arrive within the limit of %s", m.size, timeout)
+	timer := time.AfterFunc(timeout, func() { _ = m.from.WriteStatus(late) })
+	err := m.read(buf)
+	if !timer.Stop() {
+		return late.Err()
+	}
+	return err
 }
 
 // read fills buf, which has the message's size, and expects the stream to end.

@@ -13,6 +13,7 @@ import (
 // A recording is a transport whose caller has sent all that it will.
 type recording struct {
 	grpc.ServerTransportStream
+	transport
 	sent io.Reader
 }
 

@@ -61,7 +61,7 @@ func newMetrics(cache func() plan.CacheStats) *metrics {
 		handled:  counter("grpc_server_handled_total", "Calls finished, by gRPC code.", append(method, "grpc_code")...),
 		seconds: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name:    "grpc_server_handling_seconds",
-			Help:    "Time from the start of a call until its response is queued.",
+			Help:    "Time from the start of a call until its response is queued, or written if it is large.",
 			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5},
 		}, method),
 		results: counter("function_patchwork_results_total", "Results in responses, by severity.", "severity"),

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"runtime"
@@ -22,6 +23,7 @@ type runner struct {
 	log       logging.Logger
 	buffers   *bufferPool
 	admission *admission
+	timeout   time.Duration
 	series    *series
 }
 
@@ -29,13 +31,13 @@ func (r *runner) serve(_ any, stream grpc.ServerStream) error {
 	began := time.Now()
 	r.series.started.Inc()
 
-	response, err := r.answer(stream.Context())
+	response, reserved, err := r.answer(stream.Context())
 	if err == nil {
-		// gRPC returns the buffer to the pool once it is written.
-		if err = stream.SendMsg(mem.NewBuffer(response, r.buffers)); err == nil {
+		if err = r.send(stream, response); err == nil {
 			r.series.sent.Inc()
 		}
 	}
+	r.admission.responses.release(reserved)
 
 	code := status.Code(err)
 	r.series.finish(code, time.Since(began))
@@ -47,32 +49,84 @@ func (r *runner) serve(_ any, stream grpc.ServerStream) error {
 }
 
 // answer admits and reads the request of ctx's stream, and returns the response.
-func (r *runner) answer(ctx context.Context) (*[]byte, error) {
+// Even if it fails, the caller must release what it reserved of the responses' quota.
+func (r *runner) answer(ctx context.Context) (response *[]byte, reserved int64, err error) {
 	request, err := announced(ctx)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if err := r.admission.reserve(ctx, request.size); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	defer r.admission.release(request.size)
+	defer r.admission.requests.release(request.size)
 
 	in := r.buffers.Get(int(request.size))
 	defer r.buffers.Put(in)
-	if err := request.read(*in); err != nil {
-		return nil, err
+	if isLarge(request.size) {
+		err = request.readWithin(*in, r.timeout)
+	} else {
+		err = request.read(*in) // Nobody waits for it.
+	}
+	if err != nil {
+		return nil, 0, err
 	}
 	r.series.received.Inc()
 
-	// Few responses are larger than their request.
-	out := r.buffers.Get(min(len(*in), maxPooledSize))
-	reply, err := r.call(ctx, Call{Request: *in, V1Beta1: r.v1beta1}, (*out)[:0])
-	if err != nil {
-		return nil, err
+	// Nothing tells a response's size beforehand. One that finds no room is
+	// dropped, and made again once there is: equal requests get equal responses.
+	response, reply, err := r.respond(ctx, *in)
+	size := int64(len(reply.Response))
+	if !r.admission.responses.tryAcquire(size) {
+		r.buffers.Put(response)
+		if err := r.admission.responses.acquire(ctx, connectionOf(ctx).responses, size); err != nil {
+			return nil, 0, err
+		}
+		response, reply, err = r.respond(ctx, *in)
 	}
 	r.series.count(reply)
+	return response, size, err
+}
+
+// respond returns the Handler's reply, and the buffer that holds its response.
+func (r *runner) respond(ctx context.Context, request []byte) (*[]byte, Reply, error) {
+	// Few responses are larger than their request.
+	out := r.buffers.Get(min(len(request), maxPooledSize))
+	reply, err := r.call(ctx, Call{Request: request, V1Beta1: r.v1beta1}, (*out)[:0])
+	if err != nil {
+		return nil, Reply{}, err
+	}
 	*out = reply.Response
-	return out, nil
+	if cap(*out) > max(streamWindow, 2*len(*out)) {
+		// It counts by its length, so it must not hold much more while it waits.
+		reply.Response = bytes.Clone(*out)
+		r.buffers.Put(out)
+		out = new(reply.Response)
+	}
+	return out, reply, nil
+}
+
+// send hands a response to gRPC, which returns its buffer to the pool once it
+// is written. For a large one it waits until then, or until the call ends.
+func (r *runner) send(stream grpc.ServerStream, response *[]byte) error {
+	if !isLarge(int64(len(*response))) {
+		return stream.SendMsg(mem.NewBuffer(response, r.buffers))
+	}
+	ctx, written := stream.Context(), make(chan struct{})
+	if err := stream.SendMsg(mem.NewBuffer(response, watchedPool{r.buffers, written})); err != nil {
+		return err
+	}
+	select {
+	case <-written:
+		return nil
+	case <-ctx.Done():
+		return status.FromContextError(ctx.Err()).Err()
+	case <-time.After(r.timeout):
+		// A status would queue behind the response. Only this makes gRPC drop it.
+		socket := connectionOf(ctx).socket
+		r.log.Info("Closing a connection whose client does not read its responses", "client", socket.RemoteAddr().String())
+		_ = socket.Close()
+		return status.Error(codes.DeadlineExceeded, "the response was not read in time")
+	}
 }
 
 // call calls the Handler, and turns a panic into an error.

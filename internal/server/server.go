@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,10 +40,14 @@ const (
 	ioBufferSize = 128 << 10
 
 	// Crossplane looks for new replicas only when a connection ends. A rotated
-	// CA, too, applies only to new connections.
+	// CA, too, applies only to new connections. Calls in flight get as long
+	// again, which is more than Crossplane gives a whole reconcile.
 	maxConnectionAge = 5 * time.Minute
 
 	handshakeTimeout = 10 * time.Second
+
+	// defaultTransferTimeout lets the largest request arrive at 3.2 MiB a second.
+	defaultTransferTimeout = 10 * time.Second
 
 	// drainTimeout is within the 30 seconds that Kubernetes gives a pod to stop.
 	drainTimeout = 25 * time.Second
@@ -62,6 +67,10 @@ type Options struct {
 
 	// CacheStats reports on the plan cache, for the metrics.
 	CacheStats func() plan.CacheStats
+
+	// transferTimeout is how long a client may take to send a large request, or
+	// to read a large response. Tests replace the default.
+	transferTimeout time.Duration
 }
 
 // A Server serves a Handler as both versions of the FunctionRunnerService,
@@ -95,7 +104,7 @@ func New(h Handler, o Options) (*Server, error) {
 	}
 	buffers := &bufferPool{}
 	s.grpc = grpc.NewServer(
-		grpc.Creds(creds),
+		grpc.Creds(withConnections{creds}),
 		grpc.ForceServerCodecV2(newCodec()),
 		experimental.BufferPool(buffers),
 		grpc.StaticStreamWindowSize(streamWindow),
@@ -105,7 +114,7 @@ func New(h Handler, o Options) (*Server, error) {
 		grpc.WriteBufferSize(ioBufferSize),
 		// A worker keeps the stack that it has grown; a new goroutine must grow its own.
 		grpc.NumStreamWorkers(uint32(max(maxRunning, runtime.GOMAXPROCS(0)))),
-		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: maxConnectionAge}),
+		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: maxConnectionAge, MaxConnectionAgeGrace: maxConnectionAge}),
 		grpc.ConnectionTimeout(handshakeTimeout),
 		grpc.StreamInterceptor(s.endOnStop),
 	)
@@ -121,6 +130,7 @@ func New(h Handler, o Options) (*Server, error) {
 			log:       o.Log,
 			buffers:   buffers,
 			admission: admission,
+			timeout:   cmp.Or(o.transferTimeout, defaultTransferTimeout),
 			series:    s.metrics.seriesOf(desc.ServiceName),
 		}
 		s.grpc.RegisterService(&grpc.ServiceDesc{
