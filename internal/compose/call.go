@@ -14,6 +14,8 @@ import (
 // pooledResources is the most resources that a request may have had for its memory to be reused.
 const pooledResources = 4096
 
+var uncached = plan.NewCache(0)
+
 var calls = sync.Pool{New: func() any { return &call{resources: resources{byName: map[string]*resource{}}} }}
 
 // A call is one request on its way to its response. It is pooled with all its memory, so that an ordinary request
@@ -33,7 +35,7 @@ type call struct {
 
 func newCall(ctx context.Context, opts Options) *call {
 	if opts.Plans == nil {
-		opts.Plans = plan.Compile
+		opts.Plans = uncached.Get
 	}
 	c := calls.Get().(*call)
 	c.opts, c.budget, c.arena = opts, limit.NewBudget(ctx, opts.MaxResponseBytes), value.NewArena()

@@ -18,8 +18,8 @@ import (
 
 // Options are the circumstances of a run. The zero value suits a current Crossplane.
 type Options struct {
-	// Plans gives the plan of an input. The default is plan.Compile.
-	Plans func(input string) (*plan.Plan, error)
+	// Plans gives the plan of an input, as plan.Cache.Get does. The default keeps none.
+	Plans func(input string, request *limit.Budget) (*plan.Plan, error)
 	// MaxResponseBytes defaults to what Crossplane accepts.
 	MaxResponseBytes int
 	// V1Beta1 says that the caller used the v1beta1 service.
@@ -85,7 +85,7 @@ func RunMessage(ctx context.Context, req *fnv1.RunFunctionRequest, opts Options)
 // back every new resource that has dependencies, and is repeated if some turn out to have been met. That happens only
 // in the reconcile that creates the resource.
 func (c *call) answer(buf []byte) (Reply, error) {
-	p, err := c.opts.Plans(c.req.Input)
+	p, err := c.opts.Plans(c.req.Input, &c.budget)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -34,7 +34,27 @@ func NewBudget(ctx context.Context, maxBytes int) Budget {
 // AskBeforeHeavy makes the budget ask for leave, once, before it allows more than light work.
 func (b *Budget) AskBeforeHeavy(mayBeHeavy func() bool) { b.mayBeHeavy = mayBeHeavy }
 
-// Busy reports whether that leave was refused, in which case whatever the request has made of it is void.
+// Heavy asks for that leave now, unless it has been asked for, and reports whether the request has it.
+func (b *Budget) Heavy() bool {
+	if b.mayBeHeavy != nil {
+		b.busy, b.mayBeHeavy, b.nextPoll = !b.mayBeHeavy(), nil, 0
+	}
+	return !b.busy
+}
+
+// Context returns the request's context.
+func (b *Budget) Context() context.Context { return b.ctx }
+
+// Interrupted returns the error of a request that is cancelled or busy. Unlike that of a limit, it says nothing about
+// what the request asked for.
+func (b *Budget) Interrupted() error {
+	if err := b.ctx.Err(); err != nil || !b.busy {
+		return err
+	}
+	return ErrBusy
+}
+
+// Busy reports whether leave for heavy work was refused, in which case whatever the request has made of it is void.
 func (b *Budget) Busy() bool { return b.busy }
 
 // MaxBytes returns the size limit of a response, and so of any value.
@@ -53,14 +73,11 @@ func (b *Budget) poll() error {
 	if b.spent > Work {
 		return Errorf("the cost of one request's patches, transforms and expressions may be about a second of work")
 	}
-	if err := b.ctx.Err(); err != nil {
+	if b.spent > lightWork {
+		b.Heavy()
+	}
+	if err := b.Interrupted(); err != nil {
 		return err
-	}
-	if b.spent > lightWork && b.mayBeHeavy != nil {
-		b.busy, b.mayBeHeavy = !b.mayBeHeavy(), nil
-	}
-	if b.busy {
-		return ErrBusy
 	}
 	b.nextPoll = min(b.spent+pollEvery, Work+1)
 	return nil

@@ -24,6 +24,9 @@ const (
 	Resources = 100_000
 	// Members is how many fields and items a request may decode or build. It bounds a request's memory.
 	Members = 1_500_000
+	// InputMembers is how many fields and items an input may have, which is several times what a Composition that
+	// fits in etcd has. It bounds the time and memory of sorting and decoding one.
+	InputMembers = 500_000
 	// IrregularBytes is how much of a request may be in a layout that protobuf allows but no encoder writes, which
 	// takes up to a hundred times its size to read.
 	IrregularBytes = 1 << 20

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"errors"
 	"hash/maphash"
 	"strings"
 	"sync"
 
+	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
@@ -34,6 +36,8 @@ type Cache struct {
 	mu      sync.Mutex
 	entries map[string]*cached
 	queue   []*cached
+	// compiling has the inputs that some request is compiling. Each key is that request's memory.
+	compiling map[string]*compilation
 	// missed remembers recent misses by hash. A collision only changes when a plan is taken in.
 	missed [4096]uint64
 	stats  CacheStats
@@ -47,32 +51,53 @@ type cached struct {
 	used  bool
 }
 
-// NewCache returns an empty cache that holds about maxBytes at most.
-func NewCache(maxBytes int) *Cache {
-	return &Cache{maxBytes: maxBytes, seed: maphash.MakeSeed(), entries: map[string]*cached{}}
+// A compilation is one request's compiling of an input, which others with that input wait for.
+type compilation struct {
+	// heavy is closed if it turns out to be heavy work, and done when it ends.
+	heavy, done chan struct{}
+	// result is nil if its request was interrupted.
+	result *cached
 }
 
-// Get returns what Compile gives for an input. It keeps no part of the string.
-func (c *Cache) Get(input string) (*Plan, error) {
+// NewCache returns an empty cache that holds about maxBytes at most.
+func NewCache(maxBytes int) *Cache {
+	return &Cache{maxBytes: maxBytes, seed: maphash.MakeSeed(), entries: map[string]*cached{}, compiling: map[string]*compilation{}}
+}
+
+// Get returns what Compile gives for an input, or the error of a request that is interrupted. It keeps no part of the
+// string.
+//
+// The request pays for sorting, which it needs on a hit too. Compiling has a budget of its own, so that a miss changes
+// no answer, but ends with the request and needs its leave for heavy work.
+func (c *Cache) Get(input string, request *limit.Budget) (*Plan, error) {
 	sorter := sorters.Get().(*value.Sorter)
 	if len(input) <= keptSorterBytes {
 		defer sorters.Put(sorter)
 	}
-	key, err := sorter.Sort(input)
+	key, err := sorter.Sort(input, request)
 	if err != nil {
-		return Compile(strings.Clone(input)) // Which can say where the fault is.
-	}
-	e := c.lookUp(key)
-	if e == nil {
-		e = &cached{input: strings.Clone(key)}
-		if e.plan, e.err = Compile(e.input); e.err == nil {
-			e.bytes = e.plan.bytes
-		} else {
-			e.bytes = len(key) + e.err.(Problems).bytes() //nolint:errorlint // Compile returns it unwrapped.
+		if err := request.Spend(0); err != nil {
+			return nil, err
 		}
-		c.offer(e)
+		if errors.Is(err, value.ErrTooManyToSort) {
+			return nil, Problems{{Message: err.Error()}}
+		}
+		key = input // Compiling can say where the fault is.
 	}
-	return e.plan, e.err
+	for {
+		e, job, own := c.lookUp(key)
+		if own {
+			e = c.compile(key, job, request)
+		} else if job != nil {
+			e = c.await(job, request)
+		}
+		if e != nil {
+			return e.plan, e.err
+		}
+		if err := request.Interrupted(); err != nil {
+			return nil, err
+		}
+	}
 }
 
 // Stats returns the cache's figures.
@@ -84,17 +109,73 @@ func (c *Cache) Stats() CacheStats {
 	return stats
 }
 
-func (c *Cache) lookUp(key string) *cached {
+// lookUp returns an input's entry, or else its compilation. If there was none, it is the caller's own to carry out.
+func (c *Cache) lookUp(key string) (e *cached, job *compilation, own bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	e := c.entries[key]
-	if e == nil {
-		c.stats.Misses++
-		return nil
+	if e := c.entries[key]; e != nil {
+		c.stats.Hits++
+		e.used = true
+		return e, nil, false
 	}
-	c.stats.Hits++
-	e.used = true
+	if job := c.compiling[key]; job != nil {
+		return nil, job, false
+	}
+	c.stats.Misses++
+	job = &compilation{heavy: make(chan struct{}), done: make(chan struct{})}
+	c.compiling[key] = job
+	return nil, job, true
+}
+
+// compile carries out a compilation, and returns its result.
+func (c *Cache) compile(key string, job *compilation, request *limit.Budget) *cached {
+	defer func() { // After a panic too.
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.compiling, key)
+		close(job.done)
+	}()
+	budget := limit.NewBudget(request.Context(), 0)
+	budget.AskBeforeHeavy(func() bool {
+		if request.Heavy() {
+			close(job.heavy)
+		}
+		return !request.Busy()
+	})
+	e := &cached{input: strings.Clone(key)}
+	_, p, problems := compile(e.input, budget)
+	switch {
+	case request.Interrupted() != nil:
+		return nil
+	case problems != nil:
+		e.err, e.bytes = problems, len(key)+problems.bytes()
+	default:
+		e.plan, e.bytes = p, p.bytes
+	}
+	c.offer(e)
+	job.result = e
 	return e
+}
+
+// await returns the result of another request's compilation, or nil if either is interrupted. Waiting for heavy work
+// needs leave too, or those that wait would take all the turns of light requests.
+func (c *Cache) await(job *compilation, request *limit.Budget) *cached {
+	for heavy := job.heavy; request.Interrupted() == nil; {
+		select {
+		case <-request.Context().Done():
+		case <-heavy:
+			heavy = nil
+			request.Heavy()
+		case <-job.done:
+			if job.result != nil {
+				c.mu.Lock()
+				c.stats.Hits++
+				c.mu.Unlock()
+			}
+			return job.result
+		}
+	}
+	return nil
 }
 
 func (c *Cache) offer(e *cached) {
@@ -107,7 +188,7 @@ func (c *Cache) offer(e *cached) {
 	slot := &c.missed[hash%uint64(len(c.missed))]
 	seen := *slot == hash
 	*slot = hash
-	if e.bytes > c.maxBytes || !seen && c.stats.Bytes+e.bytes > c.maxBytes/2 || c.entries[e.input] != nil {
+	if e.bytes > c.maxBytes || !seen && c.stats.Bytes+e.bytes > c.maxBytes/2 {
 		return
 	}
 	for c.stats.Bytes+e.bytes > c.maxBytes {

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-patchwork/function-patchwork/internal/casetest"
+	"github.com/function-patchwork/function-patchwork/internal/limit"
 	"github.com/function-patchwork/function-patchwork/internal/wire"
 )
 
@@ -34,9 +35,11 @@ func numbered(t testing.TB, template string) func(int) string {
 
 const small = `resources: [{name: "r#", base: {kind: Thing}, patches: [{fromFieldPath: spec.a}]}]`
 
+func newBudget(t testing.TB) *limit.Budget { return new(limit.NewBudget(t.Context(), 0)) }
+
 func mustGet(t testing.TB, c *Cache, input string) *Plan {
 	t.Helper()
-	p, err := c.Get(input)
+	p, err := c.Get(input, newBudget(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,11 +88,11 @@ func TestCacheKeepsNoPartOfARequest(t *testing.T) {
 	} {
 		input := encode(t, casetest.Parse[object](text))
 		buffer := []byte(input)
-		want := describe(cache.Get(wire.String(buffer)))
+		want := describe(cache.Get(wire.String(buffer), newBudget(t)))
 		clear(buffer)
 		mustGet(t, cache, numbered(t, small)(0)) // It reuses the cache's own scratch memory.
 		hits := cache.Stats().Hits
-		if got := describe(cache.Get(input)); got != want || cache.Stats().Hits != hits+1 {
+		if got := describe(cache.Get(input, newBudget(t))); got != want || cache.Stats().Hits != hits+1 {
 			t.Errorf("once the request's buffer is reused, the cache gives %q in place of %q, with %+v", got, want, cache.Stats())
 		}
 	}
@@ -128,7 +131,7 @@ func TestCacheServesWhatItCannotHold(t *testing.T) {
 	for range 3 {
 		mustGet(t, cache, numbered(t, small)(0))
 	}
-	if _, err := cache.Get("\x0a\xff"); !errors.As(err, new(Problems)) || cache.Stats().Plans != 0 {
+	if _, err := cache.Get("\x0a\xff", newBudget(t)); !errors.As(err, new(Problems)) || cache.Stats().Plans != 0 {
 		t.Errorf("want Problems for malformed bytes and an empty cache, got %v and %+v", err, cache.Stats())
 	}
 }
@@ -140,7 +143,7 @@ func TestCacheUnderConcurrentEviction(t *testing.T) {
 		callers.Go(func() {
 			for i := range 500 {
 				n := (i/2*7 + caller) % 60
-				if p, err := cache.Get(input(n)); err != nil || p.Entries[0].Name != fmt.Sprintf("r%08d", n) {
+				if p, err := cache.Get(input(n), newBudget(t)); err != nil || p.Entries[0].Name != fmt.Sprintf("r%08d", n) {
 					t.Errorf("input %d got another's plan, or %v", n, err)
 				}
 			}
@@ -181,10 +184,10 @@ func TestCacheBytes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			input, cache := numbered(t, template), NewCache(1<<30)
-			_, _ = cache.Get(input(0)) // What is loaded once is no plan's.
+			_, _ = cache.Get(input(0), newBudget(t)) // What is loaded once is no plan's.
 			before := heapBytes()
 			for i := 1; cache.Stats().Bytes < 4<<20; i++ {
-				_, _ = cache.Get(input(i))
+				_, _ = cache.Get(input(i), newBudget(t))
 			}
 			held := heapBytes() - before
 			if ratio := float64(held) / float64(cache.Stats().Bytes); ratio > 1.25 || ratio < 0.25 {

@@ -51,13 +51,23 @@ func Compile(input string) (*Plan, error) {
 // Inspect is Compile for tools. It returns the typed input too, and both as far as they could be made. The plan of a
 // refused input must not be run.
 func Inspect(input string) (*v1beta1.Resources, *Plan, error) {
+	in, p, problems := compile(input, limit.NewBudget(context.Background(), 0))
+	if problems != nil {
+		return in, p, problems
+	}
+	return in, p, nil
+}
+
+// compile is Inspect within a budget. If that is interrupted, nothing that it returns is of use.
+func compile(input string, budget limit.Budget) (*v1beta1.Resources, *Plan, Problems) {
 	c := &compiler{
-		report: report{budget: limit.NewBudget(context.Background(), 0)},
+		report: report{budget: budget},
 		plan:   &Plan{bytes: len(input)},
 		paths:  map[string]*Path{},
 	}
 	in := &v1beta1.Resources{}
-	if err := c.compile(input, in); err != nil {
+	// If it is the budget that stopped the arena, afford says so.
+	if err := c.compile(input, in); err != nil && c.afford(root, 0) {
 		c.problems = append(c.problems, Problem{Message: err.Error()})
 	}
 	if len(c.problems) == 0 {
@@ -104,6 +114,7 @@ func (c *compiler) compile(input string, in *v1beta1.Resources) (err error) {
 	defer value.Catch(&err)
 	c.arena = value.NewArena()
 	defer c.arena.Release()
+	c.arena.ChargeTo(&c.budget)
 	c.decode(c.arena.Adopt(value.Encoded(input)), reflect.ValueOf(in).Elem(), root)
 
 	p := c.plan

@@ -1,0 +1,172 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/function-patchwork/function-patchwork/internal/casetest"
+	"github.com/function-patchwork/function-patchwork/internal/limit"
+	"github.com/function-patchwork/function-patchwork/internal/value"
+	"github.com/function-patchwork/function-patchwork/internal/wire"
+)
+
+// heavyInput is light to sort and heavy to compile.
+func heavyInput(t testing.TB) string {
+	return encode(t, casetest.Parse[object](`resources: [{name: r, patches: [`+strings.Repeat(`{fromFieldPath: a}, `, 3000)+`]}]`))
+}
+
+// A request calls Get in a synctest bubble, and stops where it asks for leave until it is given an answer.
+type request struct {
+	cancel context.CancelFunc
+	leave  chan bool
+	done   bool
+	plan   *Plan
+	err    error
+}
+
+func begin(t *testing.T, cache *Cache, input string) *request {
+	ctx, cancel := context.WithCancel(t.Context())
+	r, budget := &request{cancel: cancel, leave: make(chan bool)}, limit.NewBudget(ctx, 0)
+	budget.AskBeforeHeavy(func() bool { return <-r.leave })
+	go func() {
+		r.plan, r.err = cache.Get(input, &budget)
+		r.done = true
+	}()
+	synctest.Wait()
+	return r
+}
+
+// answer deadlocks the bubble, which fails the test, unless the request asks for leave.
+func (r *request) answer(leave bool) {
+	r.leave <- leave
+	synctest.Wait()
+}
+
+func TestAnInterruptedCompileIsNotSharedOrCached(t *testing.T) {
+	for name, tc := range map[string]struct {
+		interrupt func(*request)
+		want      error
+	}{
+		"Busy":      {func(r *request) { r.answer(false) }, limit.ErrBusy},
+		"Cancelled": {func(r *request) { r.cancel(); r.answer(true) }, context.Canceled},
+	} {
+		t.Run(name, func(t *testing.T) {
+			input := heavyInput(t)
+			synctest.Test(t, func(t *testing.T) {
+				cache := NewCache(DefaultCacheBytes)
+				first, second := begin(t, cache, input), begin(t, cache, input)
+				tc.interrupt(first)
+				if !errors.Is(first.err, tc.want) || cache.Stats().Plans != 0 || second.done {
+					t.Fatalf("want %v and the other request to go on, got %v, %v and %+v", tc.want, first.err, second.err, cache.Stats())
+				}
+				second.answer(true)
+				if second.err != nil || second.plan != mustGet(t, cache, input) {
+					t.Errorf("want the request that waited to compile the input for all, got %v", second.err)
+				}
+			})
+		})
+	}
+}
+
+func TestConcurrentMissesCompileOnce(t *testing.T) {
+	input := heavyInput(t)
+	synctest.Test(t, func(t *testing.T) {
+		cache := NewCache(0) // So that no request can hit.
+		first, leaver, waiter := begin(t, cache, input), begin(t, cache, input), begin(t, cache, input)
+		leaver.cancel()
+		synctest.Wait()
+		if !errors.Is(leaver.err, context.Canceled) {
+			t.Errorf("want a request to stop waiting when it is cancelled, got %v", leaver.err)
+		}
+
+		first.answer(true)
+		waiter.answer(true)
+		if stats := cache.Stats(); first.plan == nil || waiter.plan != first.plan || stats.Misses != 1 || stats.Hits != 1 {
+			t.Errorf("want one plan for both, got the errors %v and %v, and %+v", first.err, waiter.err, stats)
+		}
+	})
+}
+
+func TestWaitingForAHeavyCompileNeedsLeave(t *testing.T) {
+	input := heavyInput(t)
+	synctest.Test(t, func(t *testing.T) {
+		cache := NewCache(DefaultCacheBytes)
+		first, waiter := begin(t, cache, input), begin(t, cache, input)
+		first.answer(true)
+		waiter.answer(false)
+		if first.err != nil || !errors.Is(waiter.err, limit.ErrBusy) {
+			t.Errorf("want a plan and a busy request, got %v and %v", first.err, waiter.err)
+		}
+	})
+}
+
+func TestAPanicLeavesNoRequestWaiting(t *testing.T) {
+	input := heavyInput(t)
+	synctest.Test(t, func(t *testing.T) {
+		cache, budget := NewCache(DefaultCacheBytes), newBudget(t)
+		budget.AskBeforeHeavy(func() bool { panic("a bug") })
+		func() {
+			defer func() { _ = recover() }()
+			_, _ = cache.Get(input, budget)
+		}()
+		mustGet(t, cache, input)
+	})
+}
+
+func TestCompilingCostsTheRequestNothing(t *testing.T) {
+	cache, input := NewCache(DefaultCacheBytes), heavyInput(t)
+	for _, lookUp := range []string{"miss", "hit"} {
+		budget := newBudget(t)
+		_, err := cache.Get(input, budget)
+		if err = errors.Join(err, budget.Spend(limit.Work/1000*999)); err != nil {
+			t.Errorf("after a %s: %v", lookUp, err)
+		}
+	}
+}
+
+// wide returns an encoded object of n fields.
+func wide(n int) string {
+	var fields []byte
+	for i := range n {
+		fields = wire.AppendField(fields, wire.Bytes1, fmt.Sprintf("\x0a\x07%07d\x12\x00", i))
+	}
+	return string(fields)
+}
+
+func TestSortingALargeInputNeedsLeave(t *testing.T) {
+	for name, input := range map[string]string{
+		"Fields": wide(50_000),
+		"Bytes":  encode(t, object{"a": strings.Repeat("a", 3<<20)}),
+	} {
+		cache, budget := NewCache(DefaultCacheBytes), newBudget(t)
+		budget.AskBeforeHeavy(func() bool { return false })
+		if _, err := cache.Get(input, budget); !errors.Is(err, limit.ErrBusy) || cache.Stats().Misses != 0 {
+			t.Errorf("%s: want it busy before it is looked up, got %v and %+v", name, err, cache.Stats())
+		}
+	}
+}
+
+func TestAnInputOfTooManyFieldsIsRefusedUndecoded(t *testing.T) {
+	deep := object{}
+	for range 2 * limit.Depth {
+		deep = object{"a": deep}
+	}
+	tooDeep, tooMany := encode(t, deep), string(value.NewObject(value.Member{Key: "b", Value: value.Encoded(wide(limit.Members - 1000))}).AppendPayload(nil))
+	for name, input := range map[string]string{"Alone": tooMany, "AfterWhatIsTooDeep": tooDeep + tooMany} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := NewCache(0).Get(input, newBudget(t))
+		runtime.ReadMemStats(&after)
+		if want := "invalid input: input: limit exceeded: an input may have 500000 fields and items"; fmt.Sprint(err) != want {
+			t.Errorf("%s: want %q, got %.200v", name, want, err)
+		}
+		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 150 {
+			t.Errorf("%s: refusing it allocated %d MiB", name, allocated)
+		}
+	}
+}
