@@ -59,7 +59,14 @@ func (a *admission) reserve(ctx context.Context, size int64) error {
 	if a.requests.tryAcquire(size) {
 		return nil
 	}
-	return a.requests.acquire(ctx, connectionOf(ctx).requests, size)
+	// Each connection has one call in the queue, so that one with many stalled
+	// uploads does not cost the others a deadline for each.
+	waiting := connectionOf(ctx).waiting
+	if err := waiting.Acquire(ctx, 1); err != nil {
+		return status.FromContextError(err).Err()
+	}
+	defer waiting.Release(1)
+	return a.requests.acquire(ctx, size)
 }
 
 // run calls a Handler when it is its turn. Nothing tells a heavy request from a

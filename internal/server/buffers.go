@@ -3,6 +3,8 @@ package server
 import (
 	"math/bits"
 	"sync"
+
+	"google.golang.org/grpc/mem"
 )
 
 const (
@@ -38,14 +40,12 @@ func (p *bufferPool) Put(b *[]byte) {
 	}
 }
 
-// A watchedPool is a bufferPool for one buffer. It closes returned when that comes back.
-type watchedPool struct {
-	*bufferPool
-	returned chan struct{}
+// A releaseSignal is a pool for one buffer, which it does not reuse. It closes
+// released when gRPC is done with the buffer.
+type releaseSignal struct {
+	mem.NopBufferPool
+	released chan struct{}
 }
 
-// Put takes the buffer for reuse.
-func (p watchedPool) Put(b *[]byte) {
-	p.bufferPool.Put(b)
-	close(p.returned)
-}
+// Put signals the release.
+func (s releaseSignal) Put(*[]byte) { close(s.released) }

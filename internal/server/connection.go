@@ -9,14 +9,14 @@ import (
 	"google.golang.org/grpc/peer"
 )
 
-// A connection is what the calls of one client share. gRPC shows a handler
-// nothing of it but its AuthInfo, so that is what this passes for.
+// A connection is what the calls of one client share. It poses as the
+// connection's AuthInfo, which gRPC passes from the handshake to each call.
 type connection struct {
 	credentials.AuthInfo
 	socket net.Conn
 
-	// Only the holder of one of these waits in that quota's queue.
-	requests, responses *semaphore.Weighted
+	// waiting is held by the call that waits in the queue of the requests' quota.
+	waiting *semaphore.Weighted
 }
 
 // connectionOf returns the connection of ctx's stream.
@@ -32,10 +32,5 @@ type withConnections struct {
 
 func (c withConnections) ServerHandshake(socket net.Conn) (net.Conn, credentials.AuthInfo, error) {
 	conn, info, err := c.TransportCredentials.ServerHandshake(socket)
-	return conn, &connection{
-		AuthInfo:  info,
-		socket:    socket,
-		requests:  semaphore.NewWeighted(1),
-		responses: semaphore.NewWeighted(1),
-	}, err
+	return conn, &connection{AuthInfo: info, socket: socket, waiting: semaphore.NewWeighted(1)}, err
 }

@@ -7,8 +7,8 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// isLarge is false for a request that gRPC buffers whether or not it is read,
-// where waiting would save nothing, and for a response that holds no more than that.
+// isLarge reports whether a message counts against a quota. gRPC buffers a
+// smaller request whether or not it is read, so making it wait would save nothing.
 func isLarge(size int64) bool { return size > streamWindow }
 
 // A quota bounds the total size of large messages in memory. Small ones take
@@ -25,15 +25,9 @@ func (q quota) tryAcquire(size int64) bool {
 	return !isLarge(size) || q.used.TryAcquire(min(size, q.total))
 }
 
-// acquire waits for room. The calls of a connection pass its gate one at a
-// time, so connections take turns however many calls each has waiting.
-func (q quota) acquire(ctx context.Context, gate *semaphore.Weighted, size int64) error {
-	err := gate.Acquire(ctx, 1)
-	if err == nil {
-		defer gate.Release(1)
-		err = q.used.Acquire(ctx, min(size, q.total))
-	}
-	return status.FromContextError(err).Err()
+// acquire waits for room, in order of arrival. It is for a message that tryAcquire has refused.
+func (q quota) acquire(ctx context.Context, size int64) error {
+	return status.FromContextError(q.used.Acquire(ctx, min(size, q.total))).Err()
 }
 
 // release undoes tryAcquire or acquire.

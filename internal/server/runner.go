@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"runtime"
@@ -31,13 +30,12 @@ func (r *runner) serve(_ any, stream grpc.ServerStream) error {
 	began := time.Now()
 	r.series.started.Inc()
 
-	response, reserved, err := r.answer(stream.Context())
+	response, err := r.answer(stream.Context())
 	if err == nil {
 		if err = r.send(stream, response); err == nil {
 			r.series.sent.Inc()
 		}
 	}
-	r.admission.responses.release(reserved)
 
 	code := status.Code(err)
 	r.series.finish(code, time.Since(began))
@@ -48,15 +46,15 @@ func (r *runner) serve(_ any, stream grpc.ServerStream) error {
 	return err
 }
 
-// answer admits and reads the request of ctx's stream, and returns the response.
-// Even if it fails, the caller must release what it reserved of the responses' quota.
-func (r *runner) answer(ctx context.Context) (response *[]byte, reserved int64, err error) {
+// answer admits and reads the request of ctx's stream. It returns the response,
+// for which it has taken room in the responses' quota.
+func (r *runner) answer(ctx context.Context) (*[]byte, error) {
 	request, err := announced(ctx)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	if err := r.admission.reserve(ctx, request.size); err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	defer r.admission.requests.release(request.size)
 
@@ -65,63 +63,58 @@ func (r *runner) answer(ctx context.Context) (response *[]byte, reserved int64, 
 	if isLarge(request.size) {
 		err = request.readWithin(*in, r.timeout)
 	} else {
-		err = request.read(*in) // Nobody waits for it.
+		err = request.read(*in) // It holds no quota, so nobody waits for it.
 	}
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	r.series.received.Inc()
 
-	// Nothing tells a response's size beforehand. One that finds no room is
+	// Few responses are larger than their request. Small ones take no quota, so
+	// they must not hold a large buffer.
+	out := r.buffers.Get(min(len(*in), streamWindow))
+	call := Call{Request: *in, V1Beta1: r.v1beta1}
+	reply, err := r.call(ctx, call, (*out)[:0])
+	if err != nil {
+		return nil, err
+	}
+
+	// A response's size is not known until it is made. One that finds no room is
 	// dropped, and made again once there is: equal requests get equal responses.
-	response, reply, err := r.respond(ctx, *in)
-	size := int64(len(reply.Response))
-	if !r.admission.responses.tryAcquire(size) {
-		r.buffers.Put(response)
-		if err := r.admission.responses.acquire(ctx, connectionOf(ctx).responses, size); err != nil {
-			return nil, 0, err
+	if size := int64(len(reply.Response)); !r.admission.responses.tryAcquire(size) {
+		if err := r.admission.responses.acquire(ctx, size); err != nil {
+			return nil, err
 		}
-		response, reply, err = r.respond(ctx, *in)
+		if reply, err = r.call(ctx, call, (*out)[:0]); err != nil {
+			r.admission.responses.release(size)
+			return nil, err
+		}
 	}
 	r.series.count(reply)
-	return response, size, err
-}
-
-// respond returns the Handler's reply, and the buffer that holds its response.
-func (r *runner) respond(ctx context.Context, request []byte) (*[]byte, Reply, error) {
-	// Few responses are larger than their request.
-	out := r.buffers.Get(min(len(request), maxPooledSize))
-	reply, err := r.call(ctx, Call{Request: request, V1Beta1: r.v1beta1}, (*out)[:0])
-	if err != nil {
-		return nil, Reply{}, err
-	}
 	*out = reply.Response
-	if cap(*out) > max(streamWindow, 2*len(*out)) {
-		// It counts by its length, so it must not hold much more while it waits.
-		reply.Response = bytes.Clone(*out)
-		r.buffers.Put(out)
-		out = new(reply.Response)
-	}
-	return out, reply, nil
+	return out, nil
 }
 
-// send hands a response to gRPC, which returns its buffer to the pool once it
-// is written. For a large one it waits until then, or until the call ends.
+// send hands a response to gRPC, which queues it for as long as the client does
+// not read. A large one keeps its room in the quota until gRPC lets go of it.
 func (r *runner) send(stream grpc.ServerStream, response *[]byte) error {
-	if !isLarge(int64(len(*response))) {
+	size := int64(len(*response))
+	if !isLarge(size) {
 		return stream.SendMsg(mem.NewBuffer(response, r.buffers))
 	}
-	ctx, written := stream.Context(), make(chan struct{})
-	if err := stream.SendMsg(mem.NewBuffer(response, watchedPool{r.buffers, written})); err != nil {
+	defer r.admission.responses.release(size)
+
+	ctx, released := stream.Context(), make(chan struct{})
+	if err := stream.SendMsg(mem.NewBuffer(response, releaseSignal{released: released})); err != nil {
 		return err
 	}
 	select {
-	case <-written:
+	case <-released:
 		return nil
 	case <-ctx.Done():
 		return status.FromContextError(ctx.Err()).Err()
 	case <-time.After(r.timeout):
-		// A status would queue behind the response. Only this makes gRPC drop it.
+		// A status would queue behind the response. Only closing makes gRPC drop it.
 		socket := connectionOf(ctx).socket
 		r.log.Info("Closing a connection whose client does not read its responses", "client", socket.RemoteAddr().String())
 		_ = socket.Close()

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/peer"
 
 	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
 )
@@ -58,8 +60,15 @@ func leaveUnread(ctx context.Context, t *testing.T, address string, creds creden
 	return conn, streams
 }
 
+func liveHeap() int64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return int64(m.HeapAlloc)
+}
+
 func TestUnreadResponsesAreBounded(t *testing.T) {
-	const calls = 3 * roomFor
+	const calls = 4 * roomFor
 	for _, ending := range []string{"Read", "Cancelled", "Disconnected"} {
 		t.Run(ending, func(t *testing.T) {
 			var made atomic.Int64
@@ -70,6 +79,8 @@ func TestUnreadResponsesAreBounded(t *testing.T) {
 			series := f.metrics.seriesOf(fnv1.FunctionRunnerService_ServiceDesc.ServiceName)
 			answered := func() int { return int(testutil.ToFloat64(series.normal)) }
 
+			idle := liveHeap()
+
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			conn, streams := leaveUnread(ctx, t, f.address, insecure.NewCredentials(), calls)
@@ -79,6 +90,10 @@ func TestUnreadResponsesAreBounded(t *testing.T) {
 			}
 			if got := answered() - 1; got != roomFor {
 				t.Errorf("want %d responses held, got %d", roomFor, got)
+			}
+			// The calls that wait for room must have let go of their responses.
+			if held := liveHeap() - idle; held > 2*roomFor*largeResponse {
+				t.Errorf("%d unread responses hold %d MiB", calls, held>>20)
 			}
 
 			switch ending {
@@ -132,12 +147,14 @@ func TestAClientThatDoesNotReadIsDisconnected(t *testing.T) {
 }
 
 func TestASmallResponseHoldsNoLargeBuffer(t *testing.T) {
-	r := &runner{buffers: &bufferPool{}, admission: newAdmission(maxPooledSize), handler: func(_ context.Context, _ Call, buf []byte) (Reply, error) {
-		return Reply{Response: append(buf, "small"...)}, nil
-	}}
-	got, _, err := r.respond(t.Context(), make([]byte, maxPooledSize))
-	if err != nil || string(*got) != "small" || cap(*got) > streamWindow {
-		t.Errorf("got %q in a buffer of %d bytes, with error %v", *got, cap(*got), err)
+	f := start(t, func(_ context.Context, _ Call, buf []byte) (Reply, error) {
+		if cap(buf) >= 2*streamWindow {
+			t.Errorf("the response is made in a buffer of %d bytes", cap(buf))
+		}
+		return Reply{Response: buf}, nil
+	}, Options{})
+	if _, err := servertest.Run(t.Context(), servertest.Dial(t, f.address, nil), make([]byte, maxPooledSize)); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -177,15 +194,16 @@ func TestAStalledUploadEnds(t *testing.T) {
 func TestConnectionsTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const size = 2 * streamWindow
-		q, served := newQuota(size), make(chan rune)
-		gates := map[rune]*semaphore.Weighted{'a': semaphore.NewWeighted(1), 'b': semaphore.NewWeighted(1)}
+		a, served := &admission{maxSize: size, requests: newQuota(size)}, make(chan rune)
+		connections := map[rune]*connection{'a': {waiting: semaphore.NewWeighted(1)}, 'b': {waiting: semaphore.NewWeighted(1)}}
 		for _, name := range "aaaab" {
 			go func() {
-				if err := q.acquire(t.Context(), gates[name], size); err != nil {
+				ctx := peer.NewContext(t.Context(), &peer.Peer{AuthInfo: connections[name]})
+				if err := a.reserve(ctx, size); err != nil {
 					t.Error(err)
 				}
 				served <- name
-				q.release(size)
+				a.requests.release(size)
 			}()
 			synctest.Wait()
 		}
