@@ -5,7 +5,7 @@ import "context"
 // pollEvery is how much work passes between two looks at the request's context.
 const pollEvery = 1_000_000
 
-// lightWork is the most that a request may do without leave. It is far more than most need, and takes about 12 MiB at
+// lightWork is the most that a request may do without asking. It is far more than most need, and takes about 12 MiB at
 // worst, where all of Work may take 250.
 const lightWork = Work / 100
 
@@ -31,15 +31,14 @@ func NewBudget(ctx context.Context, maxBytes int) Budget {
 	return Budget{ctx: ctx, maxBytes: maxBytes}
 }
 
-// AskBeforeHeavy makes the budget ask for leave, once, before it allows more than light work.
+// AskBeforeHeavy makes the budget ask for permission, once, before it allows more than light work.
 func (b *Budget) AskBeforeHeavy(mayBeHeavy func() bool) { b.mayBeHeavy = mayBeHeavy }
 
-// Heavy asks for that leave now, unless it has been asked for, and reports whether the request has it.
-func (b *Budget) Heavy() bool {
+// Heavy asks for that permission now, if it has not yet. Busy gives the answer.
+func (b *Budget) Heavy() {
 	if b.mayBeHeavy != nil {
 		b.busy, b.mayBeHeavy, b.nextPoll = !b.mayBeHeavy(), nil, 0
 	}
-	return !b.busy
 }
 
 // Context returns the request's context.
@@ -54,7 +53,7 @@ func (b *Budget) Interrupted() error {
 	return ErrBusy
 }
 
-// Busy reports whether leave for heavy work was refused, in which case whatever the request has made of it is void.
+// Busy reports whether permission for heavy work was refused, in which case whatever the request has made of it is void.
 func (b *Budget) Busy() bool { return b.busy }
 
 // MaxBytes returns the size limit of a response, and so of any value.

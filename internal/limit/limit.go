@@ -24,9 +24,9 @@ const (
 	Resources = 100_000
 	// Members is how many fields and items a request may decode or build. It bounds a request's memory.
 	Members = 1_500_000
-	// InputMembers is how many fields and items an input may have, which is several times what a Composition that
-	// fits in etcd has. It bounds the time and memory of sorting and decoding one.
-	InputMembers = 500_000
+	// InputBytes bounds the time and memory of sorting and decoding an input. etcd stores 1.5 MiB of JSON by default,
+	// which is less than this as protobuf, even if it is all numbers of one digit.
+	InputBytes = 12 << 20
 	// IrregularBytes is how much of a request may be in a layout that protobuf allows but no encoder writes, which
 	// takes up to a hundred times its size to read.
 	IrregularBytes = 1 << 20

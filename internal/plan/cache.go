@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"hash/maphash"
 	"strings"
 	"sync"
@@ -15,6 +14,9 @@ const DefaultCacheBytes = 48 << 20
 
 // keptSorterBytes is the largest input whose scratch memory is pooled.
 const keptSorterBytes = 4 << 20
+
+// sortByteCost is the work of sorting one byte of an input. It makes an input of more than a megabyte heavy.
+const sortByteCost = 10
 
 var sorters = sync.Pool{New: func() any { return new(value.Sorter) }}
 
@@ -68,20 +70,20 @@ func NewCache(maxBytes int) *Cache {
 // string.
 //
 // The request pays for sorting, which it needs on a hit too. Compiling has a budget of its own, so that a miss changes
-// no answer, but ends with the request and needs its leave for heavy work.
+// no answer, but it ends with the request, and makes the request heavy if it is.
 func (c *Cache) Get(input string, request *limit.Budget) (*Plan, error) {
+	if problems := checkSize(input); problems != nil {
+		return nil, problems
+	}
+	if err := request.Spend(sortByteCost * len(input)); err != nil {
+		return nil, err
+	}
 	sorter := sorters.Get().(*value.Sorter)
 	if len(input) <= keptSorterBytes {
 		defer sorters.Put(sorter)
 	}
-	key, err := sorter.Sort(input, request)
+	key, err := sorter.Sort(input)
 	if err != nil {
-		if err := request.Spend(0); err != nil {
-			return nil, err
-		}
-		if errors.Is(err, value.ErrTooManyToSort) {
-			return nil, Problems{{Message: err.Error()}}
-		}
 		key = input // Compiling can say where the fault is.
 	}
 	for {
@@ -119,6 +121,7 @@ func (c *Cache) lookUp(key string) (e *cached, job *compilation, own bool) {
 		return e, nil, false
 	}
 	if job := c.compiling[key]; job != nil {
+		c.stats.Hits++
 		return nil, job, false
 	}
 	c.stats.Misses++
@@ -137,10 +140,11 @@ func (c *Cache) compile(key string, job *compilation, request *limit.Budget) *ca
 	}()
 	budget := limit.NewBudget(request.Context(), 0)
 	budget.AskBeforeHeavy(func() bool {
-		if request.Heavy() {
-			close(job.heavy)
+		if request.Heavy(); request.Busy() {
+			return false
 		}
-		return !request.Busy()
+		close(job.heavy)
+		return true
 	})
 	e := &cached{input: strings.Clone(key)}
 	_, p, problems := compile(e.input, budget)
@@ -158,7 +162,7 @@ func (c *Cache) compile(key string, job *compilation, request *limit.Budget) *ca
 }
 
 // await returns the result of another request's compilation, or nil if either is interrupted. Waiting for heavy work
-// needs leave too, or those that wait would take all the turns of light requests.
+// counts as heavy, or the requests that wait could keep all light ones from running.
 func (c *Cache) await(job *compilation, request *limit.Budget) *cached {
 	for heavy := job.heavy; request.Interrupted() == nil; {
 		select {
@@ -167,11 +171,6 @@ func (c *Cache) await(job *compilation, request *limit.Budget) *cached {
 			heavy = nil
 			request.Heavy()
 		case <-job.done:
-			if job.result != nil {
-				c.mu.Lock()
-				c.stats.Hits++
-				c.mu.Unlock()
-			}
 			return job.result
 		}
 	}

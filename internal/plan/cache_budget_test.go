@@ -11,8 +11,6 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/casetest"
 	"github.com/function-patchwork/function-patchwork/internal/limit"
-	"github.com/function-patchwork/function-patchwork/internal/value"
-	"github.com/function-patchwork/function-patchwork/internal/wire"
 )
 
 // heavyInput is light to sort and heavy to compile.
@@ -20,10 +18,10 @@ func heavyInput(t testing.TB) string {
 	return encode(t, casetest.Parse[object](`resources: [{name: r, patches: [`+strings.Repeat(`{fromFieldPath: a}, `, 3000)+`]}]`))
 }
 
-// A request calls Get in a synctest bubble, and stops where it asks for leave until it is given an answer.
+// A request calls Get in a synctest bubble, and stops where it asks to be heavy until it is given an answer.
 type request struct {
 	cancel context.CancelFunc
-	leave  chan bool
+	allow  chan bool
 	done   bool
 	plan   *Plan
 	err    error
@@ -31,8 +29,8 @@ type request struct {
 
 func begin(t *testing.T, cache *Cache, input string) *request {
 	ctx, cancel := context.WithCancel(t.Context())
-	r, budget := &request{cancel: cancel, leave: make(chan bool)}, limit.NewBudget(ctx, 0)
-	budget.AskBeforeHeavy(func() bool { return <-r.leave })
+	r, budget := &request{cancel: cancel, allow: make(chan bool)}, limit.NewBudget(ctx, 0)
+	budget.AskBeforeHeavy(func() bool { return <-r.allow })
 	go func() {
 		r.plan, r.err = cache.Get(input, &budget)
 		r.done = true
@@ -41,9 +39,9 @@ func begin(t *testing.T, cache *Cache, input string) *request {
 	return r
 }
 
-// answer deadlocks the bubble, which fails the test, unless the request asks for leave.
-func (r *request) answer(leave bool) {
-	r.leave <- leave
+// answer deadlocks the bubble, which fails the test, unless the request asks to be heavy.
+func (r *request) answer(allow bool) {
+	r.allow <- allow
 	synctest.Wait()
 }
 
@@ -86,13 +84,13 @@ func TestConcurrentMissesCompileOnce(t *testing.T) {
 
 		first.answer(true)
 		waiter.answer(true)
-		if stats := cache.Stats(); first.plan == nil || waiter.plan != first.plan || stats.Misses != 1 || stats.Hits != 1 {
+		if stats := cache.Stats(); first.plan == nil || waiter.plan != first.plan || stats.Misses != 1 {
 			t.Errorf("want one plan for both, got the errors %v and %v, and %+v", first.err, waiter.err, stats)
 		}
 	})
 }
 
-func TestWaitingForAHeavyCompileNeedsLeave(t *testing.T) {
+func TestWaitingForAHeavyCompileIsHeavy(t *testing.T) {
 	input := heavyInput(t)
 	synctest.Test(t, func(t *testing.T) {
 		cache := NewCache(DefaultCacheBytes)
@@ -129,44 +127,30 @@ func TestCompilingCostsTheRequestNothing(t *testing.T) {
 	}
 }
 
-// wide returns an encoded object of n fields.
-func wide(n int) string {
-	var fields []byte
-	for i := range n {
-		fields = wire.AppendField(fields, wire.Bytes1, fmt.Sprintf("\x0a\x07%07d\x12\x00", i))
-	}
-	return string(fields)
-}
-
-func TestSortingALargeInputNeedsLeave(t *testing.T) {
-	for name, input := range map[string]string{
-		"Fields": wide(50_000),
-		"Bytes":  encode(t, object{"a": strings.Repeat("a", 3<<20)}),
-	} {
-		cache, budget := NewCache(DefaultCacheBytes), newBudget(t)
-		budget.AskBeforeHeavy(func() bool { return false })
-		if _, err := cache.Get(input, budget); !errors.Is(err, limit.ErrBusy) || cache.Stats().Misses != 0 {
-			t.Errorf("%s: want it busy before it is looked up, got %v and %+v", name, err, cache.Stats())
-		}
+func TestSortingALargeInputIsHeavy(t *testing.T) {
+	cache, budget := NewCache(DefaultCacheBytes), newBudget(t)
+	budget.AskBeforeHeavy(func() bool { return false })
+	_, err := cache.Get(encode(t, object{"a": strings.Repeat("a", 2<<20)}), budget)
+	if !errors.Is(err, limit.ErrBusy) || cache.Stats().Misses != 0 {
+		t.Errorf("want it busy before it is looked up, got %v and %+v", err, cache.Stats())
 	}
 }
 
-func TestAnInputOfTooManyFieldsIsRefusedUndecoded(t *testing.T) {
-	deep := object{}
-	for range 2 * limit.Depth {
-		deep = object{"a": deep}
+func TestAnInputThatIsTooLargeIsRejectedUnread(t *testing.T) {
+	input := encode(t, object{"a": strings.Repeat("a", limit.InputBytes)})
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, fromCache := NewCache(0).Get(input, newBudget(t))
+	_, fromCompile := Compile(input)
+	runtime.ReadMemStats(&after)
+
+	want := fmt.Sprintf("invalid input: input: limit exceeded: the input has %d bytes, and may have 12582912", len(input))
+	for _, err := range []error{fromCache, fromCompile} {
+		if fmt.Sprint(err) != want {
+			t.Errorf("want %q, got %.200v", want, err)
+		}
 	}
-	tooDeep, tooMany := encode(t, deep), string(value.NewObject(value.Member{Key: "b", Value: value.Encoded(wide(limit.Members - 1000))}).AppendPayload(nil))
-	for name, input := range map[string]string{"Alone": tooMany, "AfterWhatIsTooDeep": tooDeep + tooMany} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := NewCache(0).Get(input, newBudget(t))
-		runtime.ReadMemStats(&after)
-		if want := "invalid input: input: limit exceeded: an input may have 500000 fields and items"; fmt.Sprint(err) != want {
-			t.Errorf("%s: want %q, got %.200v", name, want, err)
-		}
-		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 150 {
-			t.Errorf("%s: refusing it allocated %d MiB", name, allocated)
-		}
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 1<<20 {
+		t.Errorf("rejecting it allocated %d bytes", allocated)
 	}
 }

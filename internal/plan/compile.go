@@ -58,15 +58,26 @@ func Inspect(input string) (*v1beta1.Resources, *Plan, error) {
 	return in, p, nil
 }
 
+// checkSize rejects an input that is too large to read.
+func checkSize(input string) Problems {
+	if len(input) <= limit.InputBytes {
+		return nil
+	}
+	return Problems{{Message: limit.Errorf("the input has %d bytes, and may have %d", len(input), limit.InputBytes).Error()}}
+}
+
 // compile is Inspect within a budget. If that is interrupted, nothing that it returns is of use.
 func compile(input string, budget limit.Budget) (*v1beta1.Resources, *Plan, Problems) {
+	if problems := checkSize(input); problems != nil {
+		return &v1beta1.Resources{}, &Plan{}, problems
+	}
 	c := &compiler{
 		report: report{budget: budget},
 		plan:   &Plan{bytes: len(input)},
 		paths:  map[string]*Path{},
 	}
 	in := &v1beta1.Resources{}
-	// If it is the budget that stopped the arena, afford says so.
+	// If the error is the budget's, afford reports it.
 	if err := c.compile(input, in); err != nil && c.afford(root, 0) {
 		c.problems = append(c.problems, Problem{Message: err.Error()})
 	}

@@ -70,8 +70,8 @@ func (a *admission) reserve(ctx context.Context, size int64) error {
 }
 
 // run calls a Handler when it is its turn. Nothing tells a heavy request from a
-// light one beforehand, so one that is refused leave gives up its turn and its
-// memory, waits, and starts again.
+// light one beforehand, so one that may not be heavy yet gives up its turn and
+// its memory, waits, and starts again.
 func (a *admission) run(ctx context.Context, h Handler, call Call, buf []byte) (Reply, error) {
 	heavy := false
 	defer func() {

@@ -14,8 +14,8 @@ type Call struct {
 	// V1Beta1 is true if the caller used the v1beta1 service.
 	V1Beta1 bool
 
-	// MayBeHeavy asks for leave to take much time and memory. A Handler that is
-	// refused returns limit.ErrBusy, and is called again once it can have leave.
+	// MayBeHeavy asks for permission to take much time and memory. A Handler
+	// that is refused returns limit.ErrBusy, and is called again once it can have it.
 	MayBeHeavy func() bool
 }
 

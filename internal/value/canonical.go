@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -12,26 +11,12 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/wire"
 )
 
-// What sorting costs for a byte, and for a comparison of keys in an object of more than fewKeys.
-const (
-	sortByteCost = 4
-	sortKeyCost  = 50
-	fewKeys      = 12
-)
-
-// ErrTooManyToSort reports an input of more than limit.InputMembers fields and items.
-var ErrTooManyToSort = limit.Errorf("an input may have %d fields and items", limit.InputMembers)
-
 // A Sorter puts the fields of encoded objects in key order, so that equal objects become equal bytes. The zero Sorter
 // is ready, and reuses its memory from one call to the next.
 type Sorter struct {
 	in    string
 	out   []byte
 	stack []span
-
-	budget  *limit.Budget
-	members int
-	tooDeep bool
 }
 
 // A span locates one map entry in the Sorter's input, which gRPC keeps below 2 GiB.
@@ -42,37 +27,20 @@ type span struct {
 }
 
 // Sort returns a google.protobuf.Struct encoding with its fields in key order at every depth. The result is valid
-// until the next call. Neither the charge nor the error depends on the order that the fields came in.
-func (s *Sorter) Sort(message string, budget *limit.Budget) (sorted string, err error) {
+// until the next call.
+func (s *Sorter) Sort(message string) (sorted string, err error) {
 	defer Catch(&err)
-	defer func() { s.in, s.budget = "", nil }()
-	s.budget = budget
+	defer func() { s.in = "" }()
 	if !s.run(message) {
 		s.run((*Arena)(nil).regularize(Object, message))
-	}
-	if s.tooDeep {
-		return "", limit.ErrTooDeep
 	}
 	return wire.String(s.out), nil
 }
 
 func (s *Sorter) run(message string) bool {
-	s.spend(sortByteCost * len(message))
-	s.in, s.stack, s.members, s.tooDeep = message, s.stack[:0], 0, false
+	s.in, s.stack = message, s.stack[:0]
 	s.out = slices.Grow(s.out[:0], len(message))
 	return s.object(0, len(message), 0)
-}
-
-func (s *Sorter) spend(cost int) {
-	if err := s.budget.Spend(cost); err != nil {
-		panic(fault{err})
-	}
-}
-
-func (s *Sorter) countMember() {
-	if s.members++; s.members > limit.InputMembers {
-		panic(fault{ErrTooManyToSort})
-	}
 }
 
 // object copies the entries in s.in[at:end]. Their order changes no length, so every header is copied as it is.
@@ -91,7 +59,9 @@ func (s *Sorter) object(at, end, level int) bool {
 		if valueEnd != entryEnd {
 			return false
 		}
-		s.countMember()
+		if len(s.stack) == limit.Members {
+			panic(fault{errMembers})
+		}
 		s.stack = append(s.stack, span{prefix(s.in, key, keyEnd), int32(at), int32(key), int32(keyEnd), int32(value), int32(entryEnd)})
 		at = entryEnd
 	}
@@ -108,7 +78,6 @@ func (s *Sorter) object(at, end, level int) bool {
 
 func (s *Sorter) list(at, end, level int) bool {
 	for at < end {
-		s.countMember()
 		value, itemEnd := wire.Span(s.in[:end], at, wire.Bytes1)
 		if itemEnd < 0 || !s.member(at, value, itemEnd, level) {
 			return false
@@ -127,8 +96,7 @@ func (s *Sorter) member(start, value, end, level int) bool {
 		return uint(size) < 0x80 && wire.Tag(s.in[value]) == tagString && int(s.in[value+1]) == size || decodeRegular(s.in[value:end]).Exists()
 	}
 	if level >= maxLevel {
-		s.tooDeep = true // Going on lets any other limit be met, whichever field comes first.
-		return true
+		panic(fault{limit.ErrTooDeep})
 	}
 	tag := wire.Tag(s.in[value])
 	payload, payloadEnd := wire.Span(s.in, value, tag)
@@ -144,8 +112,7 @@ func (s *Sorter) member(start, value, end, level int) bool {
 
 // sort is stable, so that of two equal keys the last still counts.
 func (s *Sorter) sort(entries []span) {
-	if n := len(entries); n > fewKeys {
-		s.spend(sortKeyCost * n * bits.Len(uint(n)))
+	if len(entries) > 12 {
 		slices.SortFunc(entries, func(a, b span) int {
 			if a.prefix != b.prefix {
 				return cmp.Compare(a.prefix, b.prefix)

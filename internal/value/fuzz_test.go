@@ -97,7 +97,7 @@ func FuzzWire(f *testing.F) {
 		encoded := string(data)
 		want, refusal := unmarshal(encoded)
 		got, err := read(encoded)
-		sorted, sortErr := new(value.Sorter).Sort(encoded, newBudget(t))
+		sorted, sortErr := new(value.Sorter).Sort(encoded)
 		switch {
 		case errors.Is(err, limit.ErrExceeded) || errors.Is(sortErr, limit.ErrExceeded):
 			return

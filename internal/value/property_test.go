@@ -259,11 +259,11 @@ func TestSorterGivesEqualBytesToEqualObjectsOnly(t *testing.T) {
 		object := valuetest.Struct(r.Object(4))
 		// Protobuf's deterministic encoding is in key order too, and no two objects share one.
 		want, err := proto.MarshalOptions{Deterministic: true}.Marshal(object)
-		got, sortErr := sorter.Sort(string(r.Shuffled(object)), newBudget(t))
+		got, sortErr := sorter.Sort(string(r.Shuffled(object)))
 		if err != nil || sortErr != nil || got != string(want) {
 			t.Fatalf("seed %d: sorted %v into %q, %v; want %q, %v", r.seed, object, got, sortErr, want, err)
 		}
-		if got, err = sorter.Sort(string(r.Irregular(object)), newBudget(t)); err != nil {
+		if got, err = sorter.Sort(string(r.Irregular(object))); err != nil {
 			t.Fatal(err)
 		}
 		r.same("the irregular object, sorted", object.AsMap(), value.Encoded(got))

@@ -231,7 +231,7 @@ func TestLimits(t *testing.T) {
 		return inObject(string(wire.AppendField(nil, wire.Bytes6, strings.Repeat("\x0a\x00", n))))
 	}
 	reading := func(encoded string) error { _, err := read(encoded); return err }
-	sorting := func(encoded string) error { _, err := new(value.Sorter).Sort(encoded, newBudget(t)); return err }
+	sorting := func(encoded string) error { _, err := new(value.Sorter).Sort(encoded); return err }
 	expanding := func(encoded string) error {
 		_, err := value.Encoded(encoded).Expand(valuetest.Path("a[?(@.k==1)]" + strings.Repeat(".a", 1000)))
 		return err
@@ -275,7 +275,7 @@ func TestTheLastOfRepeatedKeysCounts(t *testing.T) {
 			want[key] = float64(i)
 			encoded = valuetest.Lazy(map[string]any{key: want[key]}).AppendPayload(encoded)
 		}
-		sorted, err := new(value.Sorter).Sort(string(encoded), newBudget(t))
+		sorted, err := new(value.Sorter).Sort(string(encoded))
 		doc := r.arena.Adopt(value.Encoded(string(encoded)))
 		r.same("the sorted object", want, value.Encoded(sorted))
 		r.same("its members", want, value.NewObject(value.Encoded(string(encoded)).Members()...))
