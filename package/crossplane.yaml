@@ -10,5 +10,9 @@ metadata:
       It takes the input of function-patch-and-transform as it is, and adds CEL
       conditions, loops, dependencies between resources, and lifecycles.
 spec:
+  crossplane:
+    # An older Crossplane ignores a function that marks the XR not ready. Without
+    # its suffix, this would reject every version that has one, such as v1.20.0-up.1.
+    version: ">=v1.18.0-rc.1"
   capabilities:
   - composition
