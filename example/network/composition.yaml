@@ -52,8 +52,6 @@ spec:
           toFieldPath: spec.forProvider.cidrBlock
         - expression: resources.vpc.status.atProvider.id
           toFieldPath: spec.forProvider.vpcId
-          policy:
-            fromFieldPath: Required
 
       - name: nat
         condition: xr.spec.?nat.orValue(false)
@@ -68,8 +66,6 @@ spec:
           patchSetName: region
         - expression: resources["subnet-" + each.key].status.atProvider.id
           toFieldPath: spec.forProvider.subnetId
-          policy:
-            fromFieldPath: Required
 
       # While a new zone's subnet has no id, the expressions on items are unknown,
       # and their fields keep the values that they have.
@@ -83,8 +79,6 @@ spec:
           patchSetName: region
         - expression: items.subnet.map(s, s.status.atProvider.id)
           toFieldPath: spec.forProvider.subnetIds
-          policy:
-            fromFieldPath: Required
         - type: ToCompositeFieldPath
           expression: items.subnet.map(s, s.status.atProvider.id)
           toFieldPath: status.subnetIds
