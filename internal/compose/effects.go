@@ -42,7 +42,7 @@ func (s scope) warnIfRequired(why *unknown) {
 }
 
 // doWithout carries out a patch whose source has no value.
-func (s scope) doWithout(absent absence) error {
+func (s *scope) doWithout(absent absence) error {
 	p := s.patch
 	switch {
 	case absent.unknown != nil:

@@ -16,7 +16,7 @@ type keptMerge struct {
 
 // keepLive gives the patch's targets their live values, so that they survive a patch without a value. With orAbsence it
 // removes those that have none. It returns what became of the target, or "" if nothing did.
-func (s scope) keepLive(orAbsence bool) (kept string, err error) {
+func (s *scope) keepLive(orAbsence bool) (kept string, err error) {
 	const keepsValue = "keeps its live value"
 	p, res := s.patch, s.target()
 	if p.OutsideStatus() {
@@ -57,7 +57,7 @@ func (s scope) keepLive(orAbsence bool) (kept string, err error) {
 }
 
 // putLive writes a live value. Its lists are sealed, as they have had every append already.
-func (s scope) putLive(path value.Path, live value.Value) error {
+func (s *scope) putLive(path value.Path, live value.Value) error {
 	p, res := s.patch, s.target()
 	if err := s.admit(live, len(path)); err != nil {
 		return err
@@ -86,7 +86,7 @@ func (s scope) putLive(path value.Path, live value.Value) error {
 }
 
 // rewrite writes again the fields of a value that were still there before a merge.
-func (s scope) rewrite(path value.Path, v, before value.Value) error {
+func (s *scope) rewrite(path value.Path, v, before value.Value) error {
 	if err := s.budget.Spend(segmentCost*len(path) + lookCost); err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (s scope) rewrite(path value.Path, v, before value.Value) error {
 }
 
 // remove deletes a field, and the containers that only it has filled. It reports whether the field was there.
-func (s scope) remove(path value.Path) bool {
+func (s *scope) remove(path value.Path) bool {
 	res := s.target()
 	if v, _ := res.Object.Get(path); !v.Exists() {
 		return false
@@ -123,7 +123,7 @@ func (s scope) remove(path value.Path) bool {
 }
 
 // liveAt is observedAt less what others have written, which declaring would take over from them.
-func (s scope) liveAt(path value.Path) (value.Value, error) {
+func (s *scope) liveAt(path value.Path) (value.Value, error) {
 	res := s.target()
 	if !res.live.Exists() {
 		// Most targets have no value at all, which is cheaper to tell.
@@ -144,7 +144,7 @@ func (s scope) liveAt(path value.Path) (value.Value, error) {
 }
 
 // observedAt returns what is observed at one of the patch's targets. The environment has nothing observed.
-func (s scope) observedAt(path value.Path) value.Value {
+func (s *scope) observedAt(path value.Path) value.Value {
 	res := s.target()
 	if res == nil {
 		return value.Value{}
@@ -159,7 +159,7 @@ func (s scope) observedAt(path value.Path) value.Value {
 }
 
 // writeObserved writes the observed value to each target that has one, and returns whether all do.
-func (s scope) writeObserved() (whole bool, err error) {
+func (s *scope) writeObserved() (whole bool, err error) {
 	var one [1]value.Path
 	paths, err := s.dormantPaths(&one)
 	whole = len(paths) > 0

@@ -21,7 +21,7 @@ type place struct {
 	res   *resource
 }
 
-func (s scope) place(path string) place { return place{path, s.via, s.entry, s.res} }
+func (s *scope) place(path string) place { return place{path, s.via, s.entry, s.res} }
 
 // results are worded when the run ends. Only then is it known what is secret, and what became of other resources.
 type results struct {
@@ -123,10 +123,10 @@ type failure struct {
 func (f *failure) Error() string { return f.at.path + " failed" }
 
 // fail returns the error that ends the run, for a cause that quotes no value.
-func (s scope) fail(path string, err error) error { return &failure{at: s.place(path), err: err} }
+func (s *scope) fail(path string, err error) error { return &failure{at: s.place(path), err: err} }
 
 // failOnValues is fail for a cause that may quote the values of a node.
-func (s scope) failOnValues(path, node string, err error) error {
+func (s *scope) failOnValues(path, node string, err error) error {
 	return &failure{s.place(path), err, node}
 }
 

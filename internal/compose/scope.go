@@ -10,7 +10,8 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/value"
 )
 
-// A scope is where in the input a run is. It is passed down by value, so a callee cannot change its caller's.
+// A scope is where in the input a run is. A method that goes on in another scope takes it by value, so none changes
+// its caller's. The others take a pointer, which saves a copy.
 type scope struct {
 	*run
 	entry *plan.Entry
@@ -50,7 +51,7 @@ func (s scope) inDoubt(why *unknown) scope {
 }
 
 // begin moves the run to a place, and charges for the work there.
-func (s scope) begin(path string, cost int) error {
+func (s *scope) begin(path string, cost int) error {
 	s.at = s.place(path)
 	if err := s.budget.Spend(cost); err != nil {
 		return s.fail(path, err)
@@ -59,7 +60,7 @@ func (s scope) begin(path string, cost int) error {
 }
 
 // eval returns an expression's value, or else why it has none.
-func (s scope) eval(e *plan.Expression) (value.Value, absence, error) {
+func (s *scope) eval(e *plan.Expression) (value.Value, absence, error) {
 	v, why, err := s.evalOn(e, value.Value{})
 	switch {
 	case err == nil:
@@ -72,8 +73,8 @@ func (s scope) eval(e *plan.Expression) (value.Value, absence, error) {
 }
 
 // evalOn is eval with the input of a cel transform. Its error has no place yet, and may quote values.
-func (s scope) evalOn(e *plan.Expression, input value.Value) (value.Value, absence, error) {
-	s.variables.scope, s.variables.input = s, input
+func (s *scope) evalOn(e *plan.Expression, input value.Value) (value.Value, absence, error) {
+	s.variables.scope, s.variables.input = *s, input
 	result, err := e.Eval(&s.variables, &s.budget)
 	if result.Missing != nil {
 		return value.Value{}, absence{unknown: s.unknownReads(e, result.Missing)}, err
@@ -82,7 +83,7 @@ func (s scope) evalOn(e *plan.Expression, input value.Value) (value.Value, absen
 }
 
 // nodeOf returns the place of the plan's node that an expression belongs to.
-func (s scope) nodeOf(e *plan.Expression) string {
+func (s *scope) nodeOf(e *plan.Expression) string {
 	if s.patch != nil && e != s.patch.Condition {
 		return s.patch.Place
 	}
@@ -90,7 +91,7 @@ func (s scope) nodeOf(e *plan.Expression) string {
 }
 
 // test evaluates a boolean expression. If it has no answer, why is not nil.
-func (s scope) test(e *plan.Expression) (answer bool, why *unknown, err error) {
+func (s *scope) test(e *plan.Expression) (answer bool, why *unknown, err error) {
 	v, absent, err := s.eval(e)
 	switch {
 	case err != nil:

@@ -8,7 +8,7 @@ import (
 )
 
 // produce returns the value that the patch is to write, or else why it has none.
-func (s scope) produce() (v value.Value, absent absence, err error) {
+func (s *scope) produce() (v value.Value, absent absence, err error) {
 	p := s.patch
 	switch {
 	case p.Source != nil:
@@ -37,7 +37,7 @@ func (s scope) produce() (v value.Value, absent absence, err error) {
 }
 
 // readSource reads one of the patch's field paths.
-func (s scope) readSource(path *plan.Path) (value.Value, absence, error) {
+func (s *scope) readSource(path *plan.Path) (value.Value, absence, error) {
 	p, from := s.patch, s.context
 	switch p.From {
 	case plan.XR:
@@ -77,7 +77,7 @@ func (r *run) read(from value.Value, path *plan.Path, needsAll bool) (v value.Va
 	return v, nil
 }
 
-func (s scope) combine() (value.Value, absence, error) {
+func (s *scope) combine() (value.Value, absence, error) {
 	p := s.patch
 	var scratch [8]value.Value
 	values := scratch[:0]
@@ -143,7 +143,7 @@ func (f *transformFailure) place(in string) string {
 
 // refine transforms a source's value, which is absent for the given reason. The default stands in for that, unless it
 // is a mark, and for a null that turns out to be a missing source.
-func (s scope) refine(v value.Value, absent absence, how refinement) (value.Value, absence, *transformFailure) {
+func (s *scope) refine(v value.Value, absent absence, how refinement) (value.Value, absence, *transformFailure) {
 	if v.Exists() {
 		out, why, failed := s.transform(v, how)
 		if out.Exists() || failed != nil || why.kind != nullValue {
@@ -160,7 +160,7 @@ func (s scope) refine(v value.Value, absent absence, how refinement) (value.Valu
 	return s.transform(s.arena.Adopt(*how.fallback), how)
 }
 
-func (s scope) transform(v value.Value, how refinement) (value.Value, absence, *transformFailure) {
+func (s *scope) transform(v value.Value, how refinement) (value.Value, absence, *transformFailure) {
 	if how.trace != nil {
 		how.trace.Input, how.trace.Transforms = v.Freeze(), nil
 	}
@@ -186,7 +186,7 @@ func (s scope) transform(v value.Value, how refinement) (value.Value, absence, *
 	return v, absence{}, nil
 }
 
-func (s scope) runTransform(t *plan.Transform, in value.Value) (out value.Value, absent absence, err error) {
+func (s *scope) runTransform(t *plan.Transform, in value.Value) (out value.Value, absent absence, err error) {
 	if t.Expression != nil {
 		return s.evalOn(t.Expression, in)
 	}

@@ -18,7 +18,7 @@ type write struct {
 }
 
 // target returns the resource that the patch writes to, or nil for the environment and the context.
-func (s scope) target() *resource {
+func (s *scope) target() *resource {
 	switch s.patch.To {
 	case plan.XR:
 		return &s.xr
@@ -30,7 +30,7 @@ func (s scope) target() *resource {
 }
 
 // document returns what the patch writes to.
-func (s scope) document() *value.Value {
+func (s *scope) document() *value.Value {
 	if res := s.target(); res != nil {
 		return &res.Object
 	}
@@ -41,7 +41,7 @@ func (s scope) document() *value.Value {
 }
 
 // targetPaths returns the plain paths that the patch's target stands for now. It uses one for a path that is plain.
-func (s scope) targetPaths(one *[1]value.Path) ([]value.Path, error) {
+func (s *scope) targetPaths(one *[1]value.Path) ([]value.Path, error) {
 	path := s.patch.Target
 	switch {
 	case path.Err != nil:
@@ -61,7 +61,7 @@ func (s scope) targetPaths(one *[1]value.Path) ([]value.Path, error) {
 
 // dormantPaths is targetPaths for a patch that has no value of its own. Working Compositions have such patches with
 // bad targets, so only a limit is an error.
-func (s scope) dormantPaths(one *[1]value.Path) ([]value.Path, error) {
+func (s *scope) dormantPaths(one *[1]value.Path) ([]value.Path, error) {
 	paths, err := s.targetPaths(one)
 	if s.patch.Target.Err == nil && errors.Is(err, limit.ErrExceeded) {
 		return nil, s.failToWrite(err)
@@ -69,12 +69,12 @@ func (s scope) dormantPaths(one *[1]value.Path) ([]value.Path, error) {
 	return paths, nil
 }
 
-func (s scope) failToWrite(err error) error {
+func (s *scope) failToWrite(err error) error {
 	return s.fail(s.patch.Place, fmt.Errorf("cannot write %.300s: %w", s.patch.Target.Text, err))
 }
 
 // write writes the patch's own value.
-func (s scope) write(v value.Value) error {
+func (s *scope) write(v value.Value) error {
 	p, res := s.patch, s.target()
 	if p.To == plan.SecretRef && (v.Kind() != value.String || !p.NamesSecret()) {
 		s.tracer.skipPatch("only text that is written to name or namespace counts", nil)
@@ -111,7 +111,7 @@ func (s scope) write(v value.Value) error {
 }
 
 // yields reports whether the patch leaves one of its targets as it is.
-func (s scope) yields(path value.Path) bool {
+func (s *scope) yields(path value.Path) bool {
 	if s.mode == retaining && !s.patch.Merges {
 		if written, _ := s.document().Get(path); written.Exists() {
 			return true
@@ -121,7 +121,7 @@ func (s scope) yields(path value.Path) bool {
 }
 
 // put writes or merges at one plain path. A Secret's name and namespace are always replaced.
-func (s scope) put(path value.Path, v value.Value, merge bool) (err error) {
+func (s *scope) put(path value.Path, v value.Value, merge bool) (err error) {
 	if err := s.budget.Spend(segmentCost*len(path) + heldByteCost*v.Size()); err != nil {
 		return err
 	}
