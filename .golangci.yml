@@ -46,6 +46,27 @@ linters:
   settings:
     depguard:
       rules:
+        engine:
+          files: ["**/internal/engine/**"]
+          deny:
+            - pkg: github.com/function-patchwork/function-patchwork/internal/server
+              desc: the engine knows nothing of how it is called
+        function:
+          files: ["$all", "!$test", "!**/cmd/**", "!**/internal/tools/**", "!**/schema/**", "!**/test/**"]
+          deny:
+            - pkg: github.com/function-patchwork/function-patchwork/internal/tools
+              desc: the tools, and the API server's libraries with them, stay out of the function
+        commands:
+          files: ["**/internal/**"]
+          deny:
+            - pkg: github.com/alecthomas/kong
+              desc: flags belong in cmd/patchwork
+            - &command {pkg: github.com/function-patchwork/function-patchwork/internal/tools/compare, desc: only cmd/patchwork imports a command}
+            - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/explain}
+            - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/migrate}
+            - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/render}
+            - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/testrunner}
+            - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/validate}
         tests:
           deny:
             - pkg: github.com/stretchr/testify

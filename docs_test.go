@@ -16,7 +16,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"sigs.k8s.io/yaml"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 )
 
 // pages returns the text of the README and each page of docs, by path.

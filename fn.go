@@ -8,26 +8,26 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
-	"github.com/function-patchwork/function-patchwork/internal/limit"
-	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/server"
 )
 
 // A Function composes resources by patches and transforms.
 type Function struct {
-	log     logging.Logger
-	plans   *plan.Cache
-	options compose.Options
+	log      logging.Logger
+	programs *program.Cache
+	options  compose.Options
 }
 
 // NewFunction returns a Function whose responses have at most maxResponseBytes.
 func NewFunction(log logging.Logger, maxResponseBytes int) *Function {
-	plans := plan.NewCache(plan.DefaultCacheBytes)
-	return &Function{log: log, plans: plans, options: compose.Options{Plans: plans.Get, MaxResponseBytes: maxResponseBytes}}
+	programs := program.NewCache(program.DefaultCacheBytes)
+	return &Function{log: log, programs: programs, options: compose.Options{Programs: programs.Get, MaxResponseBytes: maxResponseBytes}}
 }
 
-// RunFunction answers one request, with the plan of its input from the cache. It is a server.Handler.
+// RunFunction answers one request, with the program of its input from the cache. It is a server.Handler.
 func (f *Function) RunFunction(ctx context.Context, call server.Call, buf []byte) (server.Reply, error) {
 	options := f.options
 	options.V1Beta1, options.MayBeHeavy = call.V1Beta1, call.MayBeHeavy
@@ -44,5 +44,5 @@ func (f *Function) RunFunction(ctx context.Context, call server.Call, buf []byte
 	return server.Reply(reply), nil
 }
 
-// CacheStats returns the figures of the plan cache.
-func (f *Function) CacheStats() plan.CacheStats { return f.plans.Stats() }
+// CacheStats returns the figures of the program cache.
+func (f *Function) CacheStats() program.CacheStats { return f.programs.Stats() }

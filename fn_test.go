@@ -19,10 +19,10 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/function-patchwork/function-patchwork/internal/casetest"
-	"github.com/function-patchwork/function-patchwork/internal/limit"
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/server"
-	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/casetest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
 // A served is the function behind its server on loopback, with debug logs.
@@ -103,7 +103,7 @@ want: {requirements.resources.vpc-220e8292.matchName: main}`)
 		t.Error(err)
 	}
 	if stats := s.CacheStats(); stats.Misses != 1 || stats.Hits != 1 {
-		t.Errorf("want the second request to get the plan of the first, got %+v", stats)
+		t.Errorf("want the second request to get the program of the first, got %+v", stats)
 	}
 }
 

@@ -19,10 +19,10 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-patchwork/function-patchwork/internal/casetest"
-	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/server"
-	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/casetest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
 var soakRequests = flag.Int("soak", 5000, "how many requests TestSoak sends")
@@ -40,7 +40,7 @@ type exchange struct {
 // exchanges returns the engine's cases and random scenarios, good and bad, some with an input that never comes again,
 // and some cut short.
 func exchanges(t *testing.T) []exchange {
-	cases := casetest.Load(t, "internal/compose/testdata")
+	cases := casetest.Load(t, "internal/engine/compose/testdata")
 	claimed := len(cases)
 	for seed := range uint64(200) {
 		c := casetest.NewScenario(seed).Case
@@ -78,7 +78,7 @@ func TestSoak(t *testing.T) {
 	s, all := serveFunction(t), exchanges(t)
 	conns := []*grpc.ClientConn{s.conn, servertest.Dial(t, s.address, nil), servertest.Dial(t, s.address, nil)}
 
-	// The heap has the clients' memory too. It is taken less the plan cache, which fills up to a bound of its own.
+	// The heap has the clients' memory too. It is taken less the program cache, which fills up to a bound of its own.
 	var heaps []int
 	var sent atomic.Int64
 	began := time.Now()
@@ -107,8 +107,8 @@ func TestSoak(t *testing.T) {
 		heaps = append(heaps, int(stats.HeapAlloc)-cache.Bytes)
 		t.Logf("%d requests in %s: heap %.1f MiB, from the system %.0f MiB, %d goroutines, cache %+v",
 			sent.Load(), time.Since(began).Round(time.Second), float64(stats.HeapAlloc)/(1<<20), float64(stats.Sys)/(1<<20), runtime.NumGoroutine(), cache)
-		if cache.Bytes > plan.DefaultCacheBytes {
-			t.Errorf("the plan cache is over its size")
+		if cache.Bytes > program.DefaultCacheBytes {
+			t.Errorf("the program cache is over its size")
 		}
 	}
 	// A million requests would exceed this by keeping 9 bytes each.

@@ -8,7 +8,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"sigs.k8s.io/yaml"
 
-	"github.com/function-patchwork/function-patchwork/internal/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
 func resolve(t *testing.T, text string) *jsonschema.Resolved {

@@ -10,10 +10,11 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 
-	"github.com/function-patchwork/function-patchwork/internal/compare"
-	"github.com/function-patchwork/function-patchwork/internal/render"
 	"github.com/function-patchwork/function-patchwork/internal/server"
-	"github.com/function-patchwork/function-patchwork/internal/style"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/compare"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 )
 
 type compareCmd struct {
@@ -21,7 +22,7 @@ type compareCmd struct {
 	TLSCertsDir   string `name:"tls-certs-dir" placeholder:"DIR" predictor:"file" help:"A folder with a client's tls.crt and tls.key, and ca.crt, to call it with mutual TLS."`
 	TLSServerName string `name:"tls-server-name" placeholder:"NAME" help:"The name in its certificate, if that is not the address's host."`
 
-	render.Flags `embed:""`
+	cluster.Flags `embed:""`
 }
 
 func (*compareCmd) Help() string {
@@ -52,7 +53,7 @@ func (c *compareCmd) Run(ctx context.Context, con *console) error {
 	}
 	report, err := compare.Run(ctx, in, other)
 	con.reportSkipped(in.Composition, report.Skipped)
-	if _, err := fmt.Fprint(con.stdout, report.Format(style.For(con.stdout), c.Against)); err != nil {
+	if _, err := fmt.Fprint(con.stdout, report.Format(terminal.For(con.stdout), c.Against)); err != nil {
 		return err
 	}
 	if err != nil {
@@ -62,7 +63,7 @@ func (c *compareCmd) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	for _, warning := range report.Warnings {
-		con.report(style.Diagnostic{Severity: style.Note, Message: "patchwork warned: " + warning})
+		con.report(diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "patchwork warned: " + warning})
 	}
 	con.reportUncompared(report)
 	if len(report.Differences) > 0 {
@@ -87,7 +88,7 @@ func (c *compareCmd) other() (compare.Function, error) {
 			ctx, cancel = context.WithTimeout(ctx, c.Timeout)
 			defer cancel()
 		}
-		return render.Send(ctx, c.Against, req, opts...)
+		return cluster.Send(ctx, c.Against, req, opts...)
 	}, nil
 }
 
@@ -96,15 +97,15 @@ func (c *console) reportUncompared(r *compare.Report) {
 	const maxPatches = 5
 
 	if f := r.Failure; f != nil {
-		c.report(style.Diagnostic{Position: f.Position, Severity: style.Warning, Message: fmt.Sprintf("both functions fail step %q, so its resources were not compared: %s", f.Step, f.Message)})
+		c.report(diagnostic.Diagnostic{Position: f.Position, Severity: diagnostic.Warning, Message: fmt.Sprintf("both functions fail step %q, so its resources were not compared: %s", f.Step, f.Message)})
 	}
 	if r.Unsettled {
-		c.report(style.Diagnostic{Severity: style.Warning, Message: fmt.Sprintf("the resources were still changing after %d reconciles", compare.MaxReconciles)})
+		c.report(diagnostic.Diagnostic{Severity: diagnostic.Warning, Message: fmt.Sprintf("the resources were still changing after %d reconciles", compare.MaxReconciles)})
 	}
 	if len(r.Idle) == 0 {
 		return
 	}
-	d := style.Diagnostic{Severity: style.Note, Message: "these patches had nothing to write; to compare them, use an XR and --observed-resources that have their sources"}
+	d := diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "these patches had nothing to write; to compare them, use an XR and --observed-resources that have their sources"}
 	for _, at := range r.Idle[:min(len(r.Idle), maxPatches)] {
 		d.Notes = append(d.Notes, at.String())
 	}

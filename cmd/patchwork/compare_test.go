@@ -11,9 +11,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 	"github.com/function-patchwork/function-patchwork/internal/server"
-	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
 type ownFunction struct {

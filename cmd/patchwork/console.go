@@ -7,9 +7,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/function-patchwork/function-patchwork/internal/manifest"
-	"github.com/function-patchwork/function-patchwork/internal/render"
-	"github.com/function-patchwork/function-patchwork/internal/style"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 )
 
 // A console is what a command reads from and writes to.
@@ -19,8 +20,8 @@ type console struct {
 }
 
 // report writes a diagnostic to standard error.
-func (c *console) report(d style.Diagnostic) {
-	fmt.Fprint(c.stderr, style.For(c.stderr).Diagnostic(d))
+func (c *console) report(d diagnostic.Diagnostic) {
+	fmt.Fprint(c.stderr, terminal.For(c.stderr).Diagnostic(d))
 }
 
 // fail reports the error that a command returned, at its place if it has one.
@@ -28,11 +29,11 @@ func (c *console) fail(err error) {
 	if errors.Is(err, errFailed) {
 		return
 	}
-	if e, ok := errors.AsType[*render.FatalError](err); ok {
-		err = &manifest.Error{Position: e.Position, Message: fmt.Sprintf("step %q failed: %s", e.Step, e.Message)}
+	if e, ok := errors.AsType[*cluster.FatalError](err); ok {
+		err = &diagnostic.Diagnostic{Position: e.Position, Message: fmt.Sprintf("step %q failed: %s", e.Step, e.Message)}
 	}
-	for _, e := range manifest.ErrorsOf(err) {
-		c.report(style.Diagnostic{Position: e.Position, Severity: style.Error, Message: e.Message})
+	for _, e := range diagnostic.Of(err) {
+		c.report(diagnostic.Diagnostic{Position: e.Position, Severity: diagnostic.Error, Message: e.Message})
 	}
 }
 
@@ -41,5 +42,5 @@ func (c *console) usageError(err error) {
 	if e, ok := errors.AsType[*kong.ParseError](err); ok && e.Context != nil && e.Context.Selected() != nil {
 		command = e.Context.Selected().FullPath()
 	}
-	c.report(style.Diagnostic{Severity: style.Error, Message: fmt.Sprintf("%v; see \"%s --help\"", err, command)})
+	c.report(diagnostic.Diagnostic{Severity: diagnostic.Error, Message: fmt.Sprintf("%v; see \"%s --help\"", err, command)})
 }

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/function-patchwork/function-patchwork/internal/explain"
-	"github.com/function-patchwork/function-patchwork/internal/render"
-	"github.com/function-patchwork/function-patchwork/internal/style"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/explain"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 )
 
 type explainCmd struct {
-	render.Flags `embed:""`
+	cluster.Flags `embed:""`
 
 	Resource string `placeholder:"NAME" help:"Show only this resource, or the items of this forEach, and the patches that feed it."`
 	Field    string `placeholder:"PATH" help:"Show only what sets this field, what feeds that, and the value that it ends with."`
@@ -30,20 +31,22 @@ It exits with 1 if a step fails or a write would be refused.
 func (c *explainCmd) Run(ctx context.Context, con *console) error {
 	in, err := c.Load(con.files)
 	if err != nil {
-		return explain.WithoutSource(err)
+		return redact.WithoutSource(err)
 	}
-	e := explain.Run(ctx, in)
-	con.reportSkipped(in.Composition, e.Steps())
+	result, failure := cluster.Run(ctx, in)
+	secrets := redact.Find(in, result)
+	e := explain.New(in, result, secrets)
+	con.reportSkipped(in.Composition, result.Steps)
 	if err := e.Narrow(c.Resource, c.Field); err != nil {
 		return err
 	}
 	if c.Graph {
 		err = e.WriteGraph(con.stdout)
 	} else {
-		err = e.WriteText(con.stdout, style.For(con.stdout))
+		err = e.WriteText(con.stdout, terminal.For(con.stdout))
 	}
 	if err != nil {
 		return err
 	}
-	return cmp.Or(e.Err(), con.reportFindings(e.Findings()))
+	return cmp.Or(e.Failure(failure), con.reportFindings(secrets.Findings()))
 }

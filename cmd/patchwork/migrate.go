@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/function-patchwork/function-patchwork/internal/manifest"
-	"github.com/function-patchwork/function-patchwork/internal/migrate"
-	"github.com/function-patchwork/function-patchwork/internal/style"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/migrate"
 )
 
 type migrateCmd struct {
@@ -56,7 +56,7 @@ func (c *migrateCmd) Run(con *console) error {
 		for _, d := range result.Diagnostics {
 			con.report(d)
 		}
-		refused, warned = refused || result.Has(style.Error), warned || result.Has(style.Warning)
+		refused, warned = refused || result.Has(diagnostic.Error), warned || result.Has(diagnostic.Warning)
 		if i > 0 && !opensDocument.MatchString(result.Text) {
 			out.WriteString("---\n")
 		}

@@ -7,14 +7,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/function-patchwork/function-patchwork/internal/manifest"
-	"github.com/function-patchwork/function-patchwork/internal/render"
-	"github.com/function-patchwork/function-patchwork/internal/style"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
 type renderCmd struct {
-	render.Flags      `embed:""`
-	render.PrintFlags `embed:""`
+	cluster.Flags      `embed:""`
+	cluster.PrintFlags `embed:""`
 }
 
 func (*renderCmd) Help() string {
@@ -32,7 +32,7 @@ func (c *renderCmd) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	result, err := render.Run(ctx, in)
+	result, err := cluster.Run(ctx, in)
 	con.reportSkipped(in.Composition, result.Steps)
 	if err == nil {
 		err = result.Print(con.stdout, c.PrintFlags)
@@ -44,40 +44,40 @@ func (c *renderCmd) Run(ctx context.Context, con *console) error {
 }
 
 // reportSkipped warns of each step that did not run.
-func (c *console) reportSkipped(composition *manifest.Composition, steps []*render.StepRun) {
+func (c *console) reportSkipped(composition *manifest.Composition, steps []*cluster.StepRun) {
 	for _, s := range steps {
 		if !s.Skipped {
 			continue
 		}
 		at := composition.KeyAt(s.Place)
 		at.Source = ""
-		c.report(style.Diagnostic{
+		c.report(diagnostic.Diagnostic{
 			Position: at,
-			Severity: style.Warning,
+			Severity: diagnostic.Warning,
 			Message:  fmt.Sprintf("step %q is skipped; to run it, pass --function %s=ADDRESS", s.Name, s.Function),
 		})
 	}
 }
 
 // reportWarnings prints the pipeline's warnings, which may be why a resource is missing.
-func (c *console) reportWarnings(events []render.Event) {
+func (c *console) reportWarnings(events []cluster.Event) {
 	for _, e := range events {
 		if e.Type == corev1.EventTypeWarning {
-			c.report(style.Diagnostic{Severity: style.Warning, Message: e.Message})
+			c.report(diagnostic.Diagnostic{Severity: diagnostic.Warning, Message: e.Message})
 		}
 	}
 }
 
 // reportFindings returns errFailed if the API server would refuse a write.
-func (c *console) reportFindings(findings []render.Finding) error {
+func (c *console) reportFindings(findings []cluster.Finding) error {
 	const maxOrigins = 5
 
 	var err error
 	frozen := false
 	for _, f := range findings {
-		d := style.Diagnostic{Position: f.Origins[0].Position, Severity: style.Warning, Message: f.Message(), Label: f.Origins[0].What}
+		d := diagnostic.Diagnostic{Position: f.Origins[0].Position, Severity: diagnostic.Warning, Message: f.Message(), Label: f.Origins[0].What}
 		if f.Refused {
-			d.Severity, err, frozen = style.Error, errFailed, frozen || f.Resource == ""
+			d.Severity, err, frozen = diagnostic.Error, errFailed, frozen || f.Resource == ""
 		}
 		for _, o := range f.Origins[1:min(len(f.Origins), maxOrigins)] {
 			d.Notes = append(d.Notes, fmt.Sprintf("also written at %s", o.Position))
@@ -88,7 +88,7 @@ func (c *console) reportFindings(findings []render.Finding) error {
 		c.report(d)
 	}
 	if frozen {
-		c.report(style.Diagnostic{Severity: style.Note, Message: "on a cluster none of the XR's status would be stored, and its conditions would keep their old values"})
+		c.report(diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "on a cluster none of the XR's status would be stored, and its conditions would keep their old values"})
 	}
 	return err
 }

@@ -10,9 +10,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/function-patchwork/function-patchwork/internal/explain"
-	"github.com/function-patchwork/function-patchwork/internal/style"
-	"github.com/function-patchwork/function-patchwork/internal/suite"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/explain"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
+	"github.com/function-patchwork/function-patchwork/internal/tools/testrunner"
 )
 
 type testCmd struct {
@@ -45,17 +48,17 @@ func (c *testCmd) Validate() error {
 }
 
 func (c *testCmd) Run(ctx context.Context, con *console) error {
-	cases := suite.Find(con.files, c.Paths)
+	cases := testrunner.Find(con.files, c.Paths)
 	if c.Only != nil {
 		// What has no name is broken, and may be the test that was meant.
-		if cases = slices.DeleteFunc(cases, func(t suite.Case) bool { return t.Name != "" && !c.Only.MatchString(t.Name) }); len(cases) == 0 {
+		if cases = slices.DeleteFunc(cases, func(t testrunner.Case) bool { return t.Name != "" && !c.Only.MatchString(t.Name) }); len(cases) == 0 {
 			return fmt.Errorf("no test's name matches %q", c.Only)
 		}
 	}
 
-	colours := style.For(con.stdout)
-	runner := &suite.Runner{Files: con.files, Functions: c.Function, Timeout: c.Timeout, Update: c.Update}
-	var outcomes []suite.Outcome
+	colours := terminal.For(con.stdout)
+	runner := &testrunner.Runner{Files: con.files, Functions: c.Function, Timeout: c.Timeout, Update: c.Update}
+	var outcomes []testrunner.Outcome
 	failed := 0
 	for _, t := range cases {
 		out := runner.Run(ctx, t)
@@ -67,7 +70,8 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 		}
 		fmt.Fprint(con.stdout, out.Text(colours))
 		if c.Explain && out.Inputs != nil {
-			if err := explain.Run(ctx, out.Inputs).WriteText(con.stdout, colours); err != nil {
+			result, _ := cluster.Run(ctx, out.Inputs) // The test has told of any error.
+			if err := explain.New(out.Inputs, result, redact.Find(out.Inputs, result)).WriteText(con.stdout, colours); err != nil {
 				return err
 			}
 			fmt.Fprintln(con.stdout)
@@ -93,25 +97,25 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 	return nil
 }
 
-func (c *testCmd) reportGaps(con *console, gaps []suite.Gap) {
+func (c *testCmd) reportGaps(con *console, gaps []testrunner.Gap) {
 	for _, gap := range gaps {
-		d := style.Diagnostic{Position: gap.Position, Severity: style.Warning, Message: "no test reached this patch", Label: "never ran"}
+		d := diagnostic.Diagnostic{Position: gap.Position, Severity: diagnostic.Warning, Message: "no test reached this patch", Label: "never ran"}
 		if gap.Reason != "" {
 			d.Label = "skipped, as " + gap.Reason
 		}
 		if c.Strict {
-			d.Severity = style.Error
+			d.Severity = diagnostic.Error
 		}
-		fmt.Fprint(con.stdout, style.For(con.stdout).Diagnostic(d))
+		fmt.Fprint(con.stdout, terminal.For(con.stdout).Diagnostic(d))
 	}
 }
 
-func (c *testCmd) writeJUnit(outcomes []suite.Outcome) error {
+func (c *testCmd) writeJUnit(outcomes []testrunner.Outcome) error {
 	if c.JUnit == "" {
 		return nil
 	}
 	var report bytes.Buffer
-	err := suite.WriteJUnit(&report, outcomes)
+	err := testrunner.WriteJUnit(&report, outcomes)
 	if err == nil {
 		err = os.WriteFile(c.JUnit, report.Bytes(), 0o644)
 	}

@@ -4,8 +4,9 @@ import (
 	"bufio"
 	"cmp"
 
-	"github.com/function-patchwork/function-patchwork/internal/lint"
-	"github.com/function-patchwork/function-patchwork/internal/style"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
+	"github.com/function-patchwork/function-patchwork/internal/tools/validate"
 )
 
 type validateCmd struct {
@@ -26,7 +27,7 @@ With XRDs and CRDs among the paths, it also checks field paths, expressions and 
 }
 
 func (c *validateCmd) Run(con *console) error {
-	report := lint.Check(con.files, append(c.Paths, c.XRD...)...)
+	report := validate.Check(con.files, append(c.Paths, c.XRD...)...)
 	out := bufio.NewWriter(con.stdout)
 	var err error
 	switch c.Output {
@@ -35,12 +36,12 @@ func (c *validateCmd) Run(con *console) error {
 	case "github":
 		writeAnnotations(out, report)
 	default:
-		writeReport(out, style.For(con.stdout), report)
+		writeReport(out, terminal.For(con.stdout), report)
 	}
 	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
-	if report.Count(style.Error) > 0 || c.Strict && len(report.Findings) > 0 {
+	if report.Count(diagnostic.Error) > 0 || c.Strict && len(report.Findings) > 0 {
 		return errFailed
 	}
 	return nil

@@ -8,14 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/function-patchwork/function-patchwork/internal/lint"
-	"github.com/function-patchwork/function-patchwork/internal/spelling"
-	"github.com/function-patchwork/function-patchwork/internal/style"
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
+	"github.com/function-patchwork/function-patchwork/internal/tools/validate"
 )
 
-func writeReport(w io.Writer, palette style.Palette, report *lint.Report) {
+func writeReport(w io.Writer, palette terminal.Palette, report *validate.Report) {
 	for _, f := range report.Findings {
-		d := style.Diagnostic{Position: f.Position, Severity: f.Rule.Severity(), Message: f.Message, Label: f.Suggestion, Notes: f.Notes}
+		d := diagnostic.Diagnostic{Position: f.Position, Severity: f.Rule.Severity(), Message: f.Message, Label: f.Suggestion, Notes: f.Notes}
 		fmt.Fprintln(w, palette.Diagnostic(d))
 	}
 	paint := palette.Bold
@@ -25,12 +26,12 @@ func writeReport(w io.Writer, palette style.Palette, report *lint.Report) {
 	fmt.Fprintln(w, paint(summarizeReport(report)))
 }
 
-func summarizeReport(report *lint.Report) string {
+func summarizeReport(report *validate.Report) string {
 	checked := spelling.Count(report.Checked, "Composition") + " checked"
 	if untyped := report.Checked - report.Typed; untyped > 0 {
 		checked += fmt.Sprintf(", %d without an XRD", untyped)
 	}
-	return fmt.Sprintf("%s: %s, %s", checked, spelling.Count(report.Count(style.Error), "error"), spelling.Count(report.Count(style.Warning), "warning"))
+	return fmt.Sprintf("%s: %s, %s", checked, spelling.Count(report.Count(diagnostic.Error), "error"), spelling.Count(report.Count(diagnostic.Warning), "warning"))
 }
 
 type reportJSON struct {
@@ -42,26 +43,26 @@ type reportJSON struct {
 }
 
 type findingJSON struct {
-	File       string         `json:"file"`
-	Line       int            `json:"line,omitempty"`
-	Column     int            `json:"column,omitempty"`
-	Severity   style.Severity `json:"severity"`
-	Rule       lint.Rule      `json:"rule"`
-	Message    string         `json:"message"`
-	Suggestion string         `json:"suggestion,omitempty"`
-	Notes      []string       `json:"notes,omitempty"`
+	File       string        `json:"file"`
+	Line       int           `json:"line,omitempty"`
+	Column     int           `json:"column,omitempty"`
+	Severity   string        `json:"severity"`
+	Rule       validate.Rule `json:"rule"`
+	Message    string        `json:"message"`
+	Suggestion string        `json:"suggestion,omitempty"`
+	Notes      []string      `json:"notes,omitempty"`
 }
 
-func writeReportJSON(w io.Writer, report *lint.Report) error {
+func writeReportJSON(w io.Writer, report *validate.Report) error {
 	out := reportJSON{
 		Compositions: report.Checked, WithXRD: report.Typed,
-		Errors: report.Count(style.Error), Warnings: report.Count(style.Warning),
+		Errors: report.Count(diagnostic.Error), Warnings: report.Count(diagnostic.Warning),
 		Findings: make([]findingJSON, len(report.Findings)),
 	}
 	for i, f := range report.Findings {
 		out.Findings[i] = findingJSON{
 			File: f.Position.File, Line: f.Position.Line, Column: f.Position.Column,
-			Severity: f.Rule.Severity(), Rule: f.Rule, Message: f.Message, Suggestion: f.Suggestion, Notes: f.Notes,
+			Severity: f.Rule.Severity().String(), Rule: f.Rule, Message: f.Message, Suggestion: f.Suggestion, Notes: f.Notes,
 		}
 	}
 	encoder := json.NewEncoder(w)
@@ -77,9 +78,9 @@ var (
 )
 
 // writeAnnotations writes each finding as a workflow command of GitHub Actions.
-func writeAnnotations(w io.Writer, report *lint.Report) {
+func writeAnnotations(w io.Writer, report *validate.Report) {
 	for _, f := range report.Findings {
-		properties := "file=" + commandProperty.Replace(style.Printable(filepath.ToSlash(f.Position.File)))
+		properties := "file=" + commandProperty.Replace(terminal.Printable(filepath.ToSlash(f.Position.File)))
 		if f.Position.Line > 0 {
 			properties += fmt.Sprintf(",line=%d", f.Position.Line)
 		}
@@ -87,7 +88,7 @@ func writeAnnotations(w io.Writer, report *lint.Report) {
 			properties += fmt.Sprintf(",col=%d", f.Position.Column)
 		}
 		lines := slices.DeleteFunc(append([]string{f.Message, f.Suggestion}, f.Notes...), func(line string) bool { return line == "" })
-		fmt.Fprintf(w, "::%s %s,title=%s::%s\n", f.Rule.Severity(), properties, f.Rule, commandData.Replace(style.Printable(strings.Join(lines, "\n"))))
+		fmt.Fprintf(w, "::%s %s,title=%s::%s\n", f.Rule.Severity(), properties, f.Rule, commandData.Replace(terminal.Printable(strings.Join(lines, "\n"))))
 	}
 	fmt.Fprintln(w, summarizeReport(report))
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
-	"github.com/function-patchwork/function-patchwork/internal/valuetest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/valuetest"
 )
 
 func TestJSONRoundTrip(t *testing.T) {

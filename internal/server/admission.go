@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/function-patchwork/function-patchwork/internal/limit"
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/function-patchwork/function-patchwork/internal/limit"
-	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
 func TestAdmission(t *testing.T) {

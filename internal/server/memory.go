@@ -12,7 +12,7 @@ import (
 
 // The heap grows between collections by minGarbage, or by minGCPercent of the
 // live heap if that is more. Go's default would collect a small heap needlessly
-// often, and double a large one, which is mostly cached plans that never die.
+// often, and double a large one, which is mostly cached programs that never die.
 const (
 	minGarbage   = 8 << 20
 	minGCPercent = 60

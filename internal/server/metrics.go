@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"google.golang.org/grpc/codes"
 
-	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 )
 
 // ServeMetrics serves Prometheus metrics at the TCP address until ctx is done.
@@ -43,7 +43,7 @@ type metrics struct {
 	results                          *prometheus.CounterVec
 }
 
-func newMetrics(cache func() plan.CacheStats) *metrics {
+func newMetrics(cache func() program.CacheStats) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
@@ -68,17 +68,17 @@ func newMetrics(cache func() plan.CacheStats) *metrics {
 	}
 }
 
-func registerCache(with promauto.Factory, stats func() plan.CacheStats) {
+func registerCache(with promauto.Factory, stats func() program.CacheStats) {
 	const prefix = "function_patchwork_plan_cache_"
 	with.NewCounterFunc(prometheus.CounterOpts{Name: prefix + "hits_total", Help: "Requests whose input was already compiled."},
 		func() float64 { return float64(stats().Hits) })
 	with.NewCounterFunc(prometheus.CounterOpts{Name: prefix + "misses_total", Help: "Requests whose input had to be compiled."},
 		func() float64 { return float64(stats().Misses) })
-	with.NewCounterFunc(prometheus.CounterOpts{Name: prefix + "evictions_total", Help: "Plans dropped to make room."},
+	with.NewCounterFunc(prometheus.CounterOpts{Name: prefix + "evictions_total", Help: "Programs dropped to make room."},
 		func() float64 { return float64(stats().Evictions) })
-	with.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "plans", Help: "Plans in the cache."},
-		func() float64 { return float64(stats().Plans) })
-	with.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "bytes", Help: "Estimated size of the plans in the cache."},
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "plans", Help: "Programs in the cache."},
+		func() float64 { return float64(stats().Programs) })
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "bytes", Help: "Estimated size of the programs in the cache."},
 		func() float64 { return float64(stats().Bytes) })
 }
 

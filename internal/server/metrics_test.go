@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/function-patchwork/function-patchwork/internal/plan"
-	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
 func TestMetrics(t *testing.T) {
@@ -18,7 +18,9 @@ func TestMetrics(t *testing.T) {
 		return Reply{Response: buf, Fatal: 1, Warning: 2, Normal: 3}, nil
 	}, Options{
 		MaxRequestBytes: 1,
-		CacheStats:      func() plan.CacheStats { return plan.CacheStats{Hits: 1, Misses: 2, Evictions: 3, Plans: 4, Bytes: 5} },
+		CacheStats: func() program.CacheStats {
+			return program.CacheStats{Hits: 1, Misses: 2, Evictions: 3, Programs: 4, Bytes: 5}
+		},
 	})
 	for _, request := range []string{"a", "b", "too large"} {
 		_, _ = servertest.Run(t.Context(), f.conn, []byte(request))

@@ -22,7 +22,7 @@ import (
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/status"
 
-	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 )
 
 const (
@@ -65,8 +65,8 @@ type Options struct {
 	// MaxRequestBytes is the size of the largest request that is accepted.
 	MaxRequestBytes int
 
-	// CacheStats reports on the plan cache, for the metrics.
-	CacheStats func() plan.CacheStats
+	// CacheStats reports on the program cache, for the metrics.
+	CacheStats func() program.CacheStats
 
 	// transferTimeout is how long a client may take to send a large request, or
 	// to read a large response. Tests replace the default.

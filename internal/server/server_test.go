@@ -22,7 +22,7 @@ import (
 	reflectionv1 "google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/grpc/status"
 
-	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
 // A fixture is a Server on loopback.

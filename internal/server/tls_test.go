@@ -9,7 +9,7 @@ import (
 
 	"github.com/crossplane/function-sdk-go/logging"
 
-	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
 func TestMutualTLS(t *testing.T) {

@@ -24,7 +24,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/peer"
 
-	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
 const (

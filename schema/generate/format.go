@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/function-patchwork/function-patchwork/internal/suite"
+	"github.com/function-patchwork/function-patchwork/internal/tools/testrunner"
 )
 
 // generateTest makes the schema of test files from their Go types, and the comments in those types' source file.
@@ -23,8 +23,8 @@ func generateTest(path string) ([]byte, error) {
 			docs.addFields(spec)
 		}
 	}
-	root := docs.convert(reflect.TypeFor[suite.Test]())
-	root["$schema"], root["title"] = "http://json-schema.org/draft-07/schema#", suite.Kind
+	root := docs.convert(reflect.TypeFor[testrunner.Test]())
+	root["$schema"], root["title"] = "http://json-schema.org/draft-07/schema#", testrunner.Kind
 	root["description"] = `A test of a Composition, for "patchwork test".`
 	data, err := json.MarshalIndent(root, "", "  ")
 	return append(data, '\n'), err
@@ -44,7 +44,7 @@ func (c comments) addFields(spec *ast.TypeSpec) {
 }
 
 func (c comments) convert(t reflect.Type) object {
-	if t == reflect.TypeFor[suite.Source]() {
+	if t == reflect.TypeFor[testrunner.Source]() {
 		return object{"type": []string{"string", "object"}, "minLength": 1}
 	}
 	switch t.Kind() {
@@ -69,7 +69,7 @@ func (c comments) convertStruct(t reflect.Type) object {
 	properties := object{}
 	out := object{"type": "object", "properties": properties, "additionalProperties": false}
 	var required []string
-	for _, f := range suite.FieldsOf(t) {
+	for _, f := range testrunner.FieldsOf(t) {
 		owner := t
 		if len(f.Index) > 1 {
 			owner = t.FieldByIndex(f.Index[:len(f.Index)-1]).Type

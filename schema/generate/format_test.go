@@ -10,7 +10,7 @@ import (
 )
 
 func TestShippedTestSchemaIsCurrent(t *testing.T) {
-	got, err := generateTest("../../internal/suite/format.go")
+	got, err := generateTest("../../internal/tools/testrunner/format.go")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,15 +3,15 @@ package bench
 import (
 	"testing"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
-	"github.com/function-patchwork/function-patchwork/internal/plan"
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 )
 
 // BenchmarkEngine measures a request from its bytes to those of its response. A flat ns/n means that the time grows
 // in step with the job.
 func BenchmarkEngine(b *testing.B) {
 	eachWorkload(b, func(b *testing.B, _ workload, n int, requests *stream) {
-		options := compose.Options{Plans: plan.NewCache(plan.DefaultCacheBytes).Get}
+		options := compose.Options{Programs: program.NewCache(program.DefaultCacheBytes).Get}
 		var buf []byte
 		b.ReportAllocs()
 		for i := 0; b.Loop(); i++ {

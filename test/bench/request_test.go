@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-patchwork/function-patchwork/internal/compose"
-	"github.com/function-patchwork/function-patchwork/internal/managed"
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
+	"github.com/function-patchwork/function-patchwork/internal/engine/managedfields"
 )
 
 // request returns a scenario's request, once every resource that it composes has been observed.
@@ -58,7 +58,7 @@ conditions:
 	metadata := object{
 		"name": "app-" + name, "namespace": "shop", "uid": "0b1c5f3e-uid-of-" + name, "resourceVersion": "1", "generation": 2, "creationTimestamp": created,
 		"managedFields": []any{
-			object{"manager": managed.ComposedManager + "4f2a", "operation": "Apply", "time": created, "fieldsType": "FieldsV1", "fieldsV1": fieldsOf(applied)},
+			object{"manager": managedfields.ComposedManager + "4f2a", "operation": "Apply", "time": created, "fieldsType": "FieldsV1", "fieldsV1": fieldsOf(applied)},
 			object{"manager": "provider", "operation": "Update", "time": created, "fieldsType": "FieldsV1", "fieldsV1": fieldsOf(object{"status": status})},
 		},
 	}

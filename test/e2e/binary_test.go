@@ -17,7 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-patchwork/function-patchwork/internal/server/servertest"
+	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
 // encodeRequest returns a request of the input, for an XR with the spec.
@@ -124,7 +124,7 @@ func TestDebugLogsQuoteNoValues(t *testing.T) {
 	}
 }
 
-func TestPlanCacheMetrics(t *testing.T) {
+func TestProgramCacheMetrics(t *testing.T) {
 	fn := serve(t, function(t), newAddress(), nil, "--insecure")
 	conn := servertest.Dial(t, fn.address, nil)
 	for _, size := range []string{"small", "medium", "large"} {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/function-patchwork/function-patchwork/internal/manifest"
-	"github.com/function-patchwork/function-patchwork/internal/suite"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/testrunner"
 )
 
 // run runs a PatchworkTest as "patchwork test" does. It returns the number of the step that failed, from 1, and why.
@@ -18,7 +18,7 @@ func run(t *testing.T, test object) (failed int, report string) {
 		t.Fatal(err)
 	}
 	files := manifest.NewReader(bytes.NewReader(text))
-	out := (&suite.Runner{Files: files}).Run(t.Context(), suite.Find(files, []string{manifest.Stdin})[0])
+	out := (&testrunner.Runner{Files: files}).Run(t.Context(), testrunner.Find(files, []string{manifest.Stdin})[0])
 	if out.Passed() {
 		return 0, ""
 	}

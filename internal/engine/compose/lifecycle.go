@@ -1,0 +1,152 @@
+package compose
+
+import (
+	"cmp"
+	"fmt"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-patchwork/function-patchwork/input/v1beta1"
+	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
+	"github.com/function-patchwork/function-patchwork/internal/engine/managedfields"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+)
+
+// makesCRD reports whether an entry makes a CRD, going by its base and by its resource, which patches may have made one.
+func makesCRD(e *program.Entry, object value.Value) bool {
+	return e.IsCRD || e.Base.Exists() && kinds.IsCRD(object)
+}
+
+// deletePolicy returns the policy that an entry has for a resource that it makes, or "" if it has none.
+func deletePolicy(e *program.Entry, observed value.Value) v1beta1.DeletePolicy {
+	switch {
+	case !e.Base.Exists():
+		return ""
+	case e.Delete == "" && makesCRD(e, observed):
+		return v1beta1.DeleteSkip
+	}
+	return e.Delete
+}
+
+func (s scope) skipsCRD(object value.Value) bool {
+	return s.program.CRDs == v1beta1.CRDsSkip && !s.res.exists() && makesCRD(s.entry, object)
+}
+
+// applyLifecycle applies the entry's policies to its resource.
+func (s scope) applyLifecycle() error {
+	e, res := s.entry, s.res
+	switch {
+	case s.doubt == nil || !res.exists():
+		res.onDelete = cmp.Or(e.Delete, res.onDelete)
+	case e.Delete == "" || res.asIs && !res.certain:
+	case res.isProtected(): // In doubt, it stays as protected as it is.
+		res.onDelete = v1beta1.DeleteSkip
+	default:
+		res.onDelete = v1beta1.DeleteDelete
+	}
+	skips := e.Update == v1beta1.UpdateSkip || e.Update == "" && s.program.CRDs != v1beta1.CRDsCreateReplace && makesCRD(e, res.observed)
+	if skips && res.canBeKept() && !res.asIs {
+		return s.declareAsIs()
+	}
+	return nil
+}
+
+// declareAsIs makes the resource's desired state what Crossplane last applied.
+func (s scope) declareAsIs() error {
+	res := s.res
+	err := s.budget.Spend(liveByteCost * res.observed.Size())
+	if err == nil {
+		res.Object, res.asIs = managedfields.Applied(s.arena, res.observed), true
+		err = s.admit(res.Object, 0)
+	}
+	if err != nil {
+		return s.fail(s.at.place, fmt.Errorf("cannot keep the resource as it is: %w", err))
+	}
+	return nil
+}
+
+// keep declares an existing resource that nothing composes, so that it is not deleted and holds nothing up.
+func (s scope) keep(reason Reason) error {
+	s.res.Ready = fnv1.Ready_READY_TRUE
+	s.tracer.outcome(&s, OutcomeKept, reason, nil)
+	return s.declareAsIs()
+}
+
+// keepOrphans keeps the existing resources that no entry has made, but that must not be deleted.
+func (s scope) keepOrphans() error {
+	for _, res := range s.resources.sorted(func(res *resource) bool {
+		return res.exists() && res.maker == nil && !res.asIs && (res.isProtected() || !res.isDesired()) && !res.isDeleting()
+	}) {
+		s.res = res
+		policy, err := s.deletePolicyOfOrphan()
+		switch {
+		case err != nil:
+		case policy == v1beta1.DeleteDelete && res.isProtected():
+			if !res.isDesired() { // An earlier step of this function may have kept it already.
+				err = s.keep(Reason{CodeLifecycle, "it is to be deleted, once its keep marks are off"})
+			}
+			s.unprotect()
+		case !res.isDesired() && (policy == v1beta1.DeleteSkip || res.isProtected()):
+			if err = s.keep(Reason{CodeLifecycle, "nothing but a person deletes it"}); err == nil {
+				err = s.protect()
+				s.pin()
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deletePolicyOfOrphan returns the policy of the entries that used to make the resource. Skip prevails.
+func (s scope) deletePolicyOfOrphan() (policy v1beta1.DeletePolicy, err error) {
+	res := s.res
+	named, loops := s.program.Named(res.Name), s.program.Named(res.annotation(ForEachAnnotation))
+	if err := s.begin("lifecycle", lookCost*(len(named)+len(loops))); err != nil {
+		return "", err
+	}
+	consider := func(e *program.Entry, made bool) {
+		if made && policy != v1beta1.DeleteSkip {
+			policy = cmp.Or(deletePolicy(e, res.observed), policy)
+		}
+	}
+	for _, e := range named {
+		consider(e, e.ForEach == nil)
+	}
+	for _, e := range loops {
+		consider(e, e.ForEach != nil)
+	}
+	consider(res.leftOutBy, res.leftOutBy != nil)
+	return policy, nil
+}
+
+// readRetained reads a resource that the entry does not want, if keepOrphans is going to keep it for this entry. If
+// the entry has a namesake, that may be what the resource now belongs to.
+func (s scope) readRetained() error {
+	e, res := s.entry, s.res
+	if !res.canBeKept() || res.maker != nil || deletePolicy(e, res.observed) != v1beta1.DeleteSkip || len(s.program.Named(e.Name)) > 1 {
+		return nil
+	}
+	s.mode = retaining
+	if err := s.runPatches(e.Patches); err != nil {
+		return err
+	}
+	return s.readDetails()
+}
+
+// readRetainedItems reads the loop's resources whose items are gone.
+func (s scope) readRetainedItems() error {
+	if deletePolicy(s.entry, value.Value{}) != v1beta1.DeleteSkip {
+		return nil
+	}
+	existing, err := s.existingItems()
+	for i := 0; i < len(existing) && err == nil; i++ {
+		if s.res = existing[i]; s.res.leftOutBy != s.entry {
+			s.item = s.itemOf(s.res, nil)
+			err = s.readRetained()
+		}
+	}
+	return err
+}

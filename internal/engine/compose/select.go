@@ -1,0 +1,58 @@
+package compose
+
+import (
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+)
+
+// runSelect runs the entry for each resource made so far that its selector matches.
+func (s scope) runSelect() error {
+	e := s.entry
+	s.at = s.siteAt(e.Place)
+	var err error
+	matched := s.resources.sorted(func(res *resource) bool {
+		if err == nil {
+			err = s.budget.Spend(selectCost(e.Select, res))
+		}
+		return err == nil && selects(e.Select, res)
+	})
+	if err != nil {
+		return s.fail(e.Place.Field("select"), err)
+	}
+	names := make([]string, len(matched))
+	for i, res := range matched {
+		names[i] = res.Name
+	}
+	if s.selected == nil {
+		s.selected = map[*program.Entry][]string{}
+	}
+	s.selected[e] = names
+	for _, res := range matched {
+		if err := s.compose(res); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func selectCost(s *program.Selector, res *resource) int {
+	cost := lookCost * (1 + len(s.Labels))
+	if s.Name != nil {
+		cost += s.Name.Cost(len(res.Name))
+	}
+	return cost
+}
+
+func selects(s *program.Selector, res *resource) bool {
+	if !res.Object.Exists() ||
+		s.APIVersion != "" && s.APIVersion != res.Object.Field("apiVersion").Str() ||
+		s.Kind != "" && s.Kind != res.Object.Field("kind").Str() {
+		return false
+	}
+	for key, want := range s.Labels {
+		if !value.Equal(res.Object.Field("metadata").Field("labels").Field(key), value.NewString(want)) {
+			return false
+		}
+	}
+	return s.Name == nil || s.Name.MatchString(res.Name)
+}

@@ -1,0 +1,150 @@
+package compose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+)
+
+// An unknown is why a value or an answer is not known. Every reader meets the same one, by whatever route: as a read
+// that finds nothing, as a mark, or as the doubt of its scope. effects.go has what it does, and reasons.go its words.
+type unknown struct {
+	at site
+	// reads are those of an expression that found nothing, and node is the place of the program's node that it belongs to.
+	reads []expr.Missing
+	node  program.Place
+	// reason stands in for reads where there are none.
+	reason string
+	// cause is the first unknown of those that have led to this one, if any have.
+	cause *unknown
+
+	// waitsFor has the resources that have yet to give the value, and ordinary says that nothing else is missing.
+	waitsFor []awaited
+	ordinary bool
+	// marked says that it was met as a mark, for which no default stands in.
+	marked bool
+	// required says that it is only a Required source that is missing. Unlike other unknowns, that removes no field.
+	required bool
+	// reported says that a result tells of it already.
+	reported bool
+}
+
+// An awaited is a composed resource, or all the items of a loop.
+type awaited struct {
+	Name   string `json:"name"`
+	IsLoop bool   `json:"loop,omitempty"`
+}
+
+// maxAwaited bounds what one unknown waits for, as marks hand that on.
+const maxAwaited = 64
+
+// String makes an unknown fit for a mark. Results use run.explain.
+func (u *unknown) String() string { return string(u.at.place) + " is not known" }
+
+func (u *unknown) root() *unknown { return cmp.Or(u.cause, u) }
+
+// awaits reports whether the value cannot be known until a resource exists, so that holding that back would never end.
+func (u *unknown) awaits(res *resource) bool {
+	return slices.Contains(u.waitsFor, awaited{Name: res.Name}) ||
+		res.loop != nil && slices.Contains(u.waitsFor, awaited{Name: res.loop.Name, IsLoop: true})
+}
+
+func (u *unknown) await(more ...awaited) {
+	for _, a := range more {
+		if len(u.waitsFor) < maxAwaited && !slices.Contains(u.waitsFor, a) {
+			u.waitsFor = append(u.waitsFor, a)
+		}
+	}
+}
+
+func (s scope) unknownBecause(place program.Place, reason string) *unknown {
+	s.charge(resultCost)
+	return &unknown{at: s.siteAt(place), reason: reason}
+}
+
+// unknownAbsence makes an unknown of an absence, for a reader that needs a value.
+func (s scope) unknownAbsence(place program.Place, absent absence) *unknown {
+	if absent.unknown != nil {
+		return absent.unknown
+	}
+	return s.unknownBecause(place, absent.String())
+}
+
+// unknownReads returns the unknown of an expression.
+func (s scope) unknownReads(e *program.Expression, reads []expr.Missing) *unknown {
+	u := s.unknownBecause(e.Place, "")
+	u.reads, u.node, u.ordinary = reads, s.nodeOf(e), true
+	for _, read := range reads {
+		mark, isMark := read.Mark.(*unknown)
+		switch {
+		case isMark:
+			s.charge(segmentCost * len(mark.waitsFor))
+			u.await(mark.waitsFor...)
+			// That items and required are not known yet is no more than a missing field.
+			byName := read.Variable == expr.Items || read.Variable == expr.Required
+			u.marked = u.marked || !byName || mark.marked
+			u.ordinary = u.ordinary && read.Variable == expr.Items
+			u.cause = cmp.Or(u.cause, mark.root())
+		case read.Variable == expr.Self:
+			u.await(awaited{Name: s.res.Name})
+		case read.Variable == expr.Resources:
+			u.await(awaited{Name: read.Name})
+		case read.Variable == expr.Items && s.loops.items.Field(read.Name).Exists():
+			u.await(awaited{Name: read.Name, IsLoop: true})
+		default:
+			u.ordinary = false
+		}
+	}
+	return u
+}
+
+// unknownPath returns the unknown of a field path that meets a mark.
+func (s scope) unknownPath(path *program.Path, mark *unknown) *unknown {
+	u := s.unknownBecause(s.patch.Place, "")
+	u.reads, u.cause, u.waitsFor, u.marked = []expr.Missing{{Read: brief(path.Text), Mark: mark}}, mark.root(), mark.waitsFor, true
+	return u
+}
+
+// An absence is why a source has no value. Unless it is unknown, that is an answer.
+type absence struct {
+	kind absenceKind
+	// source is a field path or an expression.
+	source  string
+	unknown *unknown
+}
+
+type absenceKind uint8
+
+const (
+	missingField absenceKind = iota
+	emptyOptional
+	nullValue
+	missingDetail
+	noResource
+)
+
+func (a absence) reason() Reason {
+	if a.kind == noResource {
+		return Reason{CodeNoResource, a.String()}
+	}
+	return Reason{CodeNoSource, a.String()}
+}
+
+// String describes an absence that is not unknown.
+func (a absence) String() string {
+	switch a.kind {
+	case emptyOptional:
+		return brief(a.source) + " gives no value"
+	case nullValue:
+		return cmp.Or(brief(a.source), "the value") + " is null where something else is needed"
+	case missingDetail:
+		return fmt.Sprintf("the resource's connection details have no key %.253q", a.source)
+	case noResource:
+		return notYet
+	default:
+		return brief(a.source) + " is not set"
+	}
+}

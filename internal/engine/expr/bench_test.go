@@ -1,0 +1,93 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+)
+
+var typical = map[string]string{
+	"Field":    `xr.spec.enabled`,
+	"Equals":   `xr.spec.stage == "prod"`,
+	"Optional": `xr.spec.?nat.orValue(false) && xr.spec.size > 1`,
+	"Unknown":  `resources.db.status.id`,
+	"Fork":     `"tags" in observed.composite.resource.spec && observed.composite.resource.spec.tags.a == "1"`,
+	"Text":     `'postgres://' + xr.metadata.name + ':' + string(xr.spec.size)`,
+	"Subnet":   `cidrSubnet(xr.spec.cidr, 8, xr.spec.size)`,
+	"Pattern":  `xr.spec.stage in ['dev', 'test'] || xr.metadata.name.matches('^[a-z]+$')`,
+	"Loop":     `xr.spec.tags.map(k, {'key': k, 'value': xr.spec.tags[k]})`,
+}
+
+func each(b *testing.B, texts map[string]string, bench func(b *testing.B, text string)) {
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			bench(b, texts[name])
+		})
+	}
+}
+
+func benchEval(vars Variables, want error) func(*testing.B, string) {
+	return func(b *testing.B, text string) {
+		p, full := mustCompile(b, text), limit.NewBudget(b.Context(), 0)
+		var budget limit.Budget
+		for b.Loop() {
+			budget = full
+			if _, err := p.Eval(vars, &budget); !errors.Is(err, want) {
+				b.Fatal(err)
+			}
+		}
+	}
+}
+
+func BenchmarkCompile(b *testing.B) {
+	each(b, typical, func(b *testing.B, text string) {
+		for b.Loop() {
+			if _, err := compile(text, everywhere); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+}
+
+func BenchmarkCompileAgain(b *testing.B) {
+	for b.Loop() {
+		if _, err := Compile(typical["Loop"], everywhere); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// BenchmarkCompileLongest has the texts within the limits that are hardest on the parser.
+func BenchmarkCompileLongest(b *testing.B) {
+	fill := func(part string) string { return "[" + strings.Repeat(part+",", (maxLength-2)/(len(part)+1)) + "]" }
+	nest := func(before, after string, n int) string {
+		return fill(strings.Repeat(before, n) + "xr" + strings.Repeat(after, n))
+	}
+	each(b, map[string]string{
+		"Items": fill("1"), "Sums": nest("", "+xr", 200), "Fields": nest("", ".a", 200), "Lists": nest("[", "]", 200),
+		"Indexes": nest("xr[", "]", 200), "Calls": nest("dyn(", ")", 200), "Conditions": nest("xr?xr:", "", 200),
+		"Negations": nest("-", "", 19000), "Signs": nest("-(-1-", ")", 100), "Maps": nest("{1:", "}", 200),
+		"Loops": nest("xr.map(a,", ")", 200), "Broken": nest("(xr.?", "", 200), "Name": fill("a" + strings.Repeat(".a", 240) + "{}"),
+	}, func(b *testing.B, text string) {
+		for b.Loop() {
+			_, _ = compile(text, everywhere) // Some are refused, which must be quick too.
+		}
+	})
+}
+
+func BenchmarkEval(b *testing.B) { each(b, typical, benchEval(sample(b), nil)) }
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, items := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(items), func(b *testing.B) { each(b, honest, benchEval(large(items), nil)) })
+	}
+}
+
+// BenchmarkBudget shows how long each kind of excess runs before a limit stops it. None should take over a second.
+func BenchmarkBudget(b *testing.B) { each(b, excessive, benchEval(large(100_000), limit.ErrExceeded)) }

@@ -1,0 +1,231 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+)
+
+const (
+	// maxLength is how many bytes an expression may have.
+	maxLength = 20_000
+	// maxNesting is how deep an expression's tree may be.
+	maxNesting = 250
+	// maxProgramBytes bounds the regular expressions of one program, which are all that can make it large.
+	maxProgramBytes = 8 << 20
+	// programBytes and nodeBytes estimate a program's memory. TestBytes holds them to the heap's figures.
+	programBytes, nodeBytes = 200, 110
+)
+
+// An operand is a compiled part of an expression.
+type operand struct {
+	eval func(*frame) ref.Val
+	// constant is the value, if it is known already.
+	constant ref.Val
+	kinds    kinds
+}
+
+func constant(v ref.Val) operand {
+	return operand{eval: func(*frame) ref.Val { return v }, constant: v, kinds: kindOf(v)}
+}
+
+// A compiler turns a parsed tree, whose macros are still calls, into operands.
+type compiler struct {
+	*Program
+	library *library
+	source  *ast.SourceInfo
+	allowed Scope
+	// locals has the variables of the enclosing macros, each at its slot.
+	locals []local
+	nodes  int
+	// err is the first mistake. The walk goes on after it, and its result is dropped.
+	err error
+}
+
+type local struct {
+	name  string
+	kinds kinds
+}
+
+func compile(text string, allowed Scope) (*Program, error) {
+	switch {
+	case len(text) > maxLength:
+		return nil, limit.Errorf("an expression may have %d bytes", maxLength)
+	case strings.TrimSpace(text) == "":
+		return nil, errors.New("the expression is empty")
+	}
+	lib, err := loadLibrary()
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the CEL libraries: %w", err)
+	}
+	source := common.NewTextSource(text)
+	tree, mistakes := lib.parser.Parse(source)
+	if all := mistakes.GetErrors(); len(all) > 0 {
+		return nil, syntaxError(source, all[0])
+	}
+	c := compiler{Program: &Program{text: text}, library: lib, source: tree.SourceInfo(), allowed: allowed}
+	if c.root = c.compile(tree.Expr()); c.err != nil {
+		return nil, c.err
+	}
+	slices.SortFunc(c.reads, func(a, b Read) int { return a.Offset - b.Offset })
+	c.cost = evalCost + c.nodes*nodeCost
+	c.bytes += programBytes + 2*len(text) + c.nodes*nodeBytes
+	return c.Program, nil
+}
+
+func (c *compiler) at(e ast.Expr) int32 {
+	r, _ := c.source.GetOffsetRange(e.ID())
+	return r.Start
+}
+
+func (c *compiler) compile(e ast.Expr) operand {
+	c.nodes++
+	switch e.Kind() {
+	case ast.LiteralKind:
+		return constant(e.AsLiteral())
+	case ast.IdentKind, ast.SelectKind:
+		return c.selection(e, false)
+	case ast.ListKind:
+		return c.listLiteral(e)
+	case ast.MapKind:
+		return c.mapLiteral(e)
+	case ast.CallKind:
+		return c.call(e)
+	default:
+		return c.refuse(e, "cannot make a message; write a map, such as {'name': 1}")
+	}
+}
+
+// expect compiles an expression that must be able to give one of some kinds.
+func (c *compiler) expect(e ast.Expr, want kinds, what string) operand {
+	o := c.compile(e)
+	if o.kinds&want == 0 {
+		return c.refuse(e, "expected %s, not %s", what, o.kinds)
+	}
+	return o
+}
+
+func (c *compiler) call(e ast.Expr) operand {
+	call := e.AsCall()
+	name, args, member := call.FunctionName(), call.Args(), call.IsMemberFunction()
+	if member {
+		if target := call.Target(); target.Kind() == ast.IdentKind && c.isFunction(target.AsIdent()+"."+name) {
+			name, member = target.AsIdent()+"."+name, false
+		} else {
+			args = append([]ast.Expr{target}, args...)
+		}
+	}
+	switch name {
+	case operators.Index, operators.OptIndex, operators.OptSelect:
+		return c.selection(e, false)
+	case operators.LogicalAnd, operators.LogicalOr:
+		return c.logic(args, name == operators.LogicalOr)
+	case operators.Conditional:
+		return c.conditional(args)
+	}
+	name = strings.TrimPrefix(name, ".")
+	if m, ok := c.library.macros[name]; ok {
+		if m.member != member || len(args) < m.minArgs || len(args) > m.maxArgs {
+			return c.refuse(e, "%s is written %s", name, m.usage)
+		}
+		return m.compile(c, e, args)
+	}
+	return c.function(e, name, member, args)
+}
+
+func (c *compiler) isFunction(name string) bool {
+	_, found := slices.BinarySearch(c.library.names, name)
+	return found
+}
+
+// name compiles an identifier that is no variable of the request: a local one, or a constant.
+func (c *compiler) name(e ast.Expr) operand {
+	name := e.AsIdent()
+	if slot := c.slotOf(name); slot >= 0 {
+		return operand{eval: func(f *frame) ref.Val { return f.stack[slot] }, kinds: c.locals[slot].kinds}
+	}
+	if v, ok := c.library.constants[strings.TrimPrefix(name, ".")]; ok {
+		return constant(v)
+	}
+	return c.refuseVariable(e)
+}
+
+func (c *compiler) slotOf(name string) int {
+	for slot, l := range slices.Backward(c.locals) {
+		if l.name == name {
+			return slot
+		}
+	}
+	return -1
+}
+
+// declare brings a local variable into scope, and returns its slot.
+func (c *compiler) declare(e ast.Expr, k kinds) int {
+	if e.Kind() != ast.IdentKind {
+		c.refuse(e, "expected a name for the variable")
+	}
+	c.locals = append(c.locals, local{e.AsIdent(), k})
+	c.slots = max(c.slots, len(c.locals))
+	return len(c.locals) - 1
+}
+
+// A test is an operand that has to give a bool.
+type test struct {
+	eval func(*frame) ref.Val
+	at   int32
+}
+
+func (c *compiler) test(e ast.Expr) test { return test{c.expect(e, kindBool, "a bool").eval, c.at(e)} }
+
+// run gives a bool or a failure.
+func (t test) run(f *frame) ref.Val {
+	held := f.held
+	switch v := t.eval(f); v.(type) {
+	case types.Bool, *failure:
+		f.held = held
+		return v
+	default:
+		return locate(f.errorf("expected a bool, not %s", kindOf(v)), t.at)
+	}
+}
+
+// logic compiles && or ||. An operand that is decisive settles it, whatever became of the others.
+func (c *compiler) logic(args []ast.Expr, decisive types.Bool) operand {
+	tests := make([]test, len(args))
+	for i, arg := range args {
+		tests[i] = c.test(arg)
+	}
+	return operand{kinds: kindBool, eval: func(f *frame) ref.Val {
+		var failed failures
+		for _, t := range tests {
+			if v := t.run(f); !failed.add(v) && v == decisive {
+				return v
+			}
+		}
+		return failed.or(!decisive)
+	}}
+}
+
+func (c *compiler) conditional(args []ast.Expr) operand {
+	condition, yes, no := c.test(args[0]), c.compile(args[1]), c.compile(args[2])
+	then, otherwise := yes.eval, no.eval
+	return operand{kinds: yes.kinds | no.kinds, eval: func(f *frame) ref.Val {
+		switch v := condition.run(f); v {
+		case types.True:
+			return then(f)
+		case types.False:
+			return otherwise(f)
+		default:
+			return v
+		}
+	}}
+}

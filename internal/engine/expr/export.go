@@ -1,0 +1,189 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"k8s.io/apimachinery/pkg/api/resource"
+	kube "k8s.io/apiserver/pkg/cel"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+)
+
+// export converts a result to JSON. A container that came from a variable is returned as it is.
+func (f *frame) export(v ref.Val) (value.Value, error) {
+	e := exporter{frame: f}
+	return e.export(v, 0)
+}
+
+// An exporter counts what it makes as a tree, however much of it is shared.
+type exporter struct {
+	*frame
+	bytes int
+}
+
+func (e *exporter) count(bytes int) {
+	e.bytes += bytes
+	require(e.budget.Fits(e.bytes))
+}
+
+func (e *exporter) export(v ref.Val, level int) (value.Value, error) {
+	if level > limit.Depth {
+		require(limit.ErrTooDeep)
+	}
+	switch x := unwrap(v).(type) {
+	case types.Bool:
+		return value.NewBool(bool(x)), nil
+	case types.Null:
+		return value.NewNull(), nil
+	case types.Int:
+		return value.NewInt(int64(x)), nil
+	case types.Double:
+		return value.NewFloat(float64(x)), nil
+	case types.Uint:
+		if x > math.MaxInt64 {
+			return value.Value{}, errors.New("cannot convert a uint above the largest int to JSON; convert it with string(...)")
+		}
+		return value.NewInt(int64(x)), nil
+	case *list:
+		return e.list(x, level)
+	case *dict:
+		return e.dict(x, level)
+	case *types.Optional:
+		return value.Value{}, errors.New("cannot convert an empty optional inside a list or map to JSON; " +
+			"write [?item] or {?key: value} to leave it out")
+	case *types.Type:
+		return value.Value{}, errors.New("cannot convert a type to JSON")
+	default:
+		text := e.text(x)
+		e.count(len(text))
+		return value.NewString(text), nil
+	}
+}
+
+func (e *exporter) document(d document, level int) value.Value {
+	if level > 0 {
+		e.count(d.value.Size())
+	}
+	return d.value
+}
+
+func (e *exporter) reserve(members int) {
+	e.count(members * encodedItemBytes)
+	e.hold(containerBytes + members*itemBytes)
+	e.spend(callCost + members*3*itemCost)
+}
+
+func (e *exporter) list(l *list, level int) (value.Value, error) {
+	if l.source.value.Exists() {
+		return e.document(l.source, level), nil
+	}
+	e.reserve(len(l.items))
+	items := make([]value.Value, len(l.items))
+	for i, item := range l.items {
+		var err error
+		if items[i], err = e.export(item, level+1); err != nil {
+			return value.Value{}, err
+		}
+	}
+	return value.NewList(items...), nil
+}
+
+func (e *exporter) dict(d *dict, level int) (value.Value, error) {
+	if d.source.value.Exists() {
+		return e.document(d.source, level), nil
+	}
+	e.reserve(len(d.entries))
+	fields := make([]value.Member, len(d.entries))
+	for i, entry := range d.entries {
+		v, err := e.export(entry.value, level+1)
+		if err != nil {
+			return value.Value{}, err
+		}
+		fields[i] = value.Member{Key: e.text(entry.key), Value: v}
+		e.count(len(fields[i].Key))
+		e.spend(lookupCost(fields[i].Key))
+	}
+	object := value.NewObject(fields...)
+	if object.Len() < len(fields) {
+		return value.Value{}, errors.New("cannot convert a map to JSON, as two of its keys are the same as text")
+	}
+	return object, nil
+}
+
+// text returns a scalar as it is usually written, and a number in plain digits.
+func (f *frame) text(v ref.Val) string {
+	switch x := v.(type) {
+	case types.String, types.Bytes:
+		return textOf(x)
+	case types.Double:
+		f.spend(callCost)
+		return strconv.FormatFloat(float64(x), 'f', -1, 64)
+	case kube.Quantity:
+		f.spend(10 * callCost)
+		q := f.quantity(x)
+		if q.Format != resource.DecimalExponent && math.Abs(q.AsApproximateFloat64()) >= 1e21 {
+			return q.AsDec().String() // There is no suffix above E, and String would write 1000E as 1.
+		}
+		return q.String()
+	case kube.IP, kube.CIDR:
+		f.spend(2 * callCost)
+		return fmt.Sprint(x)
+	}
+	f.spend(callCost)
+	return textOf(v.ConvertToType(types.StringType))
+}
+
+func plainText(f *frame, args []ref.Val) ref.Val {
+	text := f.text(args[0])
+	f.reserveText(len(text))
+	return types.String(text)
+}
+
+// plainData converts a value that is about to be decoded whole and printed, and charges for that.
+func (f *frame) plainData(v ref.Val) (value.Value, *failure) {
+	data, err := f.export(v)
+	if err != nil {
+		return data, f.errorf("%v", err)
+	}
+	require(f.budget.Fits(data.Size()))
+	f.chargePrinting(data, 1)
+	return data, nil
+}
+
+// chargePrinting allows for escapes, for the digits of large numbers, and for a copy at each level.
+func (f *frame) chargePrinting(v value.Value, level int) {
+	bytes := 2 * len(v.Str())
+	if _, exponent := math.Frexp(v.Float()); exponent != 0 {
+		bytes = 20 + max(exponent, -exponent)/3
+	}
+	f.hold(containerBytes + 3*bytes)
+	f.spend(4*callCost + bytes*(runeCost/2+level) + level*itemCost)
+	for _, m := range v.Members() {
+		if v.Kind() == value.Object {
+			f.chargePrinting(value.NewString(m.Key), level+1)
+		}
+		f.chargePrinting(m.Value, level+1)
+	}
+}
+
+// encodeJSON stands in for cel-go's, whose spacing changes from one build to the next.
+func encodeJSON(f *frame, args []ref.Val) ref.Val {
+	held := f.held
+	data, failed := f.plainData(args[0])
+	if failed != nil {
+		return failed
+	}
+	text, err := data.JSON()
+	if err != nil {
+		return f.errorf("cannot encode JSON: %v", err)
+	}
+	f.held = held
+	f.reserveText(len(text))
+	return types.String(text)
+}

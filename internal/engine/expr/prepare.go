@@ -1,0 +1,192 @@
+package expr
+
+import (
+	"encoding/base64"
+	"math"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	kube "k8s.io/apiserver/pkg/cel"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+)
+
+// preparations run before the library functions that can take more than their arguments' size suggests. They give nil
+// to go on with the call.
+var preparations = map[string]implementation{
+	"contains":      prepareContains,
+	"indexOf":       prepareIndexOf,
+	"lastIndexOf":   prepareIndexOf,
+	"charAt":        prepareRunes,
+	"substring":     prepareRunes,
+	"lowerAscii":    prepareRunes,
+	"upperAscii":    prepareRunes,
+	"reverse":       prepareRunes,
+	"strings.quote": prepareRunes,
+	"replace":       prepareReplace,
+	"split":         prepareSplit,
+	"join":          prepareJoin,
+	"format":        prepareFormat,
+	"base64.encode": prepareBase64,
+	"double":        prepareDouble,
+	"quantity":      prepareQuantity,
+	"isQuantity":    prepareQuantity,
+	"isIP":          prepareAddress,
+	"isCIDR":        prepareAddress,
+
+	"getFullYear": prepareZone, "getMonth": prepareZone, "getDayOfYear": prepareZone, "getDayOfMonth": prepareZone,
+	"getDate": prepareZone, "getDayOfWeek": prepareZone, "getHours": prepareZone, "getMinutes": prepareZone,
+	"getSeconds": prepareZone, "getMilliseconds": prepareZone,
+}
+
+// searchCost is the worst case of strings.Index, which may compare the whole needle at every sixteenth byte.
+func searchCost(text, needle string) int { return len(text) / 16 * (len(needle) / 16) }
+
+func prepareContains(f *frame, args []ref.Val) ref.Val {
+	f.spend(searchCost(textOf(args[0]), textOf(args[1])))
+	return nil
+}
+
+// prepareAddress charges for the errors that quote the text, several times over, before they are thrown away.
+func prepareAddress(f *frame, args []ref.Val) ref.Val {
+	f.spend(2 * runeCost * len(textOf(args[0])))
+	return nil
+}
+
+// prepareIndexOf charges for a search that compares the needle at every place.
+func prepareIndexOf(f *frame, args []ref.Val) ref.Val {
+	f.spend(len(textOf(args[0])) * len(textOf(args[1])))
+	return prepareRunes(f, args)
+}
+
+// prepareRunes accounts for a copy of the text at four bytes a character, and one to return.
+func prepareRunes(f *frame, args []ref.Val) ref.Val {
+	f.hold(5 * len(textOf(args[0])))
+	f.spend(runeCost * len(textOf(args[0])))
+	return nil
+}
+
+// occurrences counts the second argument in the first, up to the argument at limitAt if there is one.
+func (f *frame) occurrences(args []ref.Val, limitAt int) int {
+	text, needle := textOf(args[0]), textOf(args[1])
+	f.spend(3*searchCost(text, needle) + runeCost*len(text))
+	n := strings.Count(text, needle)
+	if len(args) > limitAt && asInt(args[limitAt]) >= 0 {
+		return min(n, asInt(args[limitAt]))
+	}
+	return n
+}
+
+func prepareReplace(f *frame, args []ref.Val) ref.Val {
+	f.reserveText(len(textOf(args[0])) + f.occurrences(args, 3)*(len(textOf(args[2]))-len(textOf(args[1]))))
+	return nil
+}
+
+func prepareSplit(f *frame, args []ref.Val) ref.Val {
+	f.reserveItems(0, f.occurrences(args, 2))
+	return nil
+}
+
+func prepareJoin(f *frame, args []ref.Val) ref.Val {
+	items, bytes := f.itemsOf(asList(args[0])), 0
+	for _, item := range items {
+		if kindOf(item) != kindString {
+			return f.errorf("cannot join an item of type %s; convert it with string(...)", kindOf(item))
+		}
+		bytes += len(textOf(item))
+	}
+	if len(args) == 2 {
+		bytes += max(len(items)-1, 0) * len(textOf(args[1]))
+	}
+	f.reserveText(bytes)
+	f.spend(bytes)
+	return nil
+}
+
+func prepareBase64(f *frame, args []ref.Val) ref.Val {
+	f.reserveText(base64.StdEncoding.EncodedLen(len(textOf(args[0]))))
+	return nil
+}
+
+// slowFloatCost is for parsing or printing a double in arbitrary precision, which strconv falls back to.
+const slowFloatCost = 40_000
+
+func prepareDouble(f *frame, args []ref.Val) ref.Val {
+	if text := textOf(args[0]); len(text) > 15 || strings.ContainsAny(text, "eE") {
+		f.spend(slowFloatCost)
+	}
+	return nil
+}
+
+// prepareFormat leaves the library only scalars, and containers whose size is known.
+func prepareFormat(f *frame, args []ref.Val) ref.Val {
+	// mostForNumber has room for the digits of the largest double and the highest precision.
+	const mostForNumber = 420
+	l, bytes := asList(args[1]), len(textOf(args[0]))
+	for _, item := range f.itemsOf(l) {
+		bytes += len(textOf(item))
+	}
+	f.reserveText(bytes)
+	f.hold(3*bytes + l.len()*mostForNumber) // %x doubles a text, and the result is copied as it grows.
+	f.spend(runeCost*bytes + l.len()*5*callCost)
+	var failed failures
+	args[1] = f.generate(l.len(), func(i int) ref.Val {
+		item := f.printable(l.at(f, i))
+		failed.add(item)
+		return item
+	})
+	return failed.or(nil)
+}
+
+func (f *frame) printable(v ref.Val) ref.Val {
+	switch k := kindOf(v); k {
+	case kindList, kindMap:
+		data, failed := f.plainData(v)
+		if failed != nil {
+			return failed
+		}
+		return types.DefaultTypeAdapter.NativeToValue(data.Interface())
+	case kindQuantity, kindIP, kindCIDR:
+		return plainText(f, []ref.Val{v})
+	case kindDouble:
+		f.spend(slowFloatCost / 2)
+	}
+	return v
+}
+
+func prepareQuantity(f *frame, args []ref.Val) ref.Val {
+	text := textOf(args[0])
+	require(limit.CheckQuantity(text))
+	f.spend(10 * callCost)
+	if len(text) > 18 || strings.ContainsAny(text, "eE") {
+		f.spend(bigQuantityCost)
+	}
+	return nil
+}
+
+// bigQuantityCost is for one operation on as many digits as limit.CheckQuantity lets through.
+const bigQuantityCost = 50_000
+
+// quantity charges for an operation on a quantity, and returns a copy for it: comparing a quantity with a large one
+// changes its form, after which isInteger is false.
+func (f *frame) quantity(q kube.Quantity) kube.Quantity {
+	f.spend(5 * callCost)
+	if size := math.Abs(q.AsApproximateFloat64()); !(size > 0 && size < 1e30) {
+		f.spend(bigQuantityCost)
+		f.hold(2000)
+	}
+	f.hold(2 * containerBytes)
+	return kube.Quantity{Quantity: new(q.DeepCopy())}
+}
+
+// prepareZone charges for reading a time zone's file.
+func prepareZone(f *frame, args []ref.Val) ref.Val {
+	if len(args) == 2 && !strings.Contains(textOf(args[1]), ":") {
+		if textOf(args[1]) == "Local" {
+			return f.errorf("the time zone Local depends on the machine; name one")
+		}
+		f.spend(100_000)
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+// Package expr compiles and evaluates CEL expressions over lazy values.
+//
+// The parser, the scalar types and the function libraries are cel-go's. The walk over the tree is this package's own,
+// because cel-go's cannot tell a missing key from an error, cannot be charged before it spends, and walks maps at
+// random. The tests hold it to cel-go's answers.
+package expr
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+)
+
+// A Program is a compiled expression. It is immutable, and may be evaluated concurrently.
+type Program struct {
+	text  string
+	root  operand
+	reads []Read
+	uses  Scope
+	// slots is how many local variables can be in scope at once.
+	slots       int
+	cost        int
+	bytes       int
+	patternWork int
+}
+
+// A Read is a longest chain of constant fields, keys and indexes that starts at a variable.
+type Read struct {
+	Variable Variable
+	Path     value.Path
+	// Needs is how many steps of the path must be there. The rest are under has(), .? or [?].
+	Needs int
+	// Offset is where the variable stands in the text, in bytes.
+	Offset int
+	// KeyPrefix is the constant start of a computed key that follows the path, as in resources['subnet-' + each.key].
+	KeyPrefix string
+}
+
+// A Result is what an expression gave. If both fields are zero, that is an empty optional.
+type Result struct {
+	Value value.Value
+	// Missing has the reads that make the result unknown, or the first few of many. One that met a mark comes first.
+	Missing []Missing
+}
+
+// Compile compiles an expression that may read the allowed variables. A mistake in the text is an *Error.
+func Compile(text string, allowed Scope) (*Program, error) {
+	if p := programs.get(text); p != nil && p.uses&^allowed == 0 {
+		return p, nil
+	}
+	p, err := compile(strings.Clone(text), allowed)
+	if err == nil {
+		programs.put(p)
+	}
+	return p, err
+}
+
+// Text returns the expression as it was written.
+func (p *Program) Text() string { return p.text }
+
+// Uses returns the variables that the expression names.
+func (p *Program) Uses() Scope { return p.uses }
+
+// Reads returns what the expression reads, in the order of the text. The caller must not change it.
+func (p *Program) Reads() []Read { return p.reads }
+
+// Gives reports whether the result could be of this kind. Absent stands for an empty optional.
+func (p *Program) Gives(k value.Kind) bool { return p.root.kinds&(convertsTo[k]|kindOptional) != 0 }
+
+// Bytes estimates the memory that the program holds.
+func (p *Program) Bytes() int { return p.bytes }
+
+// PatternWork returns what the expression's constant regular expressions cost to compile, in limit.Budget's units. The
+// rest of compiling is in step with the text's length.
+func (p *Program) PatternWork() int { return p.patternWork }
+
+// Eval evaluates the program and charges the budget for it. An error that is not a limit's may quote values.
+func (p *Program) Eval(vars Variables, budget *limit.Budget) (Result, error) {
+	return p.eval(vars, budget, false)
+}
+
+// EvalStrict is Eval for an expression that decides what exists. There it is an error to compare text with the boolean
+// or number that it spells, as the plain answer, "unequal", would delete a resource.
+func (p *Program) EvalStrict(vars Variables, budget *limit.Budget) (Result, error) {
+	return p.eval(vars, budget, true)
+}
+
+func (p *Program) eval(vars Variables, budget *limit.Budget, strict bool) (result Result, err error) {
+	f := newFrame(vars, budget, p.slots)
+	f.strict = strict
+	defer value.Catch(&err)
+	defer f.finish(&err)
+	f.spend(p.cost)
+	v := p.root.eval(f)
+	if failed, ok := v.(*failure); ok {
+		if failed.isUnknown() {
+			return Result{Missing: failed.missing}, nil
+		}
+		return Result{}, errorAt(p.text, failed.at, errors.New(failed.message))
+	}
+	if v = unwrap(v); v == types.OptionalNone {
+		return Result{}, nil
+	}
+	result.Value, err = f.export(v)
+	return result, err
+}

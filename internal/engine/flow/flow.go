@@ -1,0 +1,241 @@
+// Package flow follows data through programs: what each part reads, where that goes, and which of it is secret.
+package flow
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+)
+
+// What it costs to make a flow, and to resolve or look up an address.
+const (
+	flowCost    = 1000
+	addressCost = 400
+)
+
+// An Address is a part of all the data that a pipeline sees: a location, for some the name of a resource, and then
+// fields. It ends at a list, whose items move.
+type Address = value.Path
+
+// At returns the address of a path in a location, after the names that the location goes by.
+func At(l program.Location, path value.Path, names ...string) Address {
+	field := program.Field{In: l, Path: path}.InContext()
+	end := slices.IndexFunc(field.Path, func(s value.Segment) bool { return s.Type != value.SegmentField })
+	if end >= 0 {
+		field.Path = field.Path[:end]
+	}
+	return slices.Concat(value.Path{{Type: value.SegmentIndex, Index: uint32(field.In)}}, value.Fields(names...), field.Path)
+}
+
+// LocationOf returns the location that an address is in, and the rest of the address.
+func LocationOf(at Address) (program.Location, value.Path) {
+	if environment := At(program.Environment, nil); at.HasPrefix(environment) {
+		return program.Environment, at[len(environment):]
+	}
+	return program.Location(at[0].Index), at[1:]
+}
+
+// A Flow is a node of a program, at work on one resource or on the items of one loop.
+type Flow struct {
+	program.Node
+	// Step is the position of its program among the graph's.
+	Step int
+	// Resource is the name of the resource or the loop, if it is in an entry.
+	Resource string
+	From     []Source
+	// To is nil if it writes nothing.
+	To Address
+}
+
+// A Source is an address that a flow reads, and the field of the program that says so.
+type Source struct {
+	Address
+	Field program.Field
+}
+
+// A Key tells apart the uses of one node.
+type Key struct {
+	Step       int
+	Place, Via program.Place
+	Resource   string
+}
+
+// A Graph has the flows of some programs. They include those that did not run this time, whose earlier results may still
+// be in the XR or a resource.
+type Graph struct {
+	Flows    []*Flow
+	programs []*program.Program
+	byKey    map[Key]*Flow
+	// groups has, by a resource's name, that name or the name of its loop. names has its keys in order.
+	groups map[string]string
+	names  []string
+	loops  map[string]bool
+	budget *limit.Budget
+}
+
+// New returns the graph of a pipeline, whose steps of other functions have no program. It is told the names of the resources
+// that exist, and which an entry with select patches. If the budget runs out, it lacks some flows.
+func New(programs []*program.Program, existing []string, selected func(*program.Entry) []string, budget *limit.Budget) *Graph {
+	g := &Graph{programs: programs, byKey: map[Key]*Flow{}, groups: map[string]string{}, loops: map[string]bool{}, budget: budget}
+	g.learnNames(programs, existing)
+	for step, p := range programs {
+		if p == nil {
+			continue
+		}
+		var entry *program.Entry
+		var resources []string
+		for node := range p.Nodes() {
+			if resources == nil || node.Entry != entry {
+				entry, resources = node.Entry, g.resourcesOf(node.Entry, selected)
+			}
+			for _, resource := range resources {
+				g.add(&Flow{Node: node, Step: step, Resource: resource})
+			}
+			if budget.Spend(flowCost*(1+len(resources))) != nil {
+				return g
+			}
+		}
+	}
+	return g
+}
+
+func (g *Graph) learnNames(programs []*program.Program, existing []string) {
+	for _, p := range programs {
+		for i := 0; p != nil && i < len(p.Entries); i++ {
+			if e := &p.Entries[i]; e.ForEach != nil {
+				g.loops[e.Name] = true
+			} else if e.Base.Exists() {
+				g.groups[e.Name] = e.Name
+			}
+		}
+	}
+	for _, name := range existing {
+		g.groups[name] = g.Group(name)
+	}
+	for name := range g.groups {
+		g.names = append(g.names, name)
+	}
+	slices.Sort(g.names)
+}
+
+func (g *Graph) resourcesOf(e *program.Entry, selected func(*program.Entry) []string) []string {
+	switch {
+	case e == nil:
+		return []string{""}
+	case e.Select == nil:
+		return []string{g.Group(e.Name)}
+	}
+	groups := []string{}
+	for _, name := range selected(e) {
+		groups = append(groups, g.Group(name))
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+// Group returns the name that stands for a resource: its own, or that of the loop that makes it.
+func (g *Graph) Group(name string) string {
+	if group, ok := g.groups[name]; ok {
+		return group
+	}
+	for i := len(name) - 1; i > 0 && !g.loops[name]; i-- {
+		if name[i] == '-' && g.loops[name[:i]] {
+			return name[:i]
+		}
+	}
+	return name
+}
+
+// IsLoop reports whether a name is that of an entry with a forEach.
+func (g *Graph) IsLoop(name string) bool { return g.loops[name] }
+
+// Names returns the names of all resources and loops, in order.
+func (g *Graph) Names() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(g.names), maps.Keys(g.loops)))))
+}
+
+// Resource returns the address of a path in a composed resource.
+func (g *Graph) Resource(name string, path value.Path) Address {
+	return At(program.Resources, path, g.Group(name))
+}
+
+// Origins returns a flow's sources, with what its loop goes over in place of the item.
+func (g *Graph) Origins(f *Flow) (origins []Source) {
+	for _, from := range f.From {
+		if from.Field.In != program.Item {
+			origins = append(origins, from)
+		} else if loop := g.Find(Key{Step: f.Step, Place: f.Entry.ForEach.In.Place, Resource: f.Resource}); loop != nil {
+			origins = append(origins, loop.From...)
+		}
+	}
+	return origins
+}
+
+// Find returns a flow, or nil. The key may name a loop or one of its items.
+func (g *Graph) Find(key Key) *Flow {
+	key.Resource = g.Group(key.Resource)
+	return g.byKey[key]
+}
+
+func (g *Graph) add(f *Flow) {
+	if g.budget.Spend(addressCost*len(f.Reads)) != nil {
+		return
+	}
+	for _, field := range f.Reads {
+		for _, address := range g.resolve(field, f.Resource) {
+			f.From = append(f.From, Source{address, field})
+		}
+	}
+	if f.Writes.In != program.Nowhere {
+		f.To = g.resolve(f.Writes, f.Resource)[0]
+	}
+	g.Flows, g.byKey[Key{f.Step, f.Place, f.Via, f.Resource}] = append(g.Flows, f), f
+}
+
+// resolve returns the addresses that a field could stand for in the entry of a resource.
+func (g *Graph) resolve(field program.Field, self string) []Address {
+	switch field.In {
+	case program.Resource:
+		return []Address{At(program.Resources, field.Path, self)}
+	case program.ResourceDetails:
+		return []Address{At(program.Secrets, field.Path, self)}
+	case program.Item:
+		return []Address{At(program.Item, field.Path, self)}
+	case program.Resources, program.Secrets:
+		if len(field.Path) > 0 {
+			return []Address{At(field.In, field.Path[1:], g.Group(field.Path[0].Field))}
+		}
+		if field.Read.KeyPrefix != "" {
+			return g.startingWith(field.Read.KeyPrefix, field.In)
+		}
+	default:
+	}
+	return []Address{At(field.In, field.Path)}
+}
+
+// startingWith returns the addresses of the resources whose names could start with a text.
+func (g *Graph) startingWith(prefix string, in program.Location) (addresses []Address) {
+	if g.budget.Spend(addressCost*(len(g.names)+len(g.loops))/8) != nil {
+		return nil
+	}
+	var groups []string
+	for loop := range g.loops {
+		if strings.HasPrefix(loop, prefix) || strings.HasPrefix(prefix, loop+"-") {
+			groups = append(groups, loop)
+		}
+	}
+	for _, name := range g.names {
+		if strings.HasPrefix(name, prefix) {
+			groups = append(groups, g.groups[name])
+		}
+	}
+	slices.Sort(groups)
+	for _, group := range slices.Compact(groups) {
+		addresses = append(addresses, At(in, nil, group))
+	}
+	return addresses
+}

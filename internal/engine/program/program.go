@@ -1,0 +1,217 @@
+// Package program compiles an input into an immutable program, or into a list of all its problems, and caches the outcome.
+package program
+
+import (
+	"time"
+
+	"github.com/function-patchwork/function-patchwork/input/v1beta1"
+	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+	"github.com/function-patchwork/function-patchwork/internal/engine/transform"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+)
+
+// DefaultTTL is a response's TTL, unless the input gives one.
+const DefaultTTL = time.Minute
+
+// A Program is a valid input, ready to run. Concurrent requests share it, so nothing in it may be changed.
+type Program struct {
+	Condition        *Expression
+	Requirements     []Requirement
+	PatchSets        []PatchSet
+	Environment      []Patch
+	Entries          []Entry
+	Secret           *SecretReference
+	StatusConditions []StatusCondition
+	OriginLabels     bool
+	CRDs             v1beta1.CRDPolicy
+	TTL              time.Duration
+
+	named map[string][]*Entry
+	bytes int
+}
+
+// Named returns the entries that have a name, in order.
+func (p *Program) Named(name string) []*Entry { return p.named[name] }
+
+// Names returns the names of the entries, in order.
+func (p *Program) Names() []string {
+	names := make([]string, len(p.Entries))
+	for i := range p.Entries {
+		names[i] = p.Entries[i].Name
+	}
+	return names
+}
+
+// An Expression is a compiled CEL expression.
+type Expression struct {
+	*expr.Program
+	Place Place
+	// Decides says that it is a condition or a part of a forEach.
+	Decides bool
+}
+
+// Eval evaluates the expression, strictly if it decides what exists.
+func (e *Expression) Eval(vars expr.Variables, budget *limit.Budget) (expr.Result, error) {
+	if e.Decides {
+		return e.EvalStrict(vars, budget)
+	}
+	return e.Program.Eval(vars, budget)
+}
+
+// A Path is a field path. A malformed one has an Err, which is fatal only when the path is used.
+type Path struct {
+	Text     string
+	Segments value.Path
+	Err      error
+	// Plain says that it has no wildcard and no filter.
+	Plain bool
+}
+
+// An Entry is an item of the input's resources.
+type Entry struct {
+	Place Place
+	Name  string
+	Index int
+	// Base is absent for an entry that patches what is already desired.
+	Base value.Value
+	// IsCRD and IsSecret say that the base is one, or wraps one.
+	IsCRD, IsSecret bool
+	Condition       *Expression
+	ForEach         *ForEach
+	Select          *Selector
+	DependsOn       []string
+	Patches         []Patch
+	Checks          []Check
+	Details         []Detail
+	// Update and Delete are empty where the input leaves them to their defaults.
+	Update v1beta1.UpdatePolicy
+	Delete v1beta1.DeletePolicy
+}
+
+// ForEach is a loop. Key is nil for the default.
+type ForEach struct{ In, Key *Expression }
+
+// A Selector matches desired resources. An empty term matches all.
+type Selector struct {
+	APIVersion, Kind string
+	Labels           map[string]string
+	Name             *limit.Regexp
+}
+
+// A PatchSet is a named list of patches.
+type PatchSet struct {
+	Place   Place
+	Name    string
+	Patches []Patch
+	// usesEach says that the set can run only under a forEach.
+	usesEach bool
+}
+
+// A Patch has a Set, or else one of Source, Expression, Value and Combine.
+type Patch struct {
+	Place     Place
+	Type      string
+	Condition *Expression
+	Set       *PatchSet
+
+	Source     *Path
+	Expression *Expression
+	Value      *value.Value
+	Combine    *Combine
+	Default    *value.Value
+	Transforms []Transform
+	Target     *Path
+
+	From, To Location
+	// ReadsResource says that the patch has nothing to read until the entry's resource exists.
+	ReadsResource bool
+	// Required and Optional say that its policy spells that out.
+	Required, Optional bool
+	// Once says that the patch leaves an observed value as it is.
+	Once bool
+	// Merges says that the value is merged into its target, with MergeOptions.
+	Merges       bool
+	MergeOptions value.MergeOptions
+}
+
+// ReadsFieldPaths reports whether the patch's source is a field path, or a combine of them.
+func (p *Patch) ReadsFieldPaths() bool { return p.Source != nil || p.Combine != nil }
+
+// NamesSecret reports whether the target is one of the two fields of a Secret's reference.
+func (p *Patch) NamesSecret() bool {
+	path := p.Target.Segments
+	return len(path) == 1 && (path[0].Field == "name" || path[0].Field == "namespace")
+}
+
+// OutsideStatus reports whether the patch writes to a part of the XR that Crossplane does not store.
+func (p *Patch) OutsideStatus() bool {
+	return p.To == XR && len(p.Target.Segments) > 0 && p.Target.Segments[0].Field != "status"
+}
+
+// Combine formats several variables.
+type Combine struct {
+	Variables []Variable
+	Format    *transform.Format
+}
+
+// A Variable is one value of a Combine.
+type Variable struct {
+	Source     *Path
+	Default    *value.Value
+	Transforms []Transform
+	// Printed says that the format uses the value, which therefore must not be null.
+	Printed bool
+}
+
+// A Transform has a Run or an Expression.
+type Transform struct {
+	// Type is the transform's type, with its operation where it has several: "map", "string Format".
+	Type       string
+	Run        transform.Func
+	Expression *Expression
+	// TakesNull says that null is a value to it, not a missing source.
+	TakesNull bool
+}
+
+// A Check is a readiness check.
+type Check struct {
+	Type v1beta1.ReadinessType
+	Path *Path
+	// Want is the value that the field must have, or for MatchCondition the status.
+	Want          value.Value
+	ConditionType string
+	Expression    *Expression
+}
+
+// A Detail is a connection detail.
+type Detail struct {
+	Place Place
+	Name  string
+	Type  v1beta1.DetailType
+	// Text is the key for FromConnectionSecretKey, and the value for FromValue.
+	Text       string
+	Path       *Path
+	Expression *Expression
+	Transforms []Transform
+}
+
+// A SecretReference names a v2 XR's connection Secret.
+type SecretReference struct {
+	Name, Namespace string
+	Patches         []Patch
+}
+
+// A Requirement asks for existing resources. It has a MatchName or a MatchLabels.
+type Requirement struct {
+	Place                             Place
+	Name, APIVersion, Kind            string
+	MatchName, MatchLabels, Namespace *Expression
+}
+
+// A StatusCondition is a condition to set on the XR.
+type StatusCondition struct {
+	Type, Reason    string
+	Status, Message *Expression
+	ToClaim         bool
+}

@@ -1,0 +1,164 @@
+// Package apiserver says what a Kubernetes API server would do with a write to
+// a custom resource, by running the server's own code on it. That code is
+// large, so nothing in the function's binary may import this package.
+package apiserver
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apiextensions-apiserver/pkg/registry/customresource"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/apiserver/pkg/registry/rest"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+)
+
+// An Endpoint is the API server's handling of one type.
+type Endpoint struct {
+	*manifest.Type
+
+	props      *apiextensions.JSONSchemaProps
+	structural *structural.Structural
+
+	// These are set by the first write: defaults need none of them.
+	validator validation.SchemaValidator
+	types     managedfields.TypeConverter
+	main      rest.CreateUpdateResetFieldsStrategy
+	status    rest.UpdateResetFieldsStrategy
+}
+
+// NewEndpoint returns the Endpoint for a type. It is not safe for concurrent use.
+func NewEndpoint(t *manifest.Type) (*Endpoint, error) {
+	e := &Endpoint{Type: t, props: &apiextensions.JSONSchemaProps{}}
+	err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(t.Schema(), e.props, nil)
+	if err == nil {
+		e.structural, err = structural.NewStructural(e.props)
+	}
+	if err != nil {
+		return nil, e.schemaError(err)
+	}
+	return e, nil
+}
+
+func (e *Endpoint) schemaError(err error) error {
+	return e.Definition.Errorf("spec.versions", "the API server would refuse the schema of %s %s: %v", e.Kind, e.Version, err)
+}
+
+// Default removes the nulls that the schema does not allow from an object, and
+// fills in its defaults, as the API server does before Crossplane sees it.
+func (e *Endpoint) Default(u *unstructured.Unstructured) {
+	defaulting.PruneNonNullableNullsWithoutDefaults(u.Object, e.structural)
+	defaulting.Default(u.Object, e.structural)
+}
+
+func (e *Endpoint) compile() error {
+	if e.main != nil {
+		return nil
+	}
+	if errs := structural.ValidateStructural(nil, e.structural); len(errs) > 0 {
+		return e.schemaError(errs[0])
+	}
+	var (
+		statusValidator validation.SchemaValidator
+		status          *apiextensions.CustomResourceSubresourceStatus
+		err             error
+	)
+	if e.validator, _, err = validation.NewSchemaValidator(e.props); err != nil {
+		return e.schemaError(err)
+	}
+	if props, ok := e.props.Properties["status"]; ok {
+		if statusValidator, _, err = validation.NewSchemaValidator(&props); err != nil {
+			return e.schemaError(err)
+		}
+	}
+	if e.StatusSubresource() {
+		status = &apiextensions.CustomResourceSubresourceStatus{}
+	}
+	if e.types, err = newTypeConverter(e.Type); err != nil {
+		return e.schemaError(err)
+	}
+	s := customresource.NewStrategy(nil, e.Namespaced(), e.GroupVersionKind, e.validator, statusValidator, e.structural, status, nil, nil)
+	e.main, e.status = s, customresource.NewStatusStrategy(s)
+	return nil
+}
+
+// A Write is a server-side apply that forces ownership, as all of Crossplane's are.
+type Write struct {
+	// Applied is the request's body.
+	Applied *unstructured.Unstructured
+	// Live is the object that exists, or nil.
+	Live *unstructured.Unstructured
+	// Manager is the field manager. With Live's managedFields, it decides which
+	// fields go because they are no longer applied.
+	Manager string
+	// Status sends the write to the status subresource, and needs Live.
+	Status bool
+}
+
+// Apply returns why the API server would refuse a write, sorted by path, or
+// nothing if it would take it. It changes neither object. The error is a
+// *diagnostic.Diagnostic if the fault is in the schema.
+func (e *Endpoint) Apply(ctx context.Context, w Write) ([]Problem, error) {
+	if err := e.compile(); err != nil {
+		return nil, err
+	}
+	w.Applied = e.placed(w.Applied)
+	if w.Live != nil {
+		w.Live = e.stored(w.Live)
+	}
+
+	problems, mergeable := e.checkTypes(w.Applied)
+	if !mergeable {
+		return sorted(problems), nil
+	}
+	obj, err := e.merge(w)
+	if err != nil {
+		return nil, fmt.Errorf("cannot apply %s %q: %w", e.Kind, w.Applied.GetName(), err)
+	}
+	defaulting.Default(obj.Object, e.structural)
+
+	if w.Live == nil {
+		e.main.PrepareForCreate(ctx, obj)
+		return sorted(append(problems, fieldProblems(obj, e.main.Validate(ctx, obj))...)), nil
+	}
+	var strategy rest.RESTUpdateStrategy = e.main
+	if w.Status {
+		strategy = e.status
+	}
+	obj.SetResourceVersion(w.Live.GetResourceVersion())
+	obj.SetGeneration(w.Live.GetGeneration())
+	strategy.PrepareForUpdate(ctx, obj, w.Live)
+	return sorted(append(problems, fieldProblems(obj, strategy.ValidateUpdate(ctx, obj, w.Live))...)), nil
+}
+
+// placed returns a copy of u with a namespace if and only if its kind has them.
+func (e *Endpoint) placed(u *unstructured.Unstructured) *unstructured.Unstructured {
+	u = u.DeepCopy()
+	if !e.Namespaced() {
+		u.SetNamespace("")
+	} else if u.GetNamespace() == "" {
+		u.SetNamespace("default")
+	}
+	return u
+}
+
+// stored returns a copy of u as the API server would read it from storage.
+// Fixtures written by hand lack what the server adds, and have what it prunes.
+func (e *Endpoint) stored(u *unstructured.Unstructured) *unstructured.Unstructured {
+	u = e.placed(u)
+	u.SetGroupVersionKind(e.GroupVersionKind)
+	if u.GetResourceVersion() == "" {
+		u.SetResourceVersion("1")
+	}
+	pruning.Prune(u.Object, e.structural, true)
+	e.Default(u)
+	return u
+}

@@ -1,0 +1,88 @@
+package cluster
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+)
+
+// outputVersion is that of the documents that are printed and are no resources.
+const outputVersion = "render.crossplane.io/v1beta1"
+
+// PrintFlags say what to print besides the XR's status and the composed
+// resources. A command embeds them with kong's `embed:""`.
+type PrintFlags struct {
+	IncludeFunctionResults bool `short:"r" help:"Also print the steps' results and Crossplane's events, as kind: Result."`
+	IncludeContext         bool `short:"c" help:"Also print the last step's context, as kind: Context."`
+	IncludeFullXR          bool `short:"x" name:"include-full-xr" help:"Print the XR's spec and metadata too."`
+}
+
+// Print writes the YAML stream that crossplane render does.
+func (r *Result) Print(w io.Writer, f PrintFlags) error {
+	xr := r.written
+	if f.IncludeFullXR {
+		xr = r.given.DeepCopy()
+		overlay(xr.Object, r.written.Object)
+	}
+	objects := []map[string]any{withFixedTimes(xr)}
+	for _, c := range r.Composed {
+		obj := c.Resource.Object
+		if !c.judged { // Else it is printed as it would be stored.
+			obj = withFixedTimes(c.Resource)
+		}
+		objects = append(objects, obj)
+	}
+	if f.IncludeFunctionResults {
+		for _, e := range r.Events {
+			objects = append(objects, map[string]any{"apiVersion": outputVersion, "kind": "Result", "severity": e.Type, "reason": e.Reason, "message": e.Message})
+		}
+	}
+	if f.IncludeContext && r.Context != nil {
+		objects = append(objects, map[string]any{"apiVersion": outputVersion, "kind": "Context", "fields": r.Context})
+	}
+
+	var out bytes.Buffer
+	for _, obj := range objects {
+		text, err := yaml.Marshal(obj)
+		if err != nil {
+			return fmt.Errorf("cannot print %s: %w", obj["kind"], err)
+		}
+		out.WriteString("---\n")
+		out.Write(text)
+	}
+	_, err := out.WriteTo(w)
+	return err
+}
+
+// overlay merges objects key by key. All else in from replaces what is in into.
+func overlay(into, from map[string]any) {
+	for key, v := range from {
+		a, okA := into[key].(map[string]any)
+		b, okB := v.(map[string]any)
+		if okA && okB {
+			overlay(a, b)
+			continue
+		}
+		into[key] = v
+	}
+}
+
+// withFixedTimes gives all conditions one time. As in crossplane render, a
+// status with no conditions gets "conditions: null", so that the two diff clean.
+func withFixedTimes(u *unstructured.Unstructured) map[string]any {
+	var status xpv2.ConditionedStatus
+	if fieldpath.Pave(u.Object).GetValueInto("status", &status) != nil {
+		return u.Object
+	}
+	for i := range status.Conditions {
+		status.Conditions[i].LastTransitionTime = now
+	}
+	u = u.DeepCopy()
+	_ = fieldpath.Pave(u.Object).SetValue("status.conditions", status.Conditions) // A null status stays null.
+	return u.Object
+}

@@ -1,0 +1,207 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
+	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/google/uuid"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+)
+
+// now is the time of every condition, as in crossplane render.
+var now = metav1.NewTime(time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC))
+
+// admitXR makes the XR what Crossplane would read from the API server. Its UID
+// and resource version are those that crossplane render makes up.
+func (r *reconcile) admitXR() error {
+	u := r.XR.DeepCopy()
+	r.xr = composite.New()
+	if def := r.definition(u.GroupVersionKind().GroupKind()); def != nil {
+		if u.GetKind() == def.ClaimKind {
+			u = claimedXR(u, def.Defines.Kind)
+		}
+		e, err := r.endpoint(u.GroupVersionKind())
+		if err != nil {
+			return err
+		}
+		e.Default(u)
+		if def.Scope == manifest.ScopeLegacyCluster {
+			r.xr.Schema = composite.SchemaLegacy
+		}
+	}
+	r.result.given, r.xr.Object = u.DeepCopy(), u.Object
+	if err := r.checkSelector(); err != nil {
+		return err
+	}
+
+	if r.xr.GetUID() == "" {
+		id := strings.Join([]string{u.GroupVersionKind().String(), u.GetNamespace(), u.GetName()}, "\x00")
+		r.xr.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(id)).String()))
+	}
+	r.xr.SetResourceVersion("999")
+	if len(r.Observed) > 0 {
+		r.xr.SetResourceReferences(r.references(r.Observed))
+	}
+	r.stored = r.xr.Unstructured.DeepCopy()
+	return nil
+}
+
+func (r *reconcile) checkSelector() error {
+	selector := r.xr.GetCompositionSelector()
+	if selector == nil || r.xr.Schema == composite.SchemaLegacy { // crossplane render reads only spec.crossplane.
+		return nil
+	}
+	labels := r.Composition.Labels()
+	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
+		if got, ok := labels[key]; !ok || got != selector.MatchLabels[key] {
+			return r.Composition.Errorf("metadata.labels", "the XR's compositionSelector asks for the label %s: %s, which this Composition does not have", key, selector.MatchLabels[key])
+		}
+	}
+	return nil
+}
+
+func (r *reconcile) references(resources []*unstructured.Unstructured) []corev1.ObjectReference {
+	refs := make([]corev1.ObjectReference, len(resources))
+	for i, u := range resources {
+		refs[i] = corev1.ObjectReference{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Name: u.GetName()}
+		if r.xr.GetNamespace() == "" {
+			refs[i].Namespace = u.GetNamespace()
+		}
+	}
+	return refs
+}
+
+// configureXR sets what Crossplane sets on an XR before it runs the pipeline.
+func (r *reconcile) configureXR() {
+	if token, ok := meta.GetReconcileRequest(r.xr); ok && token != r.xr.GetLastHandledReconcileAt() {
+		r.event(corev1.EventTypeNormal, "ReconcileRequestHandled", "Handling reconcile request")
+		r.xr.SetLastHandledReconcileAt(token)
+	}
+	name := r.Composition.Name()
+	if ref := r.xr.GetCompositionReference(); ref == nil || ref.Name != name {
+		r.event(corev1.EventTypeNormal, "SelectComposition", "Successfully selected composition: %s", name)
+	}
+	r.xr.SetCompositionReference(&corev1.ObjectReference{Name: name})
+	if r.xr.GetLabels()[xcrd.LabelKeyNamePrefixForComposed] == "" {
+		meta.AddLabels(r.xr, map[string]string{xcrd.LabelKeyNamePrefixForComposed: r.xr.GetName()})
+	}
+	if ns := r.Composition.Text("spec", "writeConnectionSecretsToNamespace"); ns != "" && r.xr.GetWriteConnectionSecretToReference() == nil {
+		r.xr.SetWriteConnectionSecretToReference(&xpv2.SecretReference{Name: string(r.xr.GetUID()), Namespace: ns})
+	}
+}
+
+// appliedXR returns what Crossplane sends to the XR's status subresource.
+func (r *reconcile) appliedXR(desired *fnv1.State) *unstructured.Unstructured {
+	xr := r.identify(object(desired.GetComposite().GetResource()))
+	xr.SetUID(r.xr.GetUID())
+	xr.SetConditions(r.xr.GetConditions()...)
+	return &xr.Unstructured
+}
+
+func (r *reconcile) identify(fields map[string]any) *composite.Unstructured {
+	xr := &composite.Unstructured{Unstructured: unstructured.Unstructured{Object: fields}, Schema: r.xr.Schema}
+	xr.SetGroupVersionKind(r.xr.GroupVersionKind())
+	xr.SetNamespace(r.xr.GetNamespace())
+	xr.SetName(r.xr.GetName())
+	return xr
+}
+
+// finishXR records the XR's references and its new status.
+func (r *reconcile) finishXR(applied *unstructured.Unstructured, desired *fnv1.State) {
+	resources := make([]*unstructured.Unstructured, len(r.result.Composed))
+	for i, c := range r.result.Composed {
+		resources[i] = c.Resource
+	}
+	refs := r.references(resources)
+	slices.SortStableFunc(refs, func(a, b corev1.ObjectReference) int {
+		return strings.Compare(a.APIVersion+a.Kind+a.Name+a.Namespace, b.APIVersion+b.Kind+b.Name+b.Namespace)
+	})
+
+	xr := r.identify(map[string]any{"status": applied.DeepCopy().Object["status"]})
+	xr.SetResourceReferences(refs)
+	for _, s := range r.result.Steps {
+		setConditions(xr, s.Last().Response.GetConditions())
+	}
+	mark(xr, xpv2.ReconcileSuccess(), r.readiness(desired))
+	r.result.written = &xr.Unstructured
+
+	whole := r.xr.DeepCopy()
+	whole.SetResourceReferences(refs)
+	whole.Object["status"] = xr.DeepCopy().Object["status"]
+	r.result.XR = &whole.Unstructured
+	r.result.ConnectionDetails = desired.GetComposite().GetConnectionDetails()
+}
+
+func (r *reconcile) readiness(desired *fnv1.State) xpv2.Condition {
+	var unready []string
+	for _, c := range r.result.Composed {
+		if !c.Ready {
+			unready = append(unready, c.Name)
+			r.event(corev1.EventTypeNormal, reasonCompose, "Composed resource %q is not yet ready", c.Name)
+		}
+	}
+	switch ready := desired.GetComposite().GetReady(); {
+	case ready == fnv1.Ready_READY_FALSE:
+		return xpv2.Creating()
+	case ready == fnv1.Ready_READY_TRUE || len(unready) == 0:
+		return xpv2.Available()
+	}
+	return xpv2.Creating().WithMessage("Unready resources: " + firstThree(unready))
+}
+
+// firstThree lists names as Crossplane's conditions do.
+func firstThree(names []string) string {
+	switch {
+	case len(names) > 3:
+		return fmt.Sprintf("%s, and %d more", strings.Join(names[:3], ", "), len(names)-3)
+	case len(names) == 3:
+		return fmt.Sprintf("%s, %s, and %s", names[0], names[1], names[2])
+	}
+	return strings.Join(names, ", ")
+}
+
+var conditionStatus = map[fnv1.Status]corev1.ConditionStatus{
+	fnv1.Status_STATUS_CONDITION_TRUE:  corev1.ConditionTrue,
+	fnv1.Status_STATUS_CONDITION_FALSE: corev1.ConditionFalse,
+}
+
+// setConditions sets a function's conditions, but for those that are Crossplane's own.
+func setConditions(xr *composite.Unstructured, conditions []*fnv1.Condition) {
+	for _, c := range conditions {
+		t := xpv2.ConditionType(c.GetType())
+		if xpv1.IsSystemConditionType(t) || t == "UpToDate" { // Reserved since Crossplane v2.4.
+			continue
+		}
+		mark(xr, xpv2.Condition{
+			Type:    t,
+			Status:  cmp.Or(conditionStatus[c.GetStatus()], corev1.ConditionUnknown),
+			Reason:  xpv2.ConditionReason(c.GetReason()),
+			Message: c.GetMessage(),
+		})
+		if c.GetTarget() == fnv1.Target_TARGET_COMPOSITE_AND_CLAIM {
+			_ = xr.SetClaimConditionTypes(t) // It fails only for a system type.
+		}
+	}
+}
+
+func mark(xr *composite.Unstructured, conditions ...xpv2.Condition) {
+	for _, c := range conditions {
+		c.LastTransitionTime, c.ObservedGeneration = now, xr.GetGeneration()
+		xr.SetConditions(c)
+	}
+}

@@ -1,0 +1,223 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+)
+
+func document(t testing.TB, text string) *manifest.Document {
+	f, err := manifest.Parse("test.yaml", strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f.Documents[0]
+}
+
+// inputs has an XR, and a Composition whose first step has the given input.
+func inputs(t testing.TB, input, moreSteps string) *cluster.Inputs {
+	c, err := document(t, fmt.Sprintf(`{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, spec: {
+		compositeTypeRef: {apiVersion: example.org/v1, kind: X},
+		pipeline: [{step: a, functionRef: {name: function-patchwork}, input: {%s}}, %s]}}`, input, moreSteps)).Composition()
+	if err != nil {
+		t.Fatal(err)
+	}
+	xr, err := document(t, "{apiVersion: example.org/v1, kind: X, metadata: {name: x}}").Resource()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &cluster.Inputs{XR: xr, Composition: c}
+}
+
+// engine is this function, with another input if one is given.
+func engine(t testing.TB, input string) Function {
+	replacement, err := structpb.NewStruct(document(t, "{"+input+"}").Object())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+		if req = proto.CloneOf(req); input != "" {
+			req.Input = replacement
+		}
+		return compose.RunMessage(ctx, req, compose.Options{})
+	}
+}
+
+func TestRun(t *testing.T) {
+	const laterStep = "{step: b, functionRef: {name: function-other}}"
+	thing := func(fields string) string {
+		return "resources: [{name: r, base: {apiVersion: example.org/v1, kind: Thing}, " + fields + "}]"
+	}
+	patch := func(fields string) string { return thing("patches: [{" + fields + "}]") }
+	relayed := func(conversion string) string {
+		return `resources: [
+			{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}, patches: [{type: ToEnvironmentFieldPath, fromFieldPath: data.key, toFieldPath: key}]},
+			{name: r, base: {apiVersion: example.org/v1, kind: Thing}, patches: [{expression: environment.key, toFieldPath: copy, transforms: [{type: string, string: {type: Convert, convert: ` + conversion + `}}]}]}]`
+	}
+	withSecret := func(fields string) string {
+		return "resources: [{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}, " + fields + "}]"
+	}
+	wrapped := func(text string) string {
+		return "resources: [{name: o, base: {apiVersion: kubernetes.crossplane.io/v1alpha2, kind: Object, spec: {forProvider: {manifest: {apiVersion: v1, kind: Secret, pin: " + text + "}}}}}]"
+	}
+	hashed := func(hash string) string {
+		return withSecret("patches: [{type: ToCompositeFieldPath, fromFieldPath: data.key, toFieldPath: status.a, transforms: [{type: string, string: {type: Convert, convert: " + hash + "}}]}]")
+	}
+
+	cases := map[string]struct {
+		reason, ours, theirs, moreSteps string
+		want                            []string
+	}{
+		"Same": {reason: "A function agrees with itself.", ours: patch("value: 1, toFieldPath: spec.a")},
+		"Type": {
+			reason: "Text is not the number that it spells.",
+			ours:   patch("value: 1, toFieldPath: 'spec[a.b][0]'"), theirs: patch("value: '1', toFieldPath: 'spec[a.b][0]'"),
+			want: []string{`1 resource "r" spec[a.b][0]: "1", 1`},
+		},
+		"Null": {
+			reason: "Applying null is not leaving a field out.",
+			ours:   patch("value: {}, toFieldPath: spec"), theirs: patch("value: {a: null}, toFieldPath: spec"),
+			want: []string{`1 resource "r" spec.a: null, (absent)`},
+		},
+		"Later": {
+			reason: "What was composed is observed next.",
+			ours:   patch("type: ToCompositeFieldPath, fromFieldPath: kind, toFieldPath: status.a"), theirs: thing(""),
+			want: []string{`2 the XR status.a: (absent), "Thing"`},
+		},
+		"Chain": {
+			reason: "It goes on while resources appear.",
+			ours:   "resources: [{name: a, base: {kind: A}}, {name: b, dependsOn: [a], base: {kind: B}}, {name: c, dependsOn: [b], base: {kind: C, v: 1}}]",
+			theirs: "resources: [{name: a, base: {kind: A}}, {name: b, dependsOn: [a], base: {kind: B}}, {name: c, dependsOn: [b], base: {kind: C, v: 2}}]",
+			want:   []string{`4 resource "c" v: 2, 1`},
+		},
+		"XRSpecLast": {reason: "Crossplane drops it.", ours: patch("type: ToCompositeFieldPath, value: 1, toFieldPath: spec.a"), theirs: thing("")},
+		"XRSpecEarlier": {
+			reason: "But a later step can read it.",
+			ours:   patch("type: ToCompositeFieldPath, value: 1, toFieldPath: spec.a"), theirs: thing(""), moreSteps: laterStep,
+			want: []string{`1 the XR spec: (absent), {"a":1}`},
+		},
+		"ContextLast": {reason: "Crossplane discards it.", ours: patch("type: ToContextFieldPath, value: 1, toFieldPath: a"), theirs: thing("")},
+		"ContextEarlier": {
+			reason: "But a later step can read it.",
+			ours:   patch("type: ToContextFieldPath, value: 1, toFieldPath: a"), theirs: thing(""), moreSteps: laterStep,
+			want: []string{`1 the context a: (absent), 1`},
+		},
+		"Conditions": {
+			reason: "They go by type, not by order.",
+			ours:   thing("") + ", statusConditions: [{type: A, expression: 'true'}, {type: B, expression: 'true', reason: Ours}]",
+			theirs: thing("") + ", statusConditions: [{type: B, expression: 'true', reason: Theirs}, {type: A, expression: 'true'}]",
+			want:   []string{`1 conditions of the XR B.reason: "Theirs", "Ours"`},
+		},
+		"WrappedSecret": {
+			reason: "An Object may hold a Secret.", ours: wrapped("1"), theirs: wrapped("2"),
+			want: []string{`1 resource "o" spec.forProvider.manifest.pin: <secret>, <secret>`},
+		},
+		"DerivedFromSecret": {
+			reason: "The trace knows what no search would find.", ours: hashed("ToSha1"), theirs: hashed("ToUpper"),
+			want: []string{`2 the XR status.a: <secret>, <secret>`},
+		},
+		"DerivedThroughTheEnvironment": {
+			reason: "A secret stays one, however far it travels and whatever is made of it.",
+			ours:   relayed("ToUpper"), theirs: relayed("ToLower"),
+			want: []string{`2 resource "r" copy: <secret>, <secret>`},
+		},
+		"CopyOfSecret": {
+			reason: "The other function's copies are found by their text, decoded too.",
+			ours:   withSecret(""), theirs: withSecret("patches: [{type: ToCompositeFieldPath, value: [{url: 'me:hunter2@db'}], toFieldPath: status.a}]"),
+			want: []string{`1 the XR status.a: <secret>, (absent)`},
+		},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			report, err := Run(t.Context(), inputs(t, tc.ours, tc.moreSteps), engine(t, tc.theirs))
+			if err != nil || report.Failure != nil || report.Unsettled {
+				t.Fatalf("%v: %+v", err, report)
+			}
+			var got []string
+			for _, d := range report.Differences {
+				got = append(got, fmt.Sprintf("%d %s %s: %s, %s", d.Reconcile+1, d.Subject, d.Field, d.Theirs, d.Ours))
+			}
+			if diff := cmp.Diff(tc.want, got); diff != "" {
+				t.Errorf("%s\n-want, +got:\n%s", tc.reason, diff)
+			}
+		})
+	}
+}
+
+func TestRunMasksSecretsInTheContext(t *testing.T) {
+	copying := func(to string) string {
+		return "resources: [{name: r, base: {kind: Thing}, patches: [{type: FromContextFieldPath, fromFieldPath: 'extra[0].data.key', toFieldPath: " + to + "}]}]"
+	}
+	in := inputs(t, copying("a"), "")
+	in.Context = document(t, "{extra: [{apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}]}").Object()
+	report, err := Run(t.Context(), in, engine(t, copying("b")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, d := range report.Differences {
+		got = append(got, fmt.Sprintf("%s: %s, %s", d.Field, d.Theirs, d.Ours))
+	}
+	if diff := cmp.Diff([]string{"a: (absent), <secret>", "b: <secret>, (absent)"}, got); diff != "" {
+		t.Errorf("-want, +got:\n%s", diff)
+	}
+}
+
+func TestASharedFailureQuotesNoSecret(t *testing.T) {
+	in := inputs(t, `resources: [{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}, patches: [
+		{type: ToEnvironmentFieldPath, fromFieldPath: data.key, toFieldPath: key},
+		{type: FromEnvironmentFieldPath, fromFieldPath: key, toFieldPath: data.other, transforms: [{type: map, map: {a: b}}]}]}]`, "")
+	report, err := Run(t.Context(), in, engine(t, ""))
+	if err != nil || report.Failure == nil {
+		t.Fatalf("want a failure of both, got %+v, %v", report, err)
+	}
+	if got := report.Failure.Message; strings.Contains(got, "aHVudGVyMg") || !strings.Contains(got, "withheld") {
+		t.Errorf("want the reason withheld, got %q", got)
+	}
+}
+
+func TestRunEndsUnsettled(t *testing.T) {
+	in := inputs(t, "environment: {patches: [{type: ToCompositeFieldPath, expression: 'xr.?status.count.orValue(0) + 1', toFieldPath: status.count}]}", "")
+	report, err := Run(t.Context(), in, engine(t, ""))
+	if err != nil || !report.Unsettled || len(report.Stages) != MaxReconciles {
+		t.Errorf("want %d reconciles, unsettled; got %+v, %v", MaxReconciles, report, err)
+	}
+}
+
+func TestExcerpts(t *testing.T) {
+	long := strings.Repeat("é", 1000)
+	a, b := excerpts(long+"a"+long, long+"b")
+	if want := "..." + long[:80] + "b"; b != want || !strings.HasPrefix(a, want[:len(want)-1]+"a") || len(a) > 1000 {
+		t.Errorf("want both cut to where they differ, got %q and %q", a, b)
+	}
+}
+
+func BenchmarkRun(b *testing.B) {
+	for _, resources := range []int{10, 100, 1000} {
+		b.Run(fmt.Sprint(resources), func(b *testing.B) {
+			input := func(v string) string {
+				var entries strings.Builder
+				for i := range resources {
+					fmt.Fprintf(&entries, "{name: r%d, base: {apiVersion: v1, kind: ConfigMap}, patches: [{value: %s, toFieldPath: data.a}]},", i, v)
+				}
+				return "resources: [" + entries.String() + "]"
+			}
+			in, other := inputs(b, input("ours"), ""), engine(b, input("theirs"))
+			for b.Loop() {
+				if report, err := Run(b.Context(), in, other); err != nil || len(report.Differences) != resources {
+					b.Fatal(err, len(report.Differences))
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,74 @@
+package compare
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
+)
+
+// Format lays the differences out by reconcile, step and subject, as a diff from the other function to this one.
+func (r *Report) Format(p terminal.Palette, other string) string {
+	if len(r.Differences) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\n%s\n", p.Red("--- "+terminal.Printable(other)), p.Green("+++ patchwork"))
+	previous := Difference{Reconcile: -1}
+	for _, d := range r.Differences {
+		opens := d.Reconcile != previous.Reconcile || d.Step != previous.Step
+		if opens {
+			fmt.Fprintf(&b, "\n%s\n", p.Bold(fmt.Sprintf("Reconcile %d, %s, step %q", d.Reconcile+1, r.Stages[d.Reconcile], d.Step)))
+		}
+		if opens || d.Subject != previous.Subject {
+			fmt.Fprintf(&b, "  %s\n", p.Cyan(d.Subject.String()))
+		}
+		margin := "    "
+		if d.Field != "" {
+			b.WriteString(margin + terminal.Printable(d.Field))
+			if d.Patch.Line > 0 {
+				b.WriteString("  " + p.Dim(terminal.Printable(d.Patch.String())))
+			}
+			b.WriteString("\n")
+			margin += "  "
+		}
+		theirs, ours := excerpts(d.Theirs, d.Ours)
+		for _, side := range []string{p.Red("- " + terminal.Printable(theirs)), p.Green("+ " + terminal.Printable(ours))} {
+			b.WriteString(margin + strings.ReplaceAll(side, "\n", "\n  "+margin) + "\n")
+		}
+		previous = d
+	}
+	return b.String() + "\n"
+}
+
+// excerpts cuts long values, such as policy documents, to the part where they begin to differ.
+func excerpts(a, b string) (string, string) {
+	const before, length = 40, 400
+
+	x, y := []rune(a), []rune(b)
+	same := 0
+	for same < min(len(x), len(y)) && x[same] == y[same] {
+		same++
+	}
+	start, prefix := 0, ""
+	if max(len(x), len(y)) > length && same > 2*before {
+		start, prefix = same-before, "..."
+	}
+	cut := func(text []rune) string {
+		if len(text)-start > length {
+			return prefix + string(text[start:start+length]) + "..."
+		}
+		return prefix + string(text[start:])
+	}
+	return cut(x), cut(y)
+}
+
+// Summary counts the differences and the reconciles.
+func (r *Report) Summary() string {
+	found := "No differences"
+	if len(r.Differences) > 0 {
+		found = spelling.Count(len(r.Differences), "difference")
+	}
+	return fmt.Sprintf("%s in %s.", found, spelling.Count(len(r.Stages), "reconcile"))
+}

@@ -1,0 +1,77 @@
+// Package explain tells what a reconcile did and why, as text or as a graph. It writes no secret data.
+package explain
+
+import (
+	"errors"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
+	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
+)
+
+// An Explanation is one reconcile, with what is known of its causes.
+type Explanation struct {
+	in      *cluster.Inputs
+	result  *cluster.Result
+	secrets *redact.Secrets
+	flows   *flow.Graph
+
+	// patches are those of all steps, in order.
+	patches []*patch
+	byTrace map[*compose.PatchTrace]*patch
+	// focus is nil unless the explanation is narrowed.
+	focus *focus
+}
+
+// A patch is one run of one patch.
+type patch struct {
+	*compose.PatchTrace
+	step int
+	// flow may be nil.
+	flow *flow.Flow
+	// leaves counts the values that it wrote, and losses has those that did not last.
+	leaves int
+	losses []loss
+}
+
+// New explains a reconcile. One that failed is explained as far as it got.
+func New(in *cluster.Inputs, result *cluster.Result, secrets *redact.Secrets) *Explanation {
+	e := &Explanation{in: in, result: result, secrets: secrets, flows: result.Flows(), byTrace: map[*compose.PatchTrace]*patch{}}
+	for i, step := range result.Steps {
+		for trace := range step.Trace.Patches() {
+			p := &patch{PatchTrace: trace, step: i, flow: result.FlowOf(i, trace)}
+			e.patches, e.byTrace[trace] = append(e.patches, p), p
+		}
+	}
+	e.findOverwrites()
+	return e
+}
+
+// Failure returns the reconcile's error with no secret in it, at the very transform or expression that failed.
+func (e *Explanation) Failure(err error) error {
+	err = e.secrets.Error(err)
+	if fatal, ok := errors.AsType[*cluster.FatalError](err); ok {
+		if last := e.result.Steps[len(e.result.Steps)-1]; last.Trace != nil && last.Trace.Failure != nil {
+			fatal.Position = e.in.Composition.KeyAt(last.InputPlace(), last.Trace.Failure.Place)
+			fatal.Position.Source = ""
+		}
+	}
+	return err
+}
+
+func (e *Explanation) failed() bool { return e.result.XR == nil }
+
+// sections returns those of a step that ran in process.
+func (e *Explanation) sections(step int) []*compose.Section {
+	if step >= len(e.result.Steps) || e.result.Steps[step].Trace == nil {
+		return nil
+	}
+	return e.result.Steps[step].Trace.Sections
+}
+
+// line returns the line of a place in a step's input.
+func (e *Explanation) line(step int, place ...program.Place) int {
+	return e.in.Composition.KeyAt(append([]program.Place{e.in.Composition.Steps[step].InputPlace()}, place...)...).Line
+}

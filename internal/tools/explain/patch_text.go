@@ -1,0 +1,132 @@
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
+)
+
+func (p *printer) patch(t *patch) {
+	secret := p.secrets.Hides(t.flow, t.PatchTrace)
+	p.row(p.line(t.step, t.Patch.Place), 1, p.route(t, secret))
+	for i, v := range t.Variables {
+		p.row(0, 2, terminal.Line(t.Patch.Combine.Variables[i].Source.Text)+": "+p.value(v, secret))
+	}
+	switch {
+	case !t.Input.Exists():
+	case t.Defaulted:
+		p.row(0, 2, "default: "+p.value(t.Input, secret))
+	case len(t.Variables) > 0:
+		p.row(0, 2, "combined: "+p.value(t.Input, secret))
+	default:
+		p.row(0, 2, p.value(t.Input, secret))
+	}
+	for i, v := range t.Transformed {
+		p.row(0, 2, t.Patch.Transforms[i].Type+": "+p.value(v, secret))
+	}
+	switch failure := p.result.Steps[t.step].Trace.Failure; {
+	case failure != nil && failure.Patch == t.PatchTrace:
+		p.row(0, 2, p.Red("failed"))
+		return
+	case t.WasSkipped():
+		p.row(0, 2, p.Yellow("skipped")+", as "+p.message(t.Skipped.Text))
+	}
+	p.writes(t, secret)
+	p.losses(t, secret)
+}
+
+// route says what a patch reads and where it writes.
+func (p *printer) route(t *patch, secret bool) string {
+	declared := t.Patch
+	if declared.Set != nil {
+		return "patch set"
+	}
+	from, to := declared.From.String()+" ", declared.Target.Text
+	if declared.From == program.Resource {
+		from = "observed "
+	}
+	switch {
+	case declared.Source != nil:
+		from += declared.Source.Text
+	case declared.Combine != nil:
+		for _, v := range declared.Combine.Variables {
+			from += v.Source.Text + ", "
+		}
+		from = strings.TrimSuffix(from, ", ")
+	case declared.Expression == nil:
+		from = "value"
+	default:
+		from = p.expression(declared.Expression, secret)
+	}
+	if declared.To != program.Resource {
+		to = declared.To.String() + " " + to
+	}
+	text := terminal.Line(from) + " → " + p.Cyan(terminal.Line(to))
+	if t.Via != "" {
+		text += p.Dim(fmt.Sprintf(" (patch set, used on line %d)", p.line(t.step, t.Via)))
+	}
+	return text
+}
+
+// expression returns an expression on one line. One with a secret value may spell that out.
+func (p *printer) expression(e *program.Expression, secret bool) string {
+	text := strings.Join(strings.Fields(e.Text()), " ")
+	if secret {
+		return p.secrets.Literal(text)
+	}
+	return text
+}
+
+// writes tells what the route and the last value do not.
+func (p *printer) writes(t *patch, secret bool) {
+	var expanded []string
+	for _, w := range t.Writes {
+		path := p.message(w.Path.String())
+		switch {
+		case t.WasSkipped():
+			p.row(0, 2, path+" keeps its live value: "+p.value(w.Value, secret))
+		case !t.Patch.Target.Plain:
+			expanded = append(expanded, path)
+		case !w.Merged || value.Equal(w.Value, w.Result):
+		case !w.Result.Exists():
+			p.row(0, 2, "merged into a value that is too large to show")
+		default:
+			p.row(0, 2, "merged: "+p.value(w.Result, secret || p.secrets.Covers(t.flow.To)))
+		}
+	}
+	if len(expanded) > 0 {
+		p.row(0, 2, "written to "+spelling.List(expanded))
+	}
+}
+
+func (p *printer) losses(t *patch, secret bool) {
+	// Line 0 stands for a merge that left the target as it was.
+	byLine := map[int][]string{}
+	for _, l := range t.losses {
+		line := 0
+		if l.by != nil {
+			line = p.line(l.by.step, l.by.place)
+		}
+		byLine[line] = append(byLine[line], p.message(l.path.String()))
+	}
+	for _, line := range slices.Sorted(maps.Keys(byLine)) {
+		text, paths := p.Yellow("not merged")+", as the target stays", slices.Sorted(slices.Values(byLine[line]))
+		if line > 0 {
+			text = fmt.Sprintf("%s by line %d", p.Yellow("overwritten"), line)
+		}
+		switch {
+		case len(paths) == t.leaves:
+			p.row(0, 2, text)
+		case secret: // Its keys may be secret too.
+			p.row(0, 2, "partly "+text)
+		default:
+			p.row(0, 2, text+": "+spelling.List(paths))
+		}
+	}
+}

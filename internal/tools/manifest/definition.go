@@ -1,0 +1,203 @@
+package manifest
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
+	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// A Scope says where the objects of a kind live.
+type Scope string
+
+// The scopes. Only an XRD has LegacyCluster, and only such a one offers claims.
+const (
+	ScopeNamespaced    Scope = "Namespaced"
+	ScopeCluster       Scope = "Cluster"
+	ScopeLegacyCluster Scope = "LegacyCluster"
+)
+
+// A Definition is an XRD or a CRD.
+type Definition struct {
+	*Document
+
+	// Defines is the kind that it defines.
+	Defines schema.GroupKind
+	// ClaimKind is the kind of its claims, if it offers any.
+	ClaimKind string
+	Scope     Scope
+}
+
+// A Type is one version of a defined kind, as the API server would serve it.
+type Type struct {
+	schema.GroupVersionKind
+
+	Definition *Definition
+	// CRD has this version alone. For an XRD it is the one that Crossplane makes.
+	CRD *extv1.CustomResourceDefinition
+}
+
+// Schema returns the type's schema, with Crossplane's own fields for an XR or a claim.
+func (t *Type) Schema() *extv1.JSONSchemaProps {
+	return t.CRD.Spec.Versions[0].Schema.OpenAPIV3Schema
+}
+
+// Namespaced reports whether objects of the type have a namespace.
+func (t *Type) Namespaced() bool { return t.CRD.Spec.Scope == extv1.NamespaceScoped }
+
+// StatusSubresource reports whether status is written apart from the rest.
+func (t *Type) StatusSubresource() bool {
+	s := t.CRD.Spec.Versions[0].Subresources
+	return s != nil && s.Status != nil
+}
+
+// IsXRD reports whether the document is a CompositeResourceDefinition.
+func (d *Document) IsXRD() bool {
+	return d.GroupVersionKind().GroupKind() == xpv1.CompositeResourceDefinitionGroupVersionKind.GroupKind()
+}
+
+// IsCRD reports whether the document is a CustomResourceDefinition.
+func (d *Document) IsCRD() bool {
+	return d.GroupVersionKind().GroupKind() == extv1.Kind("CustomResourceDefinition")
+}
+
+// Definition returns the document as a Definition, or nil if it is neither an
+// XRD nor a CRD. That is cheap: only Type decodes a schema.
+func (d *Document) Definition() *Definition {
+	if !d.IsXRD() && !d.IsCRD() {
+		return nil
+	}
+	def := &Definition{
+		Document:  d,
+		Defines:   schema.GroupKind{Group: d.Text("spec", "group"), Kind: d.Text("spec", "names", "kind")},
+		ClaimKind: d.Text("spec", "claimNames", "kind"),
+		Scope:     Scope(d.Text("spec", "scope")),
+	}
+	if def.Scope == "" {
+		def.Scope = ScopeNamespaced
+		if d.IsXRD() && d.GroupVersionKind().Version == xpv1.Version {
+			def.Scope = ScopeLegacyCluster
+		}
+	}
+	return def
+}
+
+// Type decodes one version of the defined kind, or of its claim. Its error is a *diagnostic.Diagnostic.
+func (d *Definition) Type(gvk schema.GroupVersionKind) (*Type, error) {
+	obj, err := d.withVersion(gvk.Version)
+	if err != nil {
+		return nil, err
+	}
+	t := &Type{GroupVersionKind: gvk, Definition: d, CRD: &extv1.CustomResourceDefinition{}}
+	if d.IsXRD() {
+		t.CRD, err = d.deriveCRD(obj, gvk.Kind == d.ClaimKind)
+	} else {
+		err = d.Decode("", obj, t.CRD)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s := t.CRD.Spec.Versions[0].Schema; s == nil || s.OpenAPIV3Schema == nil {
+		return nil, d.Errorf("spec.versions", "version %s of %s has no schema.openAPIV3Schema", gvk.Version, d.Describe())
+	}
+	return t, nil
+}
+
+// ServedVersions returns the names of the versions that the API server would serve.
+func (d *Definition) ServedVersions() []string {
+	var names []string
+	for name, fields := range d.versions {
+		if fields["served"] != false {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (d *Definition) versions(yield func(name string, fields map[string]any) bool) {
+	spec, _ := d.Object()["spec"].(map[string]any)
+	versions, _ := spec["versions"].([]any)
+	for _, v := range versions {
+		fields, _ := v.(map[string]any)
+		if name, ok := fields["name"].(string); ok && !yield(name, fields) {
+			return
+		}
+	}
+}
+
+// withVersion returns the definition less its other versions, whose schemas
+// would be decoded for nothing.
+func (d *Definition) withVersion(name string) (map[string]any, error) {
+	var names []string
+	for n, fields := range d.versions {
+		if n == name {
+			spec, _ := d.Object()["spec"].(map[string]any)
+			spec = maps.Clone(spec)
+			spec["versions"] = []any{fields}
+			return map[string]any{"metadata": map[string]any{"name": d.Name()}, "spec": spec}, nil
+		}
+		names = append(names, n)
+	}
+	return nil, d.Errorf("spec.versions", "%s has no version %s, only [%s]", d.Describe(), name, strings.Join(names, ", "))
+}
+
+func (d *Definition) deriveCRD(obj map[string]any, claim bool) (*extv1.CustomResourceDefinition, error) {
+	xrd := &xpv1.CompositeResourceDefinition{}
+	if err := d.Decode("", obj, xrd); err != nil {
+		return nil, err
+	}
+	xrd.Spec.Scope = new(xpv1.CompositeResourceScope(d.Scope))
+	derive := xcrd.ForCompositeResource
+	if claim {
+		derive = xcrd.ForCompositeResourceClaim
+	}
+	crd, err := derive(xrd)
+	if err != nil {
+		return nil, d.Errorf("spec.versions", "%v", err)
+	}
+	return crd, nil
+}
+
+// Definitions finds types among XRDs and CRDs, and decodes each when it is
+// first asked for. It is not safe for concurrent use.
+type Definitions struct {
+	kinds map[schema.GroupKind]*Definition
+	types map[schema.GroupVersionKind]*Type
+}
+
+// NewDefinitions indexes the XRDs and CRDs among docs. Of two for one kind, the last wins.
+func NewDefinitions(docs ...*Document) *Definitions {
+	defs := &Definitions{kinds: map[schema.GroupKind]*Definition{}, types: map[schema.GroupVersionKind]*Type{}}
+	for _, d := range docs {
+		def := d.Definition()
+		if def == nil {
+			continue
+		}
+		defs.kinds[def.Defines] = def
+		if def.ClaimKind != "" {
+			defs.kinds[schema.GroupKind{Group: def.Defines.Group, Kind: def.ClaimKind}] = def
+		}
+	}
+	return defs
+}
+
+// Definition returns what defines a kind or offers it as a claim, or nil.
+func (defs *Definitions) Definition(gk schema.GroupKind) *Definition { return defs.kinds[gk] }
+
+// Type returns a type, or nil if nothing defines its kind. It is a *diagnostic.Diagnostic if
+// the definition lacks the version or cannot be decoded.
+func (defs *Definitions) Type(gvk schema.GroupVersionKind) (*Type, error) {
+	def := defs.Definition(gvk.GroupKind())
+	if t, ok := defs.types[gvk]; ok || def == nil {
+		return t, nil
+	}
+	t, err := def.Type(gvk)
+	if err != nil {
+		return nil, err
+	}
+	defs.types[gvk] = t
+	return t, nil
+}

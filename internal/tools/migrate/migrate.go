@@ -1,0 +1,170 @@
+// Package migrate turns native Compositions, those of mode Resources, into pipelines.
+//
+// What the result means is settled on the YAML tree. How it looks is settled on the text, by moving lines, which keeps
+// all that a YAML printer would not. The lines are used only if they read back as the tree; otherwise that is printed.
+package migrate
+
+import (
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+)
+
+// Options name the Functions that the pipeline calls.
+type Options struct {
+	Function            string
+	EnvironmentFunction string
+}
+
+// A Result is a migrated file.
+type Result struct {
+	// Text is the whole file, with Unix line endings. It is empty if any of Diagnostics is an error.
+	Text string
+	// Diagnostics say what does not carry over, in the order of the file.
+	Diagnostics []diagnostic.Diagnostic
+}
+
+// Has reports whether any diagnostic is of a severity.
+func (r Result) Has(s diagnostic.Severity) bool {
+	return slices.ContainsFunc(r.Diagnostics, func(d diagnostic.Diagnostic) bool { return d.Severity == s })
+}
+
+// IsComposition reports whether a document is one that File looks at. Revisions are Crossplane's to write.
+func IsComposition(d *manifest.Document) bool {
+	return d.IsComposition() && d.Kind() == "Composition"
+}
+
+// File migrates each native Composition of a file, and leaves its other documents as they are.
+func File(f *manifest.File, opts Options) Result {
+	r := &report{file: f, said: map[remark]bool{}}
+	// Compositions that are items of one List share a YAML document, and are rewritten together.
+	var groups [][]*migration
+	for _, d := range f.Documents {
+		switch m := newMigration(d, opts, r); {
+		case m == nil:
+		case len(groups) > 0 && groups[len(groups)-1][0].doc.Root == d.Root:
+			groups[len(groups)-1] = append(groups[len(groups)-1], m)
+		default:
+			groups = append(groups, []*migration{m})
+		}
+	}
+	if result := r.result(); result.Has(diagnostic.Error) {
+		return result
+	}
+
+	lines := splitLines(f)
+	var text strings.Builder
+	done := 0
+	for _, group := range groups {
+		first, end := documentLines(lines, group[0].doc.Root.Content[0].Line-1)
+		text.WriteString(strings.Join(lines[done:first], ""))
+		text.WriteString(rewrite(group, editor{lines: slices.Clone(lines[first:end]), first: first + 1}, r))
+		done = end
+	}
+	text.WriteString(strings.Join(lines[done:], ""))
+
+	result := r.result()
+	if !result.Has(diagnostic.Error) {
+		result.Text = text.String()
+	}
+	return result
+}
+
+// rewrite returns the text of one YAML document, with its Compositions migrated.
+func rewrite(group []*migration, e editor, r *report) string {
+	root := group[0].doc.Root
+	migrated := map[*yaml.Node]*yaml.Node{}
+	for _, m := range group {
+		migrated[m.doc.Node] = m.result
+	}
+	tree := printable(root, migrated)
+	want, err := r.file.Value(tree.Content[0])
+	if err != nil {
+		r.say(diagnostic.Error, root.Content[0], "cannot migrate: "+err.Error(), "")
+		return ""
+	}
+	if text, ok := e.migrate(group); ok && readsAs(text, want) {
+		return text
+	}
+
+	text, err := printTree(tree)
+	if err != nil || !readsAs(text, want) {
+		r.say(diagnostic.Error, root.Content[0], "cannot print this document without changing its meaning", "Write its spec in block style, with no anchors.")
+		return ""
+	}
+	if !isFlow(root.Content[0]) {
+		r.say(diagnostic.Note, root.Content[0], "this document is laid out anew, as its lines cannot be moved as they are", "Comments and anchors are kept where they can be. Blank lines, and fields that are left out, are not.")
+	}
+	if isMarker(e.lines[0], "---") {
+		return "---\n" + text
+	}
+	return text
+}
+
+func readsAs(text string, want any) bool {
+	f, err := manifest.Parse("", strings.NewReader(text))
+	if err != nil || len(f.Documents) == 0 {
+		return false
+	}
+	got, err := f.Value(f.Documents[0].Root.Content[0])
+	return err == nil && reflect.DeepEqual(want, got)
+}
+
+var (
+	unixEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// A line ends wherever the YAML parser counts a line break.
+	line = regexp.MustCompile(`[^\n\x{85}\x{2028}\x{2029}]*(?s:.)`)
+	// blockHeader matches up to the end of a block scalar's indicators, and captures all but the one for chomping.
+	blockHeader = regexp.MustCompile(`^([^|>]*[|>])[+-]?([1-9]?)[+-]?`)
+)
+
+// splitLines returns the lines with their endings. The last has one too.
+func splitLines(f *manifest.File) []string {
+	text, ended := strings.CutSuffix(unixEndings.Replace(f.Text), "\n")
+	lines := line.FindAllString(text+"\n", -1)
+	if ended || len(f.Documents) == 0 {
+		return lines
+	}
+	// A block of text that ends the file would take the new line break in.
+	last := f.Documents[len(f.Documents)-1].Root
+	for len(last.Content) > 0 {
+		last = last.Content[len(last.Content)-1]
+	}
+	if last.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && !strings.HasSuffix(last.Value, "\n") {
+		before, header := split(lines[last.Line-1], last.Column)
+		lines[last.Line-1] = before + blockHeader.ReplaceAllString(header, "$1$2-")
+	}
+	return lines
+}
+
+// documentLines returns the range of lines of the YAML document that holds a line.
+func documentLines(lines []string, within int) (first, end int) {
+	for first = within; first > 0 && !isMarker(lines[first], "---") && !isMarker(lines[first-1], "..."); {
+		first--
+	}
+	// The parser gives the comments that open a file to its first document, even across a marker.
+	if !slices.ContainsFunc(lines[:first], isContent) {
+		first = 0
+	}
+	for end = within + 1; end < len(lines) && !isMarker(lines[end], "---") && !isMarker(lines[end], "..."); {
+		end++
+	}
+	return first, end
+}
+
+func isContent(line string) bool {
+	text := strings.TrimSpace(line)
+	return text != "" && text[0] != '#'
+}
+
+// isMarker reports whether a line starts with an indicator, which white space must follow.
+func isMarker(line, marker string) bool {
+	rest, ok := strings.CutPrefix(line, marker)
+	return ok && strings.IndexAny(rest, " \t\n") == 0
+}

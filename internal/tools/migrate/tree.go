@@ -1,0 +1,252 @@
+package migrate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+)
+
+// A migration is one native Composition's new tree, and what the editor needs to reach the same by moving lines. The
+// document's own nodes are never changed: the new tree has copies of those that differ.
+type migration struct {
+	*report
+	Options
+
+	doc    *manifest.Document
+	result *yaml.Node
+
+	// dropped are the keys of the fields that are left out.
+	dropped []*yaml.Node
+	// emptied are the keys of the objects that nothing is left of.
+	emptied []*yaml.Node
+	// named are the entries that had no name.
+	named []naming
+	// loadsConfigs says that the pipeline starts with a step for EnvironmentConfigs.
+	loadsConfigs bool
+	// defaults is how many environment patches stand for defaultData.
+	defaults int
+	// sets has the patch sets that are checked, with the metadata that each writes.
+	sets map[*program.PatchSet][]string
+}
+
+type naming struct {
+	entry *yaml.Node
+	name  string
+}
+
+// newMigration returns nil for any document but a native Composition.
+func newMigration(d *manifest.Document, opts Options, r *report) *migration {
+	if !IsComposition(d) {
+		return nil
+	}
+	c, err := d.Composition()
+	if err != nil {
+		r.fail(err)
+		return nil
+	}
+	if !c.Native {
+		r.passOver(d)
+		return nil
+	}
+	m := &migration{report: r, Options: opts, doc: d, sets: map[*program.PatchSet][]string{}}
+	m.result = withField(d.Node, "spec", m.spec(child(d.Node, "spec")))
+	return m
+}
+
+func (m *migration) spec(spec *yaml.Node) *yaml.Node {
+	var kept, input, configs []manifest.Field
+	pipelineAt := 0
+	for _, f := range manifest.Fields(spec) {
+		switch f.Name {
+		case "resources":
+			input = append(input, holding(f, m.prune(m.nameEntries(f.Value), entryShape)))
+		case "patchSets":
+			input = append(input, holding(f, m.prune(f.Value, patchSetShape)))
+		case "environment":
+			var patches []*yaml.Node
+			if configs, patches = m.environment(m.prune(f.Value, environmentShape)); len(patches) > 0 {
+				input = append(input, holding(f, object(field("patches", list(patches...)))))
+			}
+		case "functions":
+			m.drop(f, diagnostic.Warning, "Crossplane no longer runs container functions, so these are left out", "Rewrite each as a composition function, and add a step for it.")
+			continue
+		case "pipeline":
+			m.drop(f, diagnostic.Warning, "a native Composition does not run its pipeline, so this one is left out", "")
+			continue
+		default:
+			kept = append(kept, f)
+			continue
+		}
+		pipelineAt = len(kept)
+	}
+
+	ours := step(m.patchStep(), input...)
+	m.check(child(ours, "input"))
+	steps := []*yaml.Node{ours}
+	if m.loadsConfigs {
+		steps = []*yaml.Node{step(m.configStep(), field("spec", object(configs...))), ours}
+	}
+	added := []manifest.Field{field("mode", text("Pipeline")), field("pipeline", list(steps...))}
+	if child(spec, "mode") != nil {
+		added = added[1:]
+	}
+	return withField(object(slices.Insert(kept, pipelineAt, added...)...), "mode", text("Pipeline"))
+}
+
+// A stepHead is all of a step but the fields that move into its input.
+type stepHead struct{ name, function, apiVersion, kind string }
+
+func (o Options) patchStep() stepHead {
+	return stepHead{"patch-and-transform", o.Function, "pt.fn.crossplane.io/v1beta1", "Resources"}
+}
+
+func (o Options) configStep() stepHead {
+	return stepHead{"environment-configs", o.EnvironmentFunction, "environmentconfigs.fn.crossplane.io/v1beta1", "Input"}
+}
+
+func step(h stepHead, input ...manifest.Field) *yaml.Node {
+	return object(
+		field("step", text(h.name)),
+		field("functionRef", object(field("name", text(h.function)))),
+		field("input", object(append([]manifest.Field{field("apiVersion", text(h.apiVersion)), field("kind", text(h.kind))}, input...)...)),
+	)
+}
+
+// environment divides spec.environment into the spec of function-environment-configs' input, and patches.
+func (m *migration) environment(env *yaml.Node) (configs []manifest.Field, patches []*yaml.Node) {
+	m.loadsConfigs = len(items(env, "environmentConfigs")) > 0
+	m.checkSelectors(env)
+	for _, f := range manifest.Fields(env) {
+		switch {
+		case f.Name == "patches" && len(manifest.Items(f.Value)) > 0:
+			patches = append(patches, manifest.Items(f.Value)...)
+		case f.Name == "policy" && m.loadsConfigs:
+			configs = append(configs, m.configPolicy(f)...)
+		case f.Name != "patches" && m.loadsConfigs:
+			configs = append(configs, f)
+		case f.Name == "defaultData" && len(manifest.Fields(f.Value)) > 0:
+			m.say(diagnostic.Note, f.Key, "defaultData becomes environment patches, as function-environment-configs ignores it when there are no environmentConfigs", "")
+			defaults := m.defaultPatches(f)
+			patches, m.defaults = append(defaults, patches...), len(defaults)
+		default:
+			m.drop(f, diagnostic.Note, fmt.Sprintf("%s has no effect here, and is left out", f.Name), "")
+		}
+	}
+	return configs, patches
+}
+
+// configPolicy returns the policy without resolve, which the function lacks, unless nothing else is left of it.
+func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
+	const message = "function-environment-configs has no policy.resolve, and selects anew on each reconcile"
+
+	fields := manifest.Fields(policy.Value)
+	switch i := slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == "resolve" }); {
+	case i < 0:
+	case len(fields) == 1:
+		m.drop(policy, diagnostic.Note, message, "")
+		return nil
+	default:
+		m.drop(fields[i], diagnostic.Note, message, "")
+		policy.Value = object(slices.Delete(fields, i, i+1)...)
+	}
+	return []manifest.Field{policy}
+}
+
+func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
+	var patches []*yaml.Node
+	for _, f := range manifest.Fields(data.Value) {
+		if resolved(f.Value).ShortTag() == "!!null" {
+			m.drop(f, diagnostic.Warning, "a patch cannot write null, so this default is left out", "")
+			continue
+		}
+		patch := object(field("toFieldPath", text(value.Fields(f.Name).String())), field("value", f.Value))
+		patch.HeadComment, patch.Content[2].LineComment = f.Key.HeadComment, f.Key.LineComment
+		patches = append(patches, patch)
+	}
+	return patches
+}
+
+// nameEntries gives each entry that has no name one from its index.
+func (m *migration) nameEntries(resources *yaml.Node) *yaml.Node {
+	taken := map[string]bool{}
+	for _, entry := range manifest.Items(resources) {
+		taken[textOf(entry, "name")] = true
+	}
+	return mapItems(resources, func(i int, entry *yaml.Node) *yaml.Node {
+		fields := manifest.Fields(entry)
+		if len(fields) == 0 || textOf(entry, "name") != "" {
+			return entry
+		}
+		name := fmt.Sprintf("resource-%d", i)
+		for n := 2; taken[name]; n++ {
+			name = fmt.Sprintf("resource-%d-%d", i, n)
+		}
+		m.named = append(m.named, naming{entry, name})
+		m.say(diagnostic.Warning, entry, fmt.Sprintf("this entry had no name and is now %q; a pipeline knows a live resource only by its name, so would have to replace it", name),
+			"To keep live resources, first apply the native Composition with these names, in this order, and let every XR reconcile.")
+		fields = slices.DeleteFunc(fields, func(f manifest.Field) bool { return f.Name == "name" })
+		return like(entry, object(append([]manifest.Field{field("name", text(name))}, fields...)...))
+	})
+}
+
+// prune leaves out the fields that the API server would have. The function would refuse some, and act on others.
+func (m *migration) prune(n *yaml.Node, s shape) *yaml.Node {
+	if s == nil {
+		return n
+	}
+	if manifest.Items(n) != nil {
+		return mapItems(n, func(_ int, item *yaml.Node) *yaml.Node { return m.prune(item, s) })
+	}
+	var kept []manifest.Field
+	changed := false
+	for _, f := range manifest.Fields(n) {
+		inner, known := s[f.Name]
+		if !known {
+			message := fmt.Sprintf("%.80q had no effect here in a native Composition, and is left out", f.Name)
+			_, misplaced := patchShape[f.Name]
+			if meant := spelling.Nearest(f.Name, slices.Sorted(maps.Keys(s))); meant != "" && !misplaced {
+				message += fmt.Sprintf("; did you mean %q?", meant)
+			}
+			m.drop(f, diagnostic.Warning, message, "")
+			changed = true
+			continue
+		}
+		pruned := m.prune(f.Value, inner)
+		if pruned != f.Value && len(pruned.Content) == 0 && !isFlow(pruned) {
+			m.emptied = append(m.emptied, f.Key)
+		}
+		kept, changed = append(kept, holding(f, pruned)), changed || pruned != f.Value
+	}
+	if !changed {
+		return n
+	}
+	return like(n, object(kept...))
+}
+
+func (m *migration) drop(f manifest.Field, severity diagnostic.Severity, message, advice string) {
+	m.dropped = append(m.dropped, f.Key)
+	m.say(severity, f.Key, message, advice)
+}
+
+// place returns where a place of the input stood in the native Composition.
+func (m *migration) place(inInput string) string {
+	const prefix = "environment.patches[%d]"
+
+	var i int
+	if _, err := fmt.Sscanf(inInput, prefix, &i); err != nil {
+		return strings.TrimSuffix("spec."+inInput, ".")
+	}
+	if i < m.defaults {
+		return "spec.environment.defaultData"
+	}
+	return fmt.Sprintf("spec."+prefix, i-m.defaults) + strings.TrimPrefix(inInput, fmt.Sprintf(prefix, i))
+}

@@ -1,0 +1,158 @@
+package testrunner
+
+// The type of a test file's documents.
+const (
+	APIVersion = "test.pt.fn.crossplane.io/v1beta1"
+	Kind       = "PatchworkTest"
+)
+
+// The types below are the one source of the format. Decoding and the JSON Schema both follow them: a field with no
+// JSON option is required, an enum tag lists the values of a text field, and no text field may be empty.
+
+// A Test takes one XR through reconciles in a simulated cluster. Paths in it are relative to its file.
+type Test struct {
+	// APIVersion is the version of the format.
+	APIVersion string `json:"apiVersion" enum:"test.pt.fn.crossplane.io/v1beta1"`
+	// Kind marks the document as a test.
+	Kind string `json:"kind" enum:"PatchworkTest"`
+	// Name says what the test shows.
+	Name string `json:"name"`
+
+	// Composition is the Composition to test: a path, or the object.
+	Composition Source `json:"composition"`
+	// XR is the composite resource, or a claim if definitions has its XRD: a path, or the object.
+	XR Source `json:"xr"`
+	// Definitions are XRDs and CRDs: paths of files or folders, or objects. They give defaults, and a write that the
+	// API server would refuse fails the test.
+	Definitions []Source `json:"definitions,omitempty"`
+	// RequiredResources are all else that exists, for pipeline steps to ask for or to name as credentials: paths of
+	// files or folders, or objects.
+	RequiredResources []Source `json:"requiredResources,omitempty"`
+	// Context is the context that the pipeline starts with.
+	Context Object `json:"context,omitempty"`
+	// Environment is the environment that the pipeline starts with.
+	Environment Object `json:"environment,omitempty"`
+
+	// Steps run in order, up to one that fails. Each observes what the one before has left.
+	Steps []Step `json:"steps"`
+}
+
+// A Source is a path, as text, or a Kubernetes object.
+type Source any
+
+// An Object is any JSON object.
+type Object map[string]any
+
+// A Step changes the cluster, reconciles the XR, and checks the outcome.
+type Step struct {
+	// Name says what happens in the step.
+	Name string `json:"name,omitempty"`
+	// Given is what changes before the reconcile. It stays so for later steps.
+	Given Given `json:"given,omitzero"`
+	// Settle repeats the reconcile until it changes nothing, and fails if that takes more than ten.
+	Settle bool `json:"settle,omitempty"`
+	// Expect is what has to hold afterwards.
+	Expect *Expect `json:"expect,omitempty"`
+}
+
+// Given is what people and providers do between reconciles.
+type Given struct {
+	// XR is a JSON merge patch for the XR: objects merge, null removes a field, and all else replaces it.
+	XR Object `json:"xr,omitempty"`
+	// Resources are changes to composed resources that exist, by their names in the Composition. In a name, * stands
+	// for any text. Names with a * apply first.
+	Resources map[string]Change `json:"resources,omitempty"`
+	// Composition replaces the Composition, as a new revision does: a path, or the object.
+	Composition Source `json:"composition,omitempty"`
+	// RequiredResources replace all the required resources.
+	RequiredResources []Source `json:"requiredResources,omitempty"`
+	// Context is a JSON merge patch for the context that the pipeline starts with.
+	Context Object `json:"context,omitempty"`
+	// Environment is a JSON merge patch for the environment that the pipeline starts with.
+	Environment Object `json:"environment,omitempty"`
+}
+
+// A Change is what a provider or a person does to a composed resource.
+type Change struct {
+	// Ready sets the resource's Ready condition.
+	Ready *bool `json:"ready,omitempty"`
+	// Status is a JSON merge patch for the resource's status.
+	Status Object `json:"status,omitempty"`
+	// Merge is a JSON merge patch for the whole resource, from a field manager that is not Crossplane.
+	Merge Object `json:"merge,omitempty"`
+	// ConnectionDetails replace the resource's connection details, as plain text. Crossplane finds them through its
+	// spec.writeConnectionSecretToRef, so it has to have one.
+	ConnectionDetails map[string]string `json:"connectionDetails,omitempty"`
+	// Delete removes the resource from the cluster.
+	Delete bool `json:"delete,omitempty"`
+}
+
+// Expect is what a step checks. Lists of names are in any order.
+type Expect struct {
+	// XR has checks of the XR.
+	XR *XRChecks `json:"xr,omitempty"`
+	// Resources has checks of composed resources as the cluster stores them, by their names in the Composition.
+	Resources map[string]ResourceChecks `json:"resources,omitempty"`
+	// ResourceNames are all the composed resources that exist.
+	ResourceNames []string `json:"resourceNames,omitempty"`
+	// Created are all the resources that the step creates.
+	Created []string `json:"created,omitempty"`
+	// Updated are all the resources that existed before the step, and that it changes.
+	Updated []string `json:"updated,omitempty"`
+	// Deleted are all the resources that the step deletes.
+	Deleted []string `json:"deleted,omitempty"`
+	// ConnectionDetails are all the XR's connection details, as plain text.
+	ConnectionDetails map[string]string `json:"connectionDetails,omitempty"`
+	// Environment has checks of the environment that the pipeline ends with.
+	Environment *FieldChecks `json:"environment,omitempty"`
+	// Context has checks of the context that the pipeline ends with.
+	Context *FieldChecks `json:"context,omitempty"`
+
+	// Results have to be among the reconcile's results.
+	Results []Result `json:"results,omitempty"`
+	// NoOtherWarnings fails the step on a warning that matches none of results.
+	NoOtherWarnings bool `json:"noOtherWarnings,omitempty"`
+	// Fatal is text that a fatal result has to contain. Without it, a fatal result fails the step.
+	Fatal string `json:"fatal,omitempty"`
+	// Refused is text that each of the API server's refusals has to contain, of which there has to be one. Without
+	// it, a refusal fails the step.
+	Refused string `json:"refused,omitempty"`
+
+	// Golden is the path of a file with what "patchwork render" would print. Its name ends in .golden.yaml, and
+	// "patchwork test --update" writes it.
+	Golden string `json:"golden,omitempty"`
+}
+
+// FieldChecks are checks of an object's fields.
+type FieldChecks struct {
+	// Fields has the exact value of each field, by its field path.
+	Fields Object `json:"fields,omitempty"`
+	// Absent are field paths that hold nothing.
+	Absent []string `json:"absent,omitempty"`
+}
+
+// XRChecks are checks of the XR.
+type XRChecks struct {
+	FieldChecks `json:",inline"`
+
+	// Ready is whether its Ready condition is True.
+	Ready *bool `json:"ready,omitempty"`
+}
+
+// ResourceChecks are checks of a composed resource.
+type ResourceChecks struct {
+	FieldChecks `json:",inline"`
+
+	// Exists is whether it exists. The default is true.
+	Exists *bool `json:"exists,omitempty"`
+	// Ready is whether the pipeline calls it ready.
+	Ready *bool `json:"ready,omitempty"`
+}
+
+// A Result is a result of a pipeline step, or an event of Crossplane's.
+type Result struct {
+	// Severity is how grave it is.
+	Severity string `json:"severity" enum:"Normal,Warning"`
+	// Contains is text that its message has to contain.
+	Contains string `json:"contains"`
+}

@@ -1,0 +1,180 @@
+package validate
+
+import (
+	"maps"
+	"slices"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+)
+
+// A schema is what the checks need of an OpenAPI one. Nil allows anything.
+type schema struct {
+	// typ is OpenAPI's name for the type, and empty for any.
+	typ    string
+	fields map[string]*schema
+	// member is the schema of a list's items, or of the fields that are not declared.
+	member *schema
+	// open says that there may be such fields.
+	open bool
+	// present says that the object which declares this field always has a value for it.
+	present bool
+	// optional says that it may lack the field altogether.
+	optional bool
+	// enum has the values that it allows, if not all, and inEnum their encodings.
+	enum   []value.Value
+	inEnum map[string]bool
+	// fallback is its default, if it has one.
+	fallback []value.Value
+}
+
+const intOrString = "int-or-string"
+
+var (
+	text    = &schema{typ: "string"}
+	integer = &schema{typ: "integer"}
+	textMap = &schema{typ: "object", open: true, member: text}
+
+	// objectFields are what the API server gives to every object, whatever its schema says.
+	objectFields = map[string]*schema{
+		"apiVersion": text,
+		"kind":       text,
+		"metadata": {typ: "object", fields: map[string]*schema{
+			"annotations":                textMap,
+			"creationTimestamp":          text,
+			"deletionGracePeriodSeconds": integer,
+			"deletionTimestamp":          text,
+			"finalizers":                 listOf(text),
+			"generateName":               text,
+			"generation":                 integer,
+			"labels":                     textMap,
+			"managedFields":              listOf(nil),
+			"name":                       text,
+			"namespace":                  text,
+			"ownerReferences":            listOf(nil),
+			"resourceVersion":            text,
+			"selfLink":                   text,
+			"uid":                        text,
+		}},
+	}
+	anyObject = &schema{typ: "object", open: true, fields: objectFields}
+)
+
+func listOf(item *schema) *schema { return &schema{typ: "array", member: item} }
+
+// newSchema converts an OpenAPI schema. The items of a list that keeps unknown fields keep theirs too.
+func newSchema(in *extv1.JSONSchemaProps, keepsUnknown bool) *schema {
+	keepsUnknown = keepsUnknown || in.XPreserveUnknownFields != nil && *in.XPreserveUnknownFields
+	s := &schema{typ: in.Type, open: keepsUnknown || in.Type == "" && len(in.Properties) == 0, enum: decode(in.Enum...)}
+	if in.XIntOrString {
+		s.typ = intOrString
+	}
+	if in.Default != nil {
+		s.fallback = decode(*in.Default)
+	}
+	if len(s.enum) > 0 {
+		s.inEnum = make(map[string]bool, len(s.enum))
+		for _, v := range s.enum {
+			s.inEnum[v.Message()] = true
+		}
+	}
+
+	switch more := in.AdditionalProperties; {
+	case in.Items != nil && in.Items.Schema != nil:
+		s.member = newSchema(in.Items.Schema, keepsUnknown)
+	case more != nil && more.Schema != nil:
+		s.open, s.member = true, newSchema(more.Schema, false)
+	case more != nil && more.Allows:
+		s.open = true
+	}
+	s.fields = make(map[string]*schema, len(in.Properties))
+	for name, props := range in.Properties {
+		s.fields[name] = newSchema(&props, false)
+		s.fields[name].optional = props.Default == nil && !slices.Contains(in.Required, name)
+		s.fields[name].present = !props.Nullable && !s.fields[name].optional
+	}
+	if in.XEmbeddedResource {
+		maps.Copy(s.fields, objectFields)
+	}
+	return s
+}
+
+func decode(literals ...extv1.JSON) []value.Value {
+	var values []value.Value
+	for _, literal := range literals {
+		var decoded any
+		if json.Unmarshal(literal.Raw, &decoded) != nil {
+			continue // It is null.
+		}
+		if v, err := value.FromInterface(decoded); err == nil {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+var (
+	allKinds    = []value.Kind{value.Bool, value.Number, value.String, value.Object, value.List}
+	kindsOfType = map[string][]value.Kind{
+		"boolean": {value.Bool}, "integer": {value.Number}, "number": {value.Number}, "string": {value.String},
+		"object": {value.Object}, "array": {value.List}, intOrString: {value.Number, value.String},
+	}
+)
+
+// kinds returns the kinds that s allows, null aside. The caller must not change them.
+func (s *schema) kinds() []value.Kind {
+	if s == nil || kindsOfType[s.typ] == nil {
+		return allKinds
+	}
+	return kindsOfType[s.typ]
+}
+
+func (s *schema) allows(k value.Kind) bool { return slices.Contains(s.kinds(), k) }
+
+// item returns the schema of every item of a list or value of a map.
+func (s *schema) item() *schema {
+	if s == nil || len(s.fields) > 0 {
+		return nil
+	}
+	return s.member
+}
+
+// follow returns the schema at the end of a path. A wildcard stands for one member.
+func follow(s *schema, path value.Path) (*schema, *miss) {
+	for i := 0; i < len(path) && s != nil; i++ {
+		parent, found := s, true
+		switch segment := path[i]; {
+		case segment.Type == value.SegmentField && s.allows(value.Object):
+			if s, found = parent.fields[segment.Field]; !found {
+				s, found = parent.member, parent.open
+			}
+		case segment.Type != value.SegmentField && s.allows(value.List), segment.Type == value.SegmentWildcard && s.allows(value.Object):
+			s = s.item()
+		default:
+			return nil, &miss{path: path, at: i, parent: parent, misfit: true}
+		}
+		if !found {
+			return nil, &miss{path: path, at: i, parent: parent}
+		}
+		if filter := path[i].Filter; filter != nil {
+			item := append(slices.Clone(path[:i]), value.Segment{Type: value.SegmentWildcard})
+			if _, m := follow(s, filter.Path); m != nil {
+				m.path, m.at = slices.Concat(item, filter.Path), len(item)+m.at
+				return nil, m
+			}
+		}
+	}
+	return s, nil
+}
+
+// isAlwaysSet reports whether each object of a schema has a value at a path.
+func isAlwaysSet(s *schema, path value.Path) bool {
+	for _, segment := range path {
+		if s = s.fields[segment.Field]; s == nil || !s.present {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,160 @@
+package validate
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+)
+
+var bases = strings.NewReplacer("SERVER", "{apiVersion: example.org/v1, kind: Server}", "THING", "{apiVersion: example.org/v1, kind: Thing}")
+
+// composition wraps a case of testdata/rules.txtar in a Composition.
+func composition(body string) string {
+	kind, head, indent := "App", "", "  "
+	if m := regexp.MustCompile(`(?m)^# xr (\w+)`).FindStringSubmatch(body); m != nil {
+		kind = m[1]
+	}
+	if !strings.HasPrefix(body, "-") {
+		head, indent = "  - step: one\n    functionRef: {name: function-patchwork}\n    input:\n", "      "
+	}
+	return fmt.Sprintf(`apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: %s}
+  pipeline:
+%s%s%s`, kind, head, indent, strings.ReplaceAll(bases.Replace(body), "\n", "\n"+indent))
+}
+
+func check(text string) *Report {
+	return Check(manifest.NewReader(strings.NewReader(text)), manifest.Stdin, "testdata/definitions.yaml")
+}
+
+func cases(tb testing.TB) []txtar.File {
+	data, err := os.ReadFile("testdata/rules.txtar")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return txtar.Parse(data).Files
+}
+
+func TestRules(t *testing.T) {
+	mark := regexp.MustCompile(`# want ([a-z-]+)(?: (\d+) lines up)?`)
+	for _, c := range cases(t) {
+		t.Run(c.Name, func(t *testing.T) {
+			text := composition(string(c.Data))
+			lines := strings.Split(text, "\n")
+			want, got := map[string][]Rule{}, map[string][]Rule{}
+			key := func(line int) string { return fmt.Sprintf("%d: %s", line, strings.TrimSpace(lines[line-1])) }
+			for i, line := range lines {
+				for _, m := range mark.FindAllStringSubmatch(line, -1) {
+					up, _ := strconv.Atoi(cmp.Or(m[2], "0"))
+					want[key(i+1-up)] = append(want[key(i+1-up)], Rule(m[1]))
+				}
+			}
+			for _, f := range check(text).Findings {
+				t.Logf("%s: %s | %s", f.Position, f.Message, f.Suggestion)
+				got[key(f.Position.Line)] = append(got[key(f.Position.Line)], f.Rule)
+			}
+			if diff := gocmp.Diff(want, got); diff != "" {
+				t.Errorf("Check(...): -want, +got:\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestCaretInExpression(t *testing.T) {
+	tests := map[string]struct {
+		reason     string
+		expression string
+		want       string
+	}{
+		"Plain":   {"The caret is on the variable.", `xr.spec.note + xr.spec.regoin`, "xr.spec.regoin"},
+		"Quoted":  {"Quotes and wide characters do not shift it.", `"'é' + xr.spec.regoin"`, `xr.spec.regoin"`},
+		"Literal": {"It may be on a later line.", "|\n      'a' +\n\n        xr.spec.regoin", "xr.spec.regoin"},
+		"Folded":  {"Folding does not shift it.", ">-\n      'a' +\n      'b' + xr.spec.regoin", "xr.spec.regoin"},
+		"Escaped": {"After an escape it is at the start.", `"\"a\" + xr.spec.regoin"`, `"\"a\" + xr.spec.regoin"`},
+		"Error":   {"An error has its place too.", "|\n      'a' +\n      'b' + rx.spec", "rx.spec"},
+	}
+	for name, tc := range tests {
+		t.Run(name, func(t *testing.T) {
+			var got []string
+			for _, f := range check(composition("environment:\n  patches:\n  - toFieldPath: a\n    expression: " + tc.expression)).Findings {
+				got = append(got, string(runesFrom(f.Position)))
+			}
+			if diff := gocmp.Diff([]string{tc.want}, got); diff != "" {
+				t.Errorf("%s\nthe text at the caret: -want, +got:\n%s", tc.reason, diff)
+			}
+		})
+	}
+}
+
+// Patch sets multiply: this input has 2,000 patches and runs 1,000,000.
+func TestLimit(t *testing.T) {
+	const n = 1000
+	body := "patchSets:\n- name: s\n  patches:\n" + strings.Repeat("  - {fromFieldPath: spec.note, policy: {update: Skip}}\n", n) +
+		"resources:\n- name: a\n  base: THING\n  patches:\n" + strings.Repeat("  - {type: PatchSet, patchSetName: s}\n", n)
+	var got []Rule
+	for _, f := range check(composition(body)).Findings {
+		got = append(got, f.Rule)
+	}
+	if diff := gocmp.Diff([]Rule{Unchecked}, got); diff != "" {
+		t.Errorf("Check(...): -want, +got:\n%s", diff)
+	}
+}
+
+// FuzzCheck looks for panics, above all on the half-made programs of refused inputs.
+func FuzzCheck(f *testing.F) {
+	for _, c := range cases(f) {
+		f.Add(string(c.Data))
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		for _, found := range check(composition(body)).Findings {
+			if found.Position.File == "" || found.Message == "" {
+				t.Errorf("a finding has no place or no message: %+v", found)
+			}
+		}
+	})
+}
+
+// BenchmarkCheck reads and checks Compositions whose entries have ten patches each.
+func BenchmarkCheck(b *testing.B) {
+	const entry = `- name: server-%d
+  base: SERVER
+  condition: xr.spec.?public.orValue(true)
+  patches:
+  - {type: PatchSet, patchSetName: common}
+  - {fromFieldPath: spec.size, toFieldPath: spec.cpus, transforms: [{type: map, map: {small: 1, medium: 2, large: 4}}]}
+  - {fromFieldPath: spec.count, toFieldPath: spec.tags.count, transforms: [{type: string, string: {fmt: "%%dx"}}]}
+  - {fromFieldPath: "spec.zones[*].name", toFieldPath: spec.names}
+  - {expression: xr.metadata.name + "-server", toFieldPath: metadata.name}
+  - {type: ToEnvironmentFieldPath, fromFieldPath: status.id, toFieldPath: id%[1]d}
+  - {type: FromEnvironmentFieldPath, fromFieldPath: id0, toFieldPath: spec.tags.first}
+  - {type: ToCompositeFieldPath, fromFieldPath: status.id}
+`
+	for _, size := range []struct{ compositions, entries int }{{1, 10}, {300, 10}, {1, 3000}} {
+		var body strings.Builder
+		body.WriteString("patchSets:\n- name: common\n  patches: [{fromFieldPath: spec.region}, {fromFieldPath: spec.port}, {fromFieldPath: metadata.labels}]\nresources:\n")
+		for i := range size.entries {
+			fmt.Fprintf(&body, entry, i)
+		}
+		text := strings.Repeat(composition(body.String())+"\n---\n", size.compositions)
+		b.Run(fmt.Sprintf("compositions=%d/entries=%d", size.compositions, size.entries), func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			b.ReportAllocs()
+			for b.Loop() {
+				if r := check(text); len(r.Findings) > 0 || r.Typed != size.compositions {
+					b.Fatalf("Check(...): %+v", r)
+				}
+			}
+		})
+	}
+}
