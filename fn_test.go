@@ -15,15 +15,122 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	fnv1beta1 "github.com/crossplane/function-sdk-go/proto/v1beta1"
 	"github.com/go-logr/logr/funcr"
+	"github.com/google/go-cmp/cmp"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/testing/protocmp"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/server"
 	"github.com/function-patchwork/function-patchwork/internal/testing/casetest"
 	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
+
+func TestRunFunction(t *testing.T) {
+	const (
+		bucket      = `"apiVersion": "example.org/v1", "kind": "Bucket"`
+		xr          = `"apiVersion": "example.org/v1", "kind": "App"`
+		environment = `{"apiextensions.crossplane.io/environment": {"apiVersion": "internal.crossplane.io/v1alpha1", "kind": "Environment"}}`
+	)
+	meta := &fnv1.ResponseMeta{Tag: "tag", Ttl: durationpb.New(time.Minute)}
+	result := func(severity fnv1.Severity, message string) []*fnv1.Result {
+		return []*fnv1.Result{{Severity: severity, Message: message, Target: fnv1.Target_TARGET_COMPOSITE.Enum()}}
+	}
+	cases := map[string]struct {
+		reason string
+		req    *fnv1.RunFunctionRequest
+		want   *fnv1.RunFunctionResponse
+	}{
+		"PatchAndTransform": {
+			reason: "A patch should copy a field of the XR to a new resource, through its transforms.",
+			req: &fnv1.RunFunctionRequest{
+				Input: object(`{"resources": [{"name": "bucket", "base": {` + bucket + `}, "patches": [
+					{"fromFieldPath": "spec.location", "toFieldPath": "spec.region", "transforms": [{"type": "map", "map": {"EU": "eu-north-1"}}]}]}]}`),
+				Observed: &fnv1.State{Composite: &fnv1.Resource{Resource: object(`{` + xr + `, "spec": {"location": "EU"}}`)}},
+			},
+			want: &fnv1.RunFunctionResponse{
+				Meta: meta,
+				Desired: &fnv1.State{
+					Composite: &fnv1.Resource{Resource: object(`{` + xr + `}`)},
+					Resources: map[string]*fnv1.Resource{"bucket": {Resource: object(`{` + bucket + `, "spec": {"region": "eu-north-1"}}`)}},
+				},
+				Context: object(environment),
+			},
+		},
+		"ExistingResource": {
+			reason: "An existing resource should keep its name, be ready by its condition, and give the XR its status.",
+			req: &fnv1.RunFunctionRequest{
+				Input: object(`{"resources": [{"name": "bucket", "base": {` + bucket + `}, "patches": [{"type": "ToCompositeFieldPath", "fromFieldPath": "status.url"}]}]}`),
+				Observed: &fnv1.State{
+					Composite: &fnv1.Resource{Resource: object(`{` + xr + `}`)},
+					Resources: map[string]*fnv1.Resource{"bucket": {Resource: object(`{` + bucket + `, "metadata": {"name": "b"},
+						"status": {"url": "s3://b", "conditions": [{"type": "Ready", "status": "True"}]}}`)}},
+				},
+			},
+			want: &fnv1.RunFunctionResponse{
+				Meta: meta,
+				Desired: &fnv1.State{
+					Composite: &fnv1.Resource{Resource: object(`{` + xr + `, "status": {"url": "s3://b"}}`)},
+					Resources: map[string]*fnv1.Resource{"bucket": {Resource: object(`{` + bucket + `, "metadata": {"name": "b"}}`), Ready: fnv1.Ready_READY_TRUE}},
+				},
+				Context: object(environment),
+			},
+		},
+		"UnknownValue": {
+			reason: "A new resource should be held back while a value that it needs is unknown.",
+			req: &fnv1.RunFunctionRequest{
+				Input:    object(`{"resources": [{"name": "bucket", "base": {` + bucket + `}, "patches": [{"expression": "xr.status.key", "toFieldPath": "spec.key"}]}]}`),
+				Observed: &fnv1.State{Composite: &fnv1.Resource{Resource: object(`{` + xr + `}`)}},
+			},
+			want: &fnv1.RunFunctionResponse{
+				Meta:    meta,
+				Desired: &fnv1.State{Composite: &fnv1.Resource{Resource: object(`{` + xr + `}`), Ready: fnv1.Ready_READY_FALSE}},
+				Context: object(environment),
+				Results: result(fnv1.Severity_SEVERITY_WARNING, `resources[0].patches[0] ("bucket"): the resource is held back, as xr.status.key is not set`),
+			},
+		},
+		"InvalidInput": {
+			reason: "An invalid input should give a fatal result that names the place, and pass the desired state on.",
+			req: &fnv1.RunFunctionRequest{
+				Input:   object(`{"resources": [{"name": "bucket", "bsae": {}}]}`),
+				Desired: &fnv1.State{Resources: map[string]*fnv1.Resource{"other": {Resource: object(`{` + bucket + `}`)}}},
+			},
+			want: &fnv1.RunFunctionResponse{
+				Meta: meta,
+				Desired: &fnv1.State{
+					Composite: &fnv1.Resource{Resource: object(`{}`)},
+					Resources: map[string]*fnv1.Resource{"other": {Resource: object(`{` + bucket + `}`)}},
+				},
+				Results: result(fnv1.Severity_SEVERITY_FATAL, `invalid input: resources[0].bsae ("bucket"): unknown field "bsae"; did you mean "base"?`),
+			},
+		},
+	}
+	client := fnv1.NewFunctionRunnerServiceClient(serveFunction(t).conn)
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			tc.req.Meta = &fnv1.RequestMeta{Tag: "tag"}
+			got, err := client.RunFunction(t.Context(), tc.req)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(tc.want, got, protocmp.Transform()); diff != "" {
+				t.Errorf("%s\nRunFunction(...): -want, +got:\n%s", tc.reason, diff)
+			}
+		})
+	}
+}
+
+func object(text string) *structpb.Struct {
+	s := &structpb.Struct{}
+	if err := protojson.Unmarshal([]byte(text), s); err != nil {
+		panic(err)
+	}
+	return s
+}
 
 // A served is the function behind its server on loopback, with debug logs.
 type served struct {
@@ -85,7 +192,7 @@ func (s *served) ask(t *testing.T, c casetest.Case) *fnv1.RunFunctionResponse {
 	return rsp
 }
 
-func TestRunFunction(t *testing.T) {
+func TestBothServicesAndTheCache(t *testing.T) {
 	s := serveFunction(t)
 	c := casetest.Parse[casetest.Case](`
 input: {requiredResources: [{name: vpc, apiVersion: example.org/v1, kind: VPC, nameExpression: "'main'"}]}

@@ -98,6 +98,9 @@ func (s scope) restoreOwnAnnotations(was ownAnnotations) {
 
 func (res *resource) isProtected() bool { return res.annotation(KeepAnnotation) == "true" }
 
+// mayBeRetained reports whether a resource that is kept in doubt could be one that only its protection has kept.
+func (res *resource) mayBeRetained() bool { return res.asIs && !res.certain && res.isProtected() }
+
 // protect keeps the resource from being deleted. The annotation makes this function keep it. Being its own second owner
 // makes the garbage collector spare it when the XR goes.
 func (s scope) protect() error {

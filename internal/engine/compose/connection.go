@@ -57,7 +57,7 @@ func (s scope) readDetails() error {
 			if err := s.addDetail(d.Name, v); err != nil {
 				return s.fail(d.Place, conceal(err))
 			}
-			if s.mode != keepingUnordered {
+			if s.mode != keepingItems {
 				continue
 			}
 			absent = absence{unknown: s.doubt}
@@ -76,7 +76,7 @@ func (s scope) readDetails() error {
 func (s scope) readDetail(d *program.Detail) (v value.Value, absent absence, err error) {
 	res := s.res
 	switch {
-	case s.doubt != nil && !s.mode.keeps() && res.exists():
+	case s.doubt != nil && res.exists() && (!s.mode.keeps() || res.isProtected() && s.connection.details.Field(d.Name).Exists()):
 		return v, absence{unknown: s.doubt}, nil
 	case (!res.exists() || res.heldBack != nil) && d.Expression != nil:
 		return v, absence{unknown: s.unknownBecause(d.Place, notYet)}, nil

@@ -67,9 +67,11 @@ func (s scope) connect() error {
 	if all := detailsOf(&protocol.Resource{Rest: s.xr.Rest}); !all.IsEmpty() {
 		return s.composeSecret(all)
 	}
-	if s.res = s.resources.byName[s.secretKey()]; c.incomplete && s.res != nil && !s.res.isDesired() && s.res.canBeKept() {
-		s.secretData(value.Value{}) // For its warnings.
-		return s.keep(Reason{CodeUnknown, "none of the connection details can be read just now"})
+	if s.res = s.resources.byName[s.secretKey()]; c.incomplete && s.res != nil && s.res.canBeKept() && (!s.res.isDesired() || s.res.inherited != nil) {
+		if err := s.keep(Reason{CodeUnknown, "none of the connection details can be read just now"}); err != nil || len(c.kept) == 0 {
+			return err
+		}
+		return s.arena.Set(&s.res.Object, value.Fields("data"), s.secretData(value.Value{}))
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ func (s scope) withhold(why *unknown) error {
 	if res := s.target(); !res.exists() {
 		if why.required || !p.Optional && !why.awaits(res) {
 			s.holdBack(p.Place, why.spellingOutRequired())
+			s.noteUnknownName()
 		}
 		return nil
 	}

@@ -57,7 +57,11 @@ func (s scope) compose(res *resource) error {
 	case !res.Object.Exists():
 		return s.composeMissing()
 	}
-	if s.doubt != nil && !res.exists() && res.heldBack == nil && !s.doubt.awaits(res) {
+	switch {
+	case s.doubt == nil || res.heldBack != nil:
+	case res.exists():
+		s.results.add(s.run, result{true, CodeUnknown, site{place: e.Place, entry: e}, "the entry's patches change nothing", s.doubt})
+	case !s.doubt.awaits(res):
 		s.holdBack(e.Place, s.doubt)
 	}
 	return s.work()
@@ -157,6 +161,7 @@ func (s scope) workWithout(why *unknown) error {
 	}
 	s.res = &resource{Desired: protocol.Desired{Name: name}, progress: progress{heldBack: why}}
 	if s.entry.Base.Exists() {
+		s.res.Object, s.loops.placeholders = s.arena.Adopt(s.entry.Base), append(s.loops.placeholders, s.res)
 		s.tracer.heldBack(&s)
 	}
 	if err := s.runPatches(s.entry.Patches); err != nil {

@@ -3,6 +3,7 @@ package compose
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -71,6 +72,43 @@ func (s scope) keep(reason Reason) error {
 	s.res.Ready = fnv1.Ready_READY_TRUE
 	s.tracer.outcome(&s, OutcomeKept, reason, nil)
 	return s.declareAsIs()
+}
+
+// keepUndecided keeps the resources that nothing accounts for, but that may turn out to be wanted: as the item of a loop
+// that is not known, or under a name that is not.
+func (s scope) keepUndecided() error {
+	unnamed := map[kinds.GroupKind]*resource{}
+	for _, res := range slices.Concat(s.loops.placeholders, s.resources.sorted(func(res *resource) bool { return res.nameIsUnknown })) {
+		if res.nameIsUnknown {
+			unnamed[kinds.Of(res.Object)] = res
+		}
+	}
+	if len(s.loops.unknown)+len(unnamed) == 0 {
+		return nil
+	}
+	for _, res := range s.resources.sorted(func(res *resource) bool { return res.canBeKept() && !res.Object.Exists() && res.leftOutBy == nil }) {
+		s.res = res
+		if err := s.begin("lifecycle", lookCost*len(res.Name)); err != nil {
+			return err
+		}
+		var why *unknown
+		reason := "it may be an item of a forEach that is not known"
+		switch loop, renamed := s.unknownLoopOf(res.Name), unnamed[kinds.Of(res.observed)]; {
+		case s.loopNamed(res.annotation(ForEachAnnotation)) != nil:
+			continue
+		case loop != nil:
+			why = s.loops.unknown[loop.Name]
+		case renamed != nil:
+			why, reason = renamed.heldBack, "it may be the object of an entry whose metadata.name is not known"
+		default:
+			continue
+		}
+		s.warnOf(CodeUnknown, why.at.place, "the resource is kept as it is: "+reason, why)
+		if err := s.keep(Reason{CodeUnknown, reason}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // keepOrphans keeps the existing resources that no entry has made, but that must not be deleted.

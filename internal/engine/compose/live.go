@@ -63,6 +63,12 @@ func (s *scope) putLive(path value.Path, live value.Value) error {
 		return err
 	}
 	res.sealed = true
+	// An item that this adds may be one that a later patch appends.
+	for i, step := range path {
+		if list, _ := res.Object.Get(path[:i]); step.Type == value.SegmentIndex && int(step.Index) >= list.Len() {
+			defer s.arena.SkipRepeats(&res.Object, path[:i])
+		}
+	}
 	var before value.Value
 	if p.Merges && !p.MergeOptions.KeepTarget {
 		before = res.Object.Freeze()
@@ -113,8 +119,15 @@ func (s *scope) remove(path value.Path) bool {
 	}
 	for {
 		s.charge(lookCost * len(path))
-		s.arena.Delete(&res.Object, path)
+		last := path[len(path)-1]
 		path = path[:len(path)-1]
+		// The live list ends before this index, so the items after it go too. They would move.
+		if list, _ := res.Object.Get(path); last.Type == value.SegmentIndex && last.Filter == nil {
+			for i := list.Len() - 1; i > int(last.Index); i-- {
+				s.arena.Delete(&res.Object, append(slices.Clip(path), list.Step(i, value.Member{})))
+			}
+		}
+		s.arena.Delete(&res.Object, append(slices.Clip(path), last))
 		parent, _ := res.Object.Get(path)
 		if live, _ := res.live.Get(path); len(path) == 0 || parent.Len() > 0 || !parent.Exists() || live.Exists() {
 			return true
@@ -127,7 +140,7 @@ func (s *scope) liveAt(path value.Path) (value.Value, error) {
 	res := s.target()
 	if !res.live.Exists() {
 		// Most targets have no value at all, which is cheaper to tell.
-		if declared, _ := res.Object.Get(path); !declared.Exists() && !s.observedAt(path).Exists() {
+		if declared, _ := res.Object.Get(path); s.patch.Target.Plain && !declared.Exists() && !s.observedAt(path).Exists() {
 			return value.Value{}, nil
 		}
 		if err := s.budget.Spend(liveByteCost * res.observed.Size()); err != nil {
@@ -139,8 +152,31 @@ func (s *scope) liveAt(path value.Path) (value.Value, error) {
 		}
 		res.live = managedfields.Live(s.arena, res.observed, manager).Freeze()
 	}
-	v, _ := res.live.Get(path) // A field that cannot be reached has no value.
+	v, _ := res.live.Get(s.inLive(path)) // A field that cannot be reached has no value.
 	return v, nil
+}
+
+// inLive returns the path that a target has in the live object. Patches may have changed the field that a filter goes
+// by. Then the live item at the same index stands in, unless its field makes it another of the desired items.
+func (s *scope) inLive(path value.Path) value.Path {
+	res := s.target()
+	for i, step := range path {
+		if step.Filter == nil {
+			continue
+		}
+		live, _ := res.live.Get(path[:i])
+		desired, _ := res.Object.Get(path[:i])
+		key, _ := live.Index(int(step.Index)).Get(step.Filter.Path)
+		if matched, _ := res.live.Get(path[:i+1]); matched.Exists() || !key.Exists() || int(step.Index) >= desired.Len() {
+			continue
+		}
+		s.charge(lookCost * desired.Len())
+		if other, _ := desired.Get(value.Path{{Type: value.SegmentFilter, Filter: &value.Filter{Path: step.Filter.Path, Equals: key}}}); !other.Exists() {
+			path = slices.Clone(path)
+			path[i].Filter = nil
+		}
+	}
+	return path
 }
 
 // observedAt returns what is observed at one of the patch's targets. The environment has nothing observed.

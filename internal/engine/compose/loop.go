@@ -19,6 +19,8 @@ type loops struct {
 	marks expr.Marks
 	// unknown says, by name, why a loop's items are not known.
 	unknown map[string]*unknown
+	// placeholders stand for the items of those loops that have none yet.
+	placeholders []*resource
 }
 
 // An item is one item of a forEach.
@@ -72,7 +74,7 @@ func (s scope) items() ([]item, *unknown, error) {
 	case absent.unknown != nil:
 		return nil, absent.unknown, nil
 	case collection.IsNil():
-		return nil, s.unknownBecause(loop.In.Place, brief(loop.In.Text())+" gives no value; for no items, give an empty list"), nil
+		return nil, s.unknownBecause(loop.In.Place, quote(loop.In)+" gives no value; for no items, give an empty list"), nil
 	case !collection.IsContainer():
 		return nil, nil, s.fail(loop.In.Place, fmt.Errorf("must give a list or a map, not %s", collection.Kind()))
 	case collection.Len() > limit.Items:
@@ -176,7 +178,7 @@ func (s scope) publishItems(uses []use) error {
 		}
 		uses = slices.DeleteFunc(slices.Clone(s.resources.wanted), func(u use) bool { return u.entry.Name != name || u.entry.ForEach == nil })
 	}
-	if s.loops.unknown[name] != nil || slices.ContainsFunc(uses, func(u use) bool { return !u.res.exists() }) {
+	if s.loops.unknown[name] != nil || slices.ContainsFunc(uses, func(u use) bool { return !u.res.exists() || u.res.mayBeRetained() }) {
 		s.markItems()
 		return nil
 	}
@@ -220,15 +222,18 @@ func (s scope) keepItems(why *unknown) error {
 		return !res.isDesired()
 	})
 	s.doubt = why
+	if !e.Base.Exists() {
+		s.holdBackPossibleItems(why)
+	}
 	if len(existing) == 0 {
 		s.wait(e.Place.Field("forEach"), "the items are held back", why)
 		s.item = &item{marks: marksOfItem(why, "index", "key", "value")}
 		return s.workWithout(why)
 	}
 	s.warnOf(CodeUnknown, e.Place.Field("forEach"), "the items are not known, so those that exist are kept as they are", why)
-	m, marks := keeping, marksOfItem(why, "index", "value")
+	m, marks := keepingItem, marksOfItem(why, "index", "value")
 	if len(existing) > 1 {
-		m = keepingUnordered
+		m = keepingItems
 	}
 	for _, res := range existing {
 		s.res, s.item = res, s.itemOf(res, marks)
@@ -245,6 +250,15 @@ func (s scope) keepItems(why *unknown) error {
 		}
 	}
 	return nil
+}
+
+// holdBackPossibleItems holds back the new resources that a loop with no base may be going to patch.
+func (s scope) holdBackPossibleItems(why *unknown) {
+	for _, s.res = range s.resources.sorted(func(res *resource) bool {
+		return res.isDesired() && !res.exists() && strings.HasPrefix(res.Name, s.entry.Name+"-") && !why.awaits(res)
+	}) {
+		s.holdBack(s.entry.Place, why)
+	}
 }
 
 func marksOfItem(why *unknown, parts ...string) *expr.Marks {
@@ -266,29 +280,6 @@ func (s scope) existingItems() ([]*resource, error) {
 // itemOf returns all that one of those resources tells of its item, which is the key.
 func (s scope) itemOf(res *resource, marks *expr.Marks) *item {
 	return &item{key: value.NewString(strings.TrimPrefix(res.Name, s.entry.Name+"-")), marks: marks}
-}
-
-// keepPossibleItems keeps the resources that nothing accounts for, and that a loop whose items are not known could have
-// made. They lack its annotation if they were plain entries before, or another function's.
-func (s scope) keepPossibleItems() error {
-	if len(s.loops.unknown) == 0 {
-		return nil
-	}
-	for _, res := range s.resources.sorted(func(res *resource) bool { return res.canBeKept() && !res.Object.Exists() && res.leftOutBy == nil }) {
-		s.res = res
-		if err := s.begin("forEach", lookCost*len(res.Name)); err != nil {
-			return err
-		}
-		loop := s.unknownLoopOf(res.Name)
-		if loop == nil || s.loopNamed(res.annotation(ForEachAnnotation)) != nil {
-			continue
-		}
-		s.warnOf(CodeUnknown, loop.Place.Field("forEach"), "the resource may be an item, so it is kept as it is", s.loops.unknown[loop.Name])
-		if err := s.keep(Reason{CodeUnknown, "it may be an item of a forEach whose items are not known"}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // unknownLoopOf returns a loop whose items are not known, and that could have made a name, or nil.

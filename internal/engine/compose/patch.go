@@ -1,7 +1,11 @@
 package compose
 
 import (
+	"errors"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
 const notYet = "the resource does not exist yet"
@@ -49,7 +53,7 @@ func (s scope) runPatch() error {
 	p, res := s.patch, s.res
 	heldBack := res != nil && res.heldBack != nil
 	if heldBack && (p.To == program.Resource || p.To == program.SecretRef) {
-		return nil
+		return s.identify()
 	}
 	s.tracer.startPatch(&s)
 	cannotRun := heldBack || p.ReadsResource && !res.exists()
@@ -75,7 +79,7 @@ func (s scope) runPatch() error {
 			return err
 		}
 	}
-	if s.doubt != nil && (!s.mode.keeps() || !p.ReadsResource) {
+	if s.doubt != nil && !s.readsAsUsual() {
 		return s.withhold(s.doubt)
 	}
 	v, absent, err := s.produce()
@@ -85,10 +89,57 @@ func (s scope) runPatch() error {
 	case !v.Exists():
 		return s.doWithout(absent)
 	}
-	if err := s.write(v); err != nil || s.mode != keepingUnordered {
+	if err := s.write(v); err != nil || !s.dependsOnOtherItems() {
 		return err
 	}
 	return s.withhold(s.doubt)
+}
+
+// readsAsUsual reports whether a patch runs though its entry is in doubt. If the resource would be retained without the
+// entry, the patch would then yield to others, so it runs only where that makes no difference.
+func (s *scope) readsAsUsual() bool {
+	if !s.mode.keeps() || !s.patch.ReadsResource {
+		return false
+	}
+	written, _ := s.document().Get(s.patch.Target.Segments.PlainPrefix())
+	return !s.res.isProtected() || !written.Exists()
+}
+
+// dependsOnOtherItems reports whether the target of an item's patch depends on which other items there are.
+func (s *scope) dependsOnOtherItems() bool {
+	p := s.patch
+	return s.mode == keepingItems || s.mode == keepingItem && (p.Merges || p.To != program.XR && (p.Required || !p.ReadsFieldPaths()))
+}
+
+// identify runs a patch of a resource that is held back, if it bears on its metadata. That has no effect on the
+// response, but tells which selectors will match the resource, and whether it is one that exists under another name.
+func (s scope) identify() error {
+	p, res := s.patch, s.res
+	if !res.Object.Exists() || len(p.Target.Segments) == 0 || p.Target.Segments[0].Field != "metadata" {
+		return nil
+	}
+	defer func(t *tracer) { s.tracer = t }(s.tracer)
+	s.tracer, s.doubt = nil, nil
+	s, wanted, err := s.decide(p.Condition)
+	var v value.Value
+	var absent absence
+	if wanted && s.doubt == nil {
+		v, absent, err = s.produce()
+	}
+	if err == nil && v.Exists() {
+		err = s.write(v)
+	}
+	if wanted && !v.Exists() && (s.doubt != nil || absent.unknown != nil || p.Required) {
+		s.noteUnknownName()
+	}
+	if failed, ok := errors.AsType[*failure](err); ok && !errors.Is(failed.err, limit.ErrExceeded) {
+		return nil // It fails in earnest once it has to run.
+	}
+	return err
+}
+
+func (s *scope) noteUnknownName() {
+	s.res.nameIsUnknown = s.res.nameIsUnknown || s.patch.Target.Segments.Overlaps(namePath)
 }
 
 // whyCannotRun returns the unknown of a patch whose resource does not exist, or is held back.
@@ -101,7 +152,7 @@ func (s scope) whyCannotRun() *unknown {
 	case p.Source != nil:
 		reason = brief(p.Source.Text) + " cannot be read: " + notYet
 	case p.Expression != nil:
-		reason = brief(p.Expression.Text()) + " cannot be read: " + notYet
+		reason = quote(p.Expression) + " cannot be read: " + notYet
 	}
 	why := s.unknownBecause(p.Place, reason)
 	why.waitsFor, why.required = []awaited{{Name: res.Name}}, p.ReadsFieldPaths()

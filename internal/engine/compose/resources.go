@@ -41,6 +41,8 @@ type progress struct {
 	lastWrite int
 	// asIs says that it is declared as it is, whatever patches would write, and sealed that Object may have sealed lists.
 	asIs, sealed bool
+	// nameIsUnknown says that it is held back, and may turn out to be any existing object of its kind.
+	nameIsUnknown bool
 	// certain says that an entry has composed it beyond doubt, and finished that it has its labels and annotations.
 	certain, finished bool
 }

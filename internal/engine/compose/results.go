@@ -93,6 +93,14 @@ func newResult(severity fnv1.Severity, message string) *fnv1.Result {
 // brief cuts a path, a name or an expression to what a message may quote of it.
 func brief(text string) string { return text[:min(len(text), 300)] }
 
+// quote returns an expression for a message, unless it has a string in it, which could be on its way into a Secret.
+func quote(e *program.Expression) string {
+	if strings.ContainsAny(e.Text(), `'"`) {
+		return "the expression"
+	}
+	return brief(e.Text())
+}
+
 // describe returns a place, with the name of its resource or entry.
 func (r *run) describe(at site) string {
 	if at.via != "" {

@@ -95,7 +95,7 @@ func (r *run) step() error {
 	if again, err := top.checkDependencies(); err != nil || again {
 		return err
 	}
-	if err := s.inTurn(scope.finishResources, scope.checkIdentities, scope.connect, scope.keepPossibleItems, scope.keepOrphans); err != nil {
+	if err := s.inTurn(scope.finishResources, scope.checkIdentities, scope.connect, scope.keepUndecided, scope.keepOrphans); err != nil {
 		return err
 	}
 	r.rsp.Context = r.context

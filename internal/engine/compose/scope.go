@@ -33,14 +33,16 @@ const (
 	composing mode = iota
 	// keeping is for a resource that is kept in doubt. Whatever reads it works as usual.
 	keeping
-	// keepingUnordered is keeping for one of several items. Their order decides what they write, so that is unknown too.
-	keepingUnordered
+	// keepingItem and keepingItems are keeping for the one item or the several that exist of a loop that is not known.
+	// What they write together is unknown: some may be missing, and their order is not known.
+	keepingItem
+	keepingItems
 	// retaining is for a resource that is no longer wanted, but must not be deleted. Whatever reads it runs, but
 	// replaces nothing, so that it yields to whatever has taken its place.
 	retaining
 )
 
-func (m mode) keeps() bool { return m == keeping || m == keepingUnordered }
+func (m mode) keeps() bool { return m >= keeping && m <= keepingItems }
 
 // inDoubt returns the scope under one more unknown condition, if why is not nil.
 func (s scope) inDoubt(why *unknown) scope {
@@ -80,7 +82,7 @@ func (s *scope) evalOn(e *program.Expression, input value.Value) (value.Value, a
 	if result.Missing != nil {
 		return value.Value{}, absence{unknown: s.unknownReads(e, result.Missing)}, err
 	}
-	return result.Value, absence{kind: emptyOptional, source: e.Text()}, err
+	return result.Value, absence{kind: emptyOptional, expression: e}, err
 }
 
 // nodeOf returns the place of the program's node that an expression belongs to.

@@ -51,7 +51,8 @@ func (c *secrecy) find(r *run) {
 
 	var names, secrets []string
 	for _, res := range r.resources.all {
-		if names = append(names, res.Name); kinds.IsSecret(res.observed) || kinds.IsSecret(res.Object) {
+		names = append(names, res.Name)
+		if kinds.IsSecret(res.observed) || kinds.IsSecret(res.Object) || !res.exists() && kinds.HasOpenManifest(res.Object) {
 			secrets = append(secrets, res.Name)
 		}
 	}

@@ -14,10 +14,15 @@ func (s scope) runSelect() error {
 		if err == nil {
 			err = s.budget.Spend(selectCost(e.Select, res))
 		}
-		return err == nil && selects(e.Select, res)
+		return err == nil && selects(e.Select, res.Object, res.Name)
 	})
 	if err != nil {
 		return s.fail(e.Place.Field("select"), err)
+	}
+	for _, res := range s.loops.placeholders {
+		if s.charge(selectCost(e.Select, res)); selects(e.Select, res.Object, res.Name+"-") {
+			matched = append(matched, res)
+		}
 	}
 	names := make([]string, len(matched))
 	for i, res := range matched {
@@ -43,16 +48,16 @@ func selectCost(s *program.Selector, res *resource) int {
 	return cost
 }
 
-func selects(s *program.Selector, res *resource) bool {
-	if !res.Object.Exists() ||
-		s.APIVersion != "" && s.APIVersion != res.Object.Field("apiVersion").Str() ||
-		s.Kind != "" && s.Kind != res.Object.Field("kind").Str() {
+func selects(s *program.Selector, object value.Value, name string) bool {
+	if !object.Exists() ||
+		s.APIVersion != "" && s.APIVersion != object.Field("apiVersion").Str() ||
+		s.Kind != "" && s.Kind != object.Field("kind").Str() {
 		return false
 	}
 	for key, want := range s.Labels {
-		if !value.Equal(res.Object.Field("metadata").Field("labels").Field(key), value.NewString(want)) {
+		if !value.Equal(object.Field("metadata").Field("labels").Field(key), value.NewString(want)) {
 			return false
 		}
 	}
-	return s.Name == nil || s.Name.MatchString(res.Name)
+	return s.Name == nil || s.Name.MatchString(name)
 }

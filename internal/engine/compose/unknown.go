@@ -111,9 +111,10 @@ func (s scope) unknownPath(path *program.Path, mark *unknown) *unknown {
 // An absence is why a source has no value. Unless it is unknown, that is an answer.
 type absence struct {
 	kind absenceKind
-	// source is a field path or an expression.
-	source  string
-	unknown *unknown
+	// It is the absence of the field or key source, or else of the expression's value.
+	source     string
+	expression *program.Expression
+	unknown    *unknown
 }
 
 type absenceKind uint8
@@ -135,6 +136,9 @@ func (a absence) reason() Reason {
 
 // String describes an absence that is not unknown.
 func (a absence) String() string {
+	if a.expression != nil {
+		a.source = quote(a.expression)
+	}
 	switch a.kind {
 	case emptyOptional:
 		return brief(a.source) + " gives no value"

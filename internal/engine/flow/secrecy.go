@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
@@ -48,6 +49,7 @@ func (s *Secrecy) Add(at Address) {
 func (s *Secrecy) addSink(at Address) {
 	s.Add(at)
 	s.sinks.Put(at, true)
+	s.sinks.Put(asDeclared(at), true)
 }
 
 // secretData are the parts of a Secret, or of an Object that wraps one, that hold its data. kubectl repeats the data in
@@ -90,20 +92,26 @@ func holdsSecret(m value.Member) bool {
 // Spread follows secret data through the graph. It fails only if the budget runs out.
 func (s *Secrecy) Spread() error {
 	s.followOn()
-	for _, f := range s.graph.Flows {
-		s.secretKeys[f.Resource] = s.secretKeys[f.Resource] || f.Role == program.RoleForEach && s.flows[f]
-	}
-	s.followBack()
+	madeOfSecrets := maps.Clone(s.flows)
+	feeding := s.followBack()
 	s.followOn()
+	for _, f := range s.graph.Flows {
+		// That one field of a loop's items goes into a Secret says nothing of their keys.
+		if f.Role == program.RoleForEach && (madeOfSecrets[f] || s.flows[f] && !feeding[f]) {
+			s.secretKeys[f.Resource] = true
+		}
+	}
 	return s.graph.budget.Spend(0)
 }
 
 // repeat visits all flows until no visit reports a change. Order does not count, as a patch may read what a later one
 // wrote in the reconcile before.
 func (s *Secrecy) repeat(visit func(*Flow) bool) {
-	for changed := true; changed; {
+	// Each pass goes the other way, so that a chain in either direction takes few.
+	flows := slices.Clone(s.graph.Flows)
+	for changed := true; changed; slices.Reverse(flows) {
 		changed = false
-		for _, f := range s.graph.Flows {
+		for _, f := range flows {
 			if s.graph.budget.Spend(addressCost*(1+len(f.From))) != nil {
 				return
 			}
@@ -123,8 +131,8 @@ func (s *Secrecy) followOn() {
 	})
 }
 
-// followBack marks what goes into a sink, back through the environment, the XR's status and loops.
-func (s *Secrecy) followBack() {
+// followBack marks what goes into a sink, by any route, and returns the flows that take it there.
+func (s *Secrecy) followBack() map[*Flow]bool {
 	feeding := map[*Flow]bool{}
 	s.repeat(func(f *Flow) bool {
 		if feeding[f] || f.To == nil || !s.sinks.Overlaps(f.To) {
@@ -132,16 +140,13 @@ func (s *Secrecy) followBack() {
 		}
 		feeding[f], s.flows[f] = true, true
 		for _, from := range f.From {
-			switch {
-			case isIdentity(from.Address):
-			case from.Field.In == program.Resource, from.Field.In == program.Resources:
-				s.Add(from.Address)
-			default:
+			if !isIdentity(from.Address) {
 				s.addSink(from.Address)
 			}
 		}
 		return true
 	})
+	return feeding
 }
 
 // Taint says that a flow carries secret data.

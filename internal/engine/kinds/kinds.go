@@ -2,6 +2,7 @@
 package kinds
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -32,11 +33,17 @@ func Of(object value.Value) GroupKind {
 // ManifestOf returns the manifest inside a provider-kubernetes Object, or an absent value.
 func ManifestOf(object value.Value) value.Value { return wrappedAt(object, ManifestPath) }
 
+// HasOpenManifest reports whether an object is a provider-kubernetes Object that does not say what kind it is for.
+func HasOpenManifest(object value.Value) bool {
+	return isWrapper(object) && ManifestOf(object).Field("kind").Str() == ""
+}
+
+func isWrapper(object value.Value) bool {
+	return object.Field("kind").Str() == "Object" && slices.Contains([]string{"kubernetes.crossplane.io", "kubernetes.m.crossplane.io"}, Of(object).Group)
+}
+
 func wrappedAt(object value.Value, path value.Path) value.Value {
-	if object.Field("kind").Str() != "Object" {
-		return value.Value{}
-	}
-	if group := Of(object).Group; group != "kubernetes.crossplane.io" && group != "kubernetes.m.crossplane.io" {
+	if !isWrapper(object) {
 		return value.Value{}
 	}
 	manifest, _ := object.Get(path) // An Object of another shape wraps nothing.

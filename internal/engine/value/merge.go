@@ -57,6 +57,9 @@ func (m merger) merge(target *Value, v Value) error {
 		if target.kind != List {
 			return fmt.Errorf("cannot append a list to %s", target.kind)
 		}
+		if target.node != nil && target.node.skipsRepeats {
+			return m.appendNew(target, v)
+		}
 		return m.join(target, v.Members())
 	case v.kind == Object && target.kind == Object:
 		err := m.mergeFields(target, v)

@@ -26,8 +26,8 @@ type node struct {
 	// built says that members, not the value's bytes, is the truth. Until it is frozen, a built node has one holder,
 	// and writes change it in place.
 	built, frozen bool
-	// sealed says that appending leaves the list alone. See Seal.
-	sealed bool
+	// sealed and skipsRepeats say what appending does to the list. See Seal and SkipRepeats.
+	sealed, skipsRepeats bool
 }
 
 // find returns the position of a key, or -1. Of two equal keys the last counts, as in protobuf.

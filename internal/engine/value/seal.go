@@ -17,6 +17,14 @@ func (a *Arena) Seal(v Value) Value {
 	return v.Freeze()
 }
 
+// SkipRepeats makes every merge that appends to the list at a plain path skip the items that it has already.
+func (a *Arena) SkipRepeats(doc *Value, p Path) {
+	if list, _ := doc.Get(p); list.kind == List {
+		slot, _ := a.Slot(doc, p) // The read went the same way.
+		a.thaw(slot).skipsRepeats = true
+	}
+}
+
 // IsSealed reports whether the value is a sealed list.
 func (v Value) IsSealed() bool { return v.node != nil && v.node.sealed }
 

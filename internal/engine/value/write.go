@@ -105,7 +105,7 @@ func (a *Arena) thaw(v *Value) *node {
 	fresh := a.newContainer(v.kind)
 	if old != nil && old.opened {
 		fresh.node.members = append(a.newMembers(len(old.members)+spare), old.members...)
-		fresh.node.sorted, fresh.node.sealed = old.sorted, old.sealed
+		fresh.node.sorted, fresh.node.sealed, fresh.node.skipsRepeats = old.sorted, old.sealed, old.skipsRepeats
 	} else {
 		fresh.node.decode(v.kind, v.data, spare)
 	}
