@@ -1,5 +1,8 @@
 # Ways to carry a value. The fields are those of carrier and part, in table_test.go.
 #
+# The sample gives a row any partner. So a row that is here for a rule has to show it with every use, which usually
+# takes a default that a missing mark would let through.
+#
 # Not here, as they say that absence is an answer: an optional field path, and `.?`, has() or a default on the way.
 
 shared:
@@ -113,6 +116,12 @@ rows:
   <<: *inOwnSpec
   steps: [{resources: [{<<: *source, patches: [*byExpression, {expression: environment.box.value, toFieldPath: spec.box.value}]}]}]
 
+- name: own-spec-by-a-path-to-an-earlier-steps-mark
+  <<: *inOwnSpec
+  steps:
+  - resources: [{<<: *source, patches: [*byExpression]}]
+  - resources: [{name: source, patches: [{type: FromEnvironmentFieldPath, fromFieldPath: box.value, toFieldPath: spec.box.value}]}]
+
 # Through the XR's status
 
 - name: status-by-expression
@@ -171,6 +180,10 @@ rows:
   path: box
   leaves: mark
 
+- name: over-an-earlier-mark
+  <<: *inEnvironment
+  steps: [{environment: {patches: [{expression: xr.spec.never, toFieldPath: box.value}]}, resources: [{<<: *source, patches: [*byExpression]}]}]
+
 - name: optional-policy
   <<: *inEnvironment
   steps: [{environment: *defaults, resources: [{<<: *source, patches: [{<<: *byExpression, policy: {fromFieldPath: Optional}}]}]}]
@@ -223,16 +236,47 @@ rows:
   <<: *inList
   steps: [{environment: *listDefaults, resources: [{<<: *source, patches: [{<<: *byExpression, toFieldPath: "list[*].value"}]}]}]
 
+# The list goes missing with the value, so the wildcard stands for no field.
+- name: wildcard-over-no-items
+  <<: *inList
+  steps:
+  - resources:
+    - <<: *source
+      patches: [{type: ToEnvironmentFieldPath, fromFieldPath: status.box.list, toFieldPath: list}, {<<: *byExpression, toFieldPath: "list[*].value"}]
+  provide: [{resources: {source: {status: {box: {value: live, list: [{value: a}, {value: b}]}}}}}]
+  losses: [{resources: {source: {status: {box: null}}}}]
+  box: environment.?list[1].orValue({'value':'stale'})
+
 - name: filter
   <<: *inList
   steps: [{environment: *listDefaults, resources: [{<<: *source, patches: [{<<: *byExpression, toFieldPath: "list[?(@.name=='b')].value"}]}]}]
   box: environment.list.filter(i, i.name == 'b')[0]
+
+# While the value is missing, the next item takes its place.
+- name: filter-that-appends
+  <<: *inList
+  steps:
+  - environment: {patches: [{value: [{name: a}], toFieldPath: list}]}
+    resources:
+    - <<: *source
+      patches: [{<<: *byExpression, toFieldPath: "list[?(@.name=='b')].value"}, {<<: *literal, value: stale, toFieldPath: "list[?(@.name=='c')].value"}]
+  box: environment.list[1]
 
 - name: read-by-filter
   <<: *inList
   steps: [{environment: *listDefaults, resources: [{<<: *source, patches: [{<<: *byExpression, toFieldPath: "list[1].value"}]}]}]
   box: environment.list[1]
   path: list[?(@.name=='b')]
+
+- {name: read-as-a-whole, <<: *inEnvironment, steps: [*marking], box: "[environment.box][0]", from: "", path: ""}
+
+- name: copied-by-a-path-above-the-mark
+  <<: &copied {<<: *observed, resources: {source: {}, relay: {}}, box: resources.relay.spec.box, leaves: nothing}
+  steps: [*marking, {resources: [{<<: *relay, patches: [&copy {type: FromEnvironmentFieldPath, fromFieldPath: box, toFieldPath: spec.box}]}]}]
+
+- name: copied-by-a-path-inside-the-mark
+  <<: *copied
+  steps: [{resources: [{<<: *source, patches: [*wholeBox]}, {<<: *relay, patches: [{<<: *copy, fromFieldPath: box.value, toFieldPath: spec.box.value}]}]}]
 
 - name: copied-with-a-fallback
   <<: *inEnvironment
@@ -247,6 +291,17 @@ rows:
 - name: past-another-step
   <<: *inEnvironment
   steps: [*marking, {environment: {patches: [{value: a, toFieldPath: other}]}}]
+
+- name: list-index-past-another-step
+  <<: *inList
+  steps:
+  - {environment: *listDefaults, resources: [{<<: *source, patches: [{<<: *byExpression, toFieldPath: "list[1].value"}]}]}
+  - environment: {patches: [{value: a, toFieldPath: other}]}
+
+- name: path-past-another-step
+  <<: *inEnvironment
+  leaves: markOverDefault
+  steps: [{environment: *defaults, resources: [{<<: *source, patches: [*byPath]}]}, {environment: {patches: [{value: a, toFieldPath: other}]}}]
 
 - name: past-a-step-whose-condition-is-false
   <<: *inEnvironment
@@ -276,9 +331,18 @@ rows:
   provide: [{resources: {source: {status: {list: [{value: stale}, {value: live}]}}}}]
   losses: [{resources: {source: {status: {list: [{value: stale}, {}]}}}}]
 
-- name: expression-that-gives-null
+# The null is in a list, as a merge patch cannot put one anywhere else.
+- name: null-into-a-transform
   <<: *inEnvironment
   leaves: markOverDefault
+  steps:
+  - environment: *defaults
+    resources: [{<<: *source, patches: [{<<: *byPath, fromFieldPath: "status.list[0]", transforms: [{type: string, string: {fmt: "%v"}}]}]}]
+  provide: [{resources: {source: {status: {list: [live]}}}}]
+  losses: [{resources: {source: {status: {list: [null]}}}}]
+
+- name: expression-that-gives-null
+  <<: *inEnvironment
   steps:
   - environment: *defaults
     resources: [{<<: *source, patches: [{<<: *byExpression, expression: "self.?status.?box.?value.orValue(null)", policy: *required}]}]

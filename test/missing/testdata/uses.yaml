@@ -12,6 +12,7 @@ shared:
 - &isLive $BOX.value == 'live'
 - &isStale $BOX.value != 'live'
 - &required {fromFieldPath: Required}
+- &optional {fromFieldPath: Optional}
 - &append {toFieldPath: ForceMergeObjectsAppendArrays}
 - &force {toFieldPath: ForceMergeObjects}
 - &size {expression: $BOX.value, toFieldPath: spec.size}
@@ -85,6 +86,19 @@ rows:
 - {name: false-select-condition, <<: *isSmall, steps: [{resources: [{name: r, base: *small}, {name: all, select: {kind: Thing}, condition: *isStale, patches: [*enlarge]}]}]}
 - {name: condition-then-no-base, <<: *isLarge, steps: [{resources: [*conditional, {name: r, patches: [*enlarge]}]}]}
 
+# The patch would not hold the resource back by itself.
+- name: condition-with-no-base-and-an-optional-patch
+  <<: *isLarge
+  steps: [{resources: [{name: r, base: *small}, {name: r, condition: *isLive, patches: [{<<: *enlarge, policy: *optional}]}]}]
+
+- name: opposite-conditions-that-read-the-resource
+  <<: *isSmall
+  steps:
+  - resources:
+    - *conditional
+    - {name: r, base: *large, condition: *isStale, patches: [{type: ToCompositeFieldPath, fromFieldPath: spec.size, toFieldPath: status.out}]}
+  xr: {status.out: null}
+
 - name: condition-then-an-append
   <<: &appendedOnce {reads: expression, resources: {r: {spec.rules: [a, z]}}}
   steps: [{resources: [&conditionalList {name: r, base: *listed, condition: *isLive}, {name: r, patches: [*appendDeep]}]}]
@@ -140,6 +154,24 @@ rows:
   resources: {r-a: {spec.zone: a}, r-live: {spec.zone: live}}
   xr: {status.out: [a, live]}
 
+# Only patches that read a kept item run for it. Its value and its place in the order are not known then.
+- name: loop-whose-order-shows
+  <<: *items
+  steps:
+  - resources:
+    - <<: *r
+      forEach: {in: "[$BOX.value, 'a']"}
+      patches: [{expression: each.key, toFieldPath: spec.zone}, {<<: *status, expression: "[self.spec.zone]", policy: *append}]
+  xr: {status.out: [live, a]}
+  # If one is deleted while the loop is unknown, the engine takes the other for the whole loop, and the list shrinks.
+  spare: [r-a, r-live]
+
+- name: item-with-a-default
+  reads: expression
+  steps: [{resources: [{<<: *r, forEach: {in: "[$BOX.value]"}, patches: [{<<: *status, expression: self.kind + each.value, default: none}]}]}]
+  resources: {r-live: {}}
+  xr: {status.out: Thinglive}
+
 - name: loop-then-an-append-in-a-later-step
   reads: expression
   steps: [{resources: [{<<: *loop, base: *listed}]}, {resources: [{name: all, select: {kind: Thing}, patches: [*appendDeep]}]}]
@@ -155,7 +187,6 @@ rows:
 - {name: expression, <<: *sized, steps: [{resources: [{<<: *r, patches: [*size]}]}]}
 - {name: expression-over-the-base, <<: *sized, steps: [{resources: [{name: r, base: *small, patches: [*size]}]}]}
 - {name: expression-over-a-patch, <<: *sized, steps: [{resources: [{<<: *r, patches: [*enlarge, *size]}]}]}
-- {name: optional-expression, <<: *sized, spare: [r], steps: [{resources: [{name: r, base: *small, patches: [{<<: *size, policy: {fromFieldPath: Optional}}]}]}]}
 - {name: expression-with-no-base, <<: *sized, laterStep: true, steps: [{resources: [{name: r, base: *small}]}, {resources: [{name: r, patches: [*size]}]}]}
 - {name: select-expression, <<: *sized, steps: [{resources: [{name: r, base: *small}, {name: all, select: {kind: Thing}, patches: [*size]}]}]}
 - {name: cel-transform, <<: *sized, steps: [{resources: [{<<: *r, patches: [{<<: *enlarge, transforms: [{type: cel, cel: {expression: $BOX.value}}]}]}]}]}
@@ -170,6 +201,19 @@ rows:
   steps:
   - patchSets: [{name: enlarge, patches: [*enlarge]}]
     resources: [{name: r, base: *small, patches: [{type: PatchSet, patchSetName: enlarge, condition: *isLive}]}]
+
+- name: false-condition-that-guards-against-an-error
+  <<: *isSmall
+  steps: [{resources: [{name: r, base: *small}, {name: r, condition: *isStale, patches: [{<<: *enlarge, condition: 1 / 0 == 1}]}]}]
+
+- name: optional-expression
+  <<: *sized
+  steps:
+  - resources:
+    - name: r
+      base: *small
+      patches: [{<<: *size, policy: *optional}, {expression: xr.spec.never, toFieldPath: spec.note, policy: *optional}]
+  spare: [r]
 
 - name: transforms
   reads: expression
@@ -188,6 +232,22 @@ rows:
     - name: r
       base: *listed
       patches: [{value: {size: live}, toFieldPath: spec, condition: *isLive}]
+
+- name: null-over-the-base
+  reads: expression
+  steps: [{resources: [{name: r, base: *small, patches: [{<<: *size, expression: "$BOX.value == 'live' ? null : dyn('large')"}]}]}]
+  resources: {r: {spec: {size: null}}}
+
+# The first patch writes only while the tier is missing, and the second has to take that out again.
+- name: false-patch-condition-over-a-fallback
+  reads: expression
+  steps:
+  - resources:
+    - <<: *r
+      patches: [{<<: *enlarge, condition: "!has(xr.spec.tier)"}, {<<: *enlarge, condition: xr.spec.tier != 'free' || $BOX.value != 'live'}]
+  provide: [{xr: {spec: {tier: free}}}]
+  losses: [{xr: {spec: {tier: null}}}]
+  resources: {r: {spec: null}}
 
 - name: label-that-is-selected
   reads: expression
@@ -368,6 +428,16 @@ rows:
 - {name: connection-detail-of-a-held-back-entry, <<: *connected, steps: [{resources: [{<<: *r, patches: [*size], connectionDetails: [{name: key, fromFieldPath: spec.size}, *port]}]}]}
 - {name: connection-detail-then-another-step, <<: *connected, steps: [*connecting, {environment: {patches: [{value: a, toFieldPath: unrelated}]}}]}
 
+- name: connection-detail-over-a-default-then-another-step
+  <<: *connected
+  steps:
+  - resources: [{<<: *r, connectionDetails: [&staleKey {name: key, value: stale}, *detail, *port]}]
+  - environment: {patches: [{value: a, toFieldPath: unrelated}]}
+
+- name: connection-detail-under-a-false-condition-with-no-base
+  <<: *connected
+  steps: [{resources: [{<<: *r, connectionDetails: [{name: key, value: live}, *port]}, {name: r, condition: *isStale, connectionDetails: [*staleKey]}]}]
+
 - name: only-connection-detail
   <<: *connected
   steps: [&onlyDetail {resources: [{<<: *r, connectionDetails: [*detail]}]}]
@@ -433,7 +503,7 @@ rows:
   steps:
   - requiredResources:
     - {name: found, apiVersion: example.org/v1, kind: Other, nameExpression: "'live'", namespaceExpression: "$BOX.value == 'live' ? 'team' : 'elsewhere'"}
-    resources: [*live, {<<: *r, condition: size(required.found) > 0}]
+    resources: [*live, {<<: *r, condition: "size(required.?found.orValue([])) > 0"}]
   resources: {r: {}, live: {}}
   spare: [live]
 
