@@ -163,8 +163,6 @@ rows:
       forEach: {in: "[$BOX.value, 'a']"}
       patches: [{expression: each.key, toFieldPath: spec.zone}, {<<: *status, expression: "[self.spec.zone]", policy: *append}]
   xr: {status.out: [live, a]}
-  # If one is deleted while the loop is unknown, the engine takes the other for the whole loop, and the list shrinks.
-  spare: [r-a, r-live]
 
 - name: item-with-a-default
   reads: expression
