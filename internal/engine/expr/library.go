@@ -34,8 +34,8 @@ type library struct {
 func libraries() []cel.EnvOption {
 	return []cel.EnvOption{
 		cel.OptionalTypes(cel.OptionalTypesVersion(2)),
-		ext.Strings(ext.StringsVersion(5)),
-		ext.Lists(ext.ListsVersion(3)),
+		ext.Strings(ext.StringsVersion(5), ext.StringsMaxPrecision(maxPrecision)),
+		ext.Lists(ext.ListsVersion(3), ext.ListsMaxRangeSize(maxRange)),
 		ext.Math(ext.MathVersion(2)),
 		ext.Sets(ext.SetsVersion(0)),
 		ext.Encoders(ext.EncodersVersion(1)),
@@ -98,7 +98,6 @@ var replacements = map[string]implementation{
 	"flatten":         flatten,
 	"sort":            sort,
 	"distinct":        distinct,
-	"lists.range":     numbersBelow,
 	"sets.contains":   containsAll,
 	"sets.equivalent": equivalent,
 	"sets.intersects": intersects,

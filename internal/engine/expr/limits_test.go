@@ -57,6 +57,8 @@ var excessive = map[string]string{
 	"Doubles":        forever(`'4.9406564584124654e-324'`, `double(v)`),
 	"Digits":         forever(`1e308`, `string(v)`),
 	"Precision":      forever(`[1e-308]`, `'%.100e'.format(v)`),
+	"HighPrecision":  `'%% %.2f %.101f'.format([1.0, 1.0]) == '' || true`,
+	"HugePrecision":  `'%.99999999999999999999f'.format([1.0])`,
 	"Zones":          forever(`timestamp(0)`, `v.getHours('Europe/Paris')`),
 	"Times":          forever(`'2020-01-02T03:04:05Z'`, `string(timestamp(v) + duration('1h'))`),
 	"Subnets":        forever(`'fd00::/8'`, `cidr(cidrSubnet(v, 64, j)).containsIP('fd00::1')`),

@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -42,7 +41,7 @@ func end(last bool) implementation {
 
 // generate makes a list of a known length.
 func (f *frame) generate(length int, item func(int) ref.Val) *list {
-	f.reserveItems(0, min(length, math.MaxInt32))
+	f.reserveItems(0, length)
 	items := make([]ref.Val, length)
 	for i := range items {
 		items[i] = item(i)
@@ -56,13 +55,6 @@ func slice(f *frame, args []ref.Val) ref.Val {
 		return f.errorf("cannot slice(%d, %d) a list of %d items", from, to, l.len())
 	}
 	return f.generate(to-from, func(i int) ref.Val { return l.at(f, from+i) })
-}
-
-func numbersBelow(f *frame, args []ref.Val) ref.Val {
-	if asInt(args[0]) < 0 {
-		return f.errorf("the size of a range cannot be negative")
-	}
-	return f.generate(asInt(args[0]), func(i int) ref.Val { return types.Int(i) })
 }
 
 func flatten(f *frame, args []ref.Val) ref.Val {

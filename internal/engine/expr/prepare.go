@@ -3,6 +3,7 @@ package expr
 import (
 	"encoding/base64"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/google/cel-go/common/types"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 )
+
+// cel-go has these limits too, but reports them as ordinary errors, which || can hide.
+const maxPrecision, maxRange = 100, 1_000_000
 
 // preparations run before the library functions that can take more than their arguments' size suggests. They give nil
 // to go on with the call.
@@ -28,6 +32,7 @@ var preparations = map[string]implementation{
 	"split":         prepareSplit,
 	"join":          prepareJoin,
 	"format":        prepareFormat,
+	"lists.range":   prepareRange,
 	"base64.encode": prepareBase64,
 	"double":        prepareDouble,
 	"quantity":      prepareQuantity,
@@ -104,6 +109,17 @@ func prepareJoin(f *frame, args []ref.Val) ref.Val {
 	return nil
 }
 
+func prepareRange(f *frame, args []ref.Val) ref.Val {
+	switch n := asInt(args[0]); {
+	case n < 0:
+		return f.errorf("the size of a range cannot be negative")
+	case n > maxRange:
+		require(limit.Errorf("a range may have %d items", maxRange))
+	}
+	f.spend(itemCost * asInt(args[0]))
+	return nil
+}
+
 func prepareBase64(f *frame, args []ref.Val) ref.Val {
 	f.reserveText(base64.StdEncoding.EncodedLen(len(textOf(args[0]))))
 	return nil
@@ -130,6 +146,12 @@ func prepareFormat(f *frame, args []ref.Val) ref.Val {
 	f.reserveText(bytes)
 	f.hold(3*bytes + l.len()*mostForNumber) // %x doubles a text, and the result is copied as it grows.
 	f.spend(runeCost*bytes + l.len()*5*callCost)
+	_, clauses, _ := strings.Cut(strings.ReplaceAll(textOf(args[0]), "%%", ""), "%.")
+	for clause := range strings.SplitSeq(clauses, "%.") {
+		if precision, _ := strconv.Atoi(strings.TrimSuffix(clause, strings.TrimLeft(clause, "0123456789"))); precision > maxPrecision {
+			require(limit.Errorf("a format may have a precision of %d digits", maxPrecision))
+		}
+	}
 	var failed failures
 	args[1] = f.generate(l.len(), func(i int) ref.Val {
 		item := f.printable(l.at(f, i))
