@@ -21,7 +21,7 @@ func section(t *testing.T, header string) (page string, rows []string) {
 		t.Fatal(err)
 	}
 	page = strings.ReplaceAll(string(text), "\r\n", "\n")
-	for _, after := range strings.Split(page, header+"\n|---|---|\n")[1:] {
+	for _, after := range strings.Split(page, header+"\n|"+strings.Repeat("---|", strings.Count(header, "|")-1)+"\n")[1:] {
 		table, _, _ := strings.Cut(after, "\n\n")
 		rows = append(rows, strings.Split(table, "\n")...)
 	}
