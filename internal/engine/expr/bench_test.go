@@ -4,11 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/cel-go/cel"
+	"k8s.io/apimachinery/pkg/util/json"
+
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
 var typical = map[string]string{
@@ -45,14 +50,62 @@ func benchEval(vars Variables, want error) func(*testing.B, string) {
 	}
 }
 
+// BenchmarkCompile has cel-go's parser, checker and planner beside this package's compiler.
 func BenchmarkCompile(b *testing.B) {
+	r := newReference(b)
 	each(b, typical, func(b *testing.B, text string) {
-		for b.Loop() {
-			if _, err := compile(text, everywhere); err != nil {
-				b.Fatal(err)
+		b.Run("expr", func(b *testing.B) {
+			for b.Loop() {
+				if _, err := compile(text, everywhere); err != nil {
+					b.Fatal(err)
+				}
 			}
-		}
+		})
+		b.Run("cel-go", func(b *testing.B) {
+			for b.Loop() {
+				r.program(b, text, cel.EvalOptions(cel.OptOptimize))
+			}
+		})
 	})
+}
+
+// BenchmarkEval has cel-go's interpreter beside this package's, with and without the cost limit that a server needs.
+// Both get decoded data. cel-go is spared the conversion of its result to JSON.
+func BenchmarkEval(b *testing.B) {
+	r := newReference(b)
+	compare := func(vars unmarked) func(*testing.B, string) {
+		data := maps.Clone(r.vars)
+		data["xr"], data["resources"] = native(vars(XR)), native(vars(Resources))
+		activation, err := cel.NewActivation(data)
+		if err != nil {
+			b.Fatal(err)
+		}
+		return func(b *testing.B, text string) {
+			celGo := func(options ...cel.ProgramOption) func(*testing.B) {
+				p := r.program(b, text, append(options, cel.EvalOptions(cel.OptOptimize))...)
+				return func(b *testing.B) {
+					for b.Loop() {
+						if _, _, err := p.Eval(activation); err != nil && text != typical["Unknown"] {
+							b.Fatal(err)
+						}
+					}
+				}
+			}
+			b.Run("expr", func(b *testing.B) { benchEval(vars, nil)(b, text) })
+			b.Run("cel-go", celGo())
+			b.Run("cel-go-limited", celGo(cel.CostLimit(math.MaxInt64)))
+		}
+	}
+	each(b, typical, compare(sample(b)))
+	each(b, map[string]string{"Map10000": honest["Map"], "Filter10000": honest["Filter"]}, compare(large(10_000)))
+}
+
+// native decodes a value for cel-go, with ints for whole numbers.
+func native(v value.Value) any {
+	var decoded any
+	text, _ := v.JSON()
+	_ = json.Unmarshal([]byte(text), &decoded) // An absent value stays nil.
+	return decoded
 }
 
 func BenchmarkCompileAgain(b *testing.B) {
@@ -80,8 +133,6 @@ func BenchmarkCompileLongest(b *testing.B) {
 		}
 	})
 }
-
-func BenchmarkEval(b *testing.B) { each(b, typical, benchEval(sample(b), nil)) }
 
 func BenchmarkGrowth(b *testing.B) {
 	for _, items := range []int{10_000, 100_000} {

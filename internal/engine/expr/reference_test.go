@@ -10,11 +10,13 @@ import (
 	fnv1beta1 "github.com/crossplane/function-sdk-go/proto/v1beta1"
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
@@ -24,19 +26,37 @@ type reference struct {
 	vars map[string]any
 }
 
-func newReference(t *testing.T) reference {
+func newReference(t testing.TB) reference {
 	t.Helper()
 	observed, desired := &fnv1beta1.State{}, &fnv1beta1.State{}
 	if err := protojson.Unmarshal([]byte(strings.Replace(observedJSON, `"app"`, `"YXBw"`, 1)), observed); err != nil {
 		t.Fatal(err)
 	}
 	state := cel.ObjectType("apiextensions.fn.proto.v1beta1.State")
+	subnet := cel.Function("cidrSubnet", cel.Overload("cidr_subnet", []*cel.Type{cel.StringType, cel.IntType, cel.IntType}, cel.StringType,
+		cel.FunctionBinding(func(args ...ref.Val) ref.Val {
+			budget := limit.NewBudget(t.Context(), 0)
+			return cidrSubnet(&frame{budget: &budget}, args)
+		})))
 	env, err := cel.NewEnv(append(libraries(), ext.Bindings(), ext.TwoVarComprehensions(),
+		cel.Variable("xr", cel.DynType), cel.Variable("resources", cel.DynType), subnet,
 		cel.Types(observed), cel.Variable("observed", state), cel.Variable("desired", state))...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return reference{env, map[string]any{"observed": observed, "desired": desired}}
+}
+
+func (r reference) program(t testing.TB, text string, options ...cel.ProgramOption) cel.Program {
+	tree, issues := r.env.Compile(text)
+	if issues.Err() != nil {
+		t.Fatal(issues.Err())
+	}
+	p, err := r.env.Program(tree, options...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
 }
 
 // answer returns JSON, "none", "failed" or "refused".
@@ -95,6 +115,8 @@ observed.resources.exists(name, has(observed.resources[name].resource.status))
 ['héllo'.charAt(1), 'héllo'.indexOf('l'), 'héllo'.lastIndexOf('l', 2), 'Ab'.lowerAscii(), 'Ab'.upperAscii(), ' a '.trim(), 'ab'.reverse()]
 ['aaa'.replace('a', 'bb'), 'aaa'.replace('a', '', 2), 'a'.replace('', '-'), 'a,b,c'.split(','), 'a,b,c'.split(',', 2), 'ab'.split('')]
 ['héllo'.substring(1), 'héllo'.substring(1, 3), S.zones.join(), S.zones.join('-'), strings.quote('a"b'), S.empty.join(',')]
+['%%.999f %.100f'.format([0.5]), 'a'.indexOf('a', 30), 'a'.lastIndexOf('a', 30), duration('1.5s').getMilliseconds(), isIP('::ffff:c0a8:1')]
+[{'a': dyn(null)}.?a.b.hasValue(), {true: dyn(0)}[?true].b.hasValue()]
 '%s %d %.2f %e %x %b %o %% %s %s'.format(['a', 1, 1.5, 10.0, 'hi', 5, 8, S.zones, S.tags])
 [S.zones.sort(), S.zones.reverse(), S.zones.slice(1, 3), [1, 2, 1].distinct(), lists.range(3), S.users.sortBy(u, u.name.reverse())]
 [[[1], [2, [3]]].flatten(), [[1], [2, [3]], 4].flatten(2), [[1]].flatten(0), [[1], [1], {'a': 1}, {'a': 1}].distinct()]
