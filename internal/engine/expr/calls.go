@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/google/cel-go/common/ast"
@@ -56,16 +57,9 @@ func (c *compiler) function(e ast.Expr, name string, member bool, args []ast.Exp
 	})}
 }
 
+// admits reports whether arguments of these types could fit.
 func (o *overload) admits(given []kinds) bool {
-	if len(given) != len(o.params) {
-		return false
-	}
-	for i, k := range given {
-		if k.loosely()&o.params[i] == 0 {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(given, o.params, func(arg, param kinds) bool { return arg.loosely()&param != 0 })
 }
 
 // neverEqual reports a comparison that would be a clean false by mistake, such as of an optional with a plain value.
@@ -82,7 +76,7 @@ func neverEqual(name string, given []kinds) bool {
 }
 
 // strict returns a node that evaluates all operands, and calls run unless one fails.
-func strict(operands []operand, at int32, run implementation) func(*frame) ref.Val {
+func strict(operands []operand, at int32, run implementation) evaluator {
 	return func(f *frame) ref.Val {
 		base := len(f.stack)
 		var failed failures

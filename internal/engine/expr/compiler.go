@@ -26,9 +26,12 @@ const (
 	programBytes, nodeBytes = 200, 110
 )
 
+// An evaluator gives a value or a *failure.
+type evaluator func(*frame) ref.Val
+
 // An operand is a compiled part of an expression.
 type operand struct {
-	eval func(*frame) ref.Val
+	eval evaluator
 	// constant is the value, if it is known already.
 	constant ref.Val
 	kinds    kinds
@@ -36,6 +39,21 @@ type operand struct {
 
 func constant(v ref.Val) operand {
 	return operand{eval: func(*frame) ref.Val { return v }, constant: v, kinds: kindOf(v)}
+}
+
+// checked returns an evaluator that turns a value of another type into an error, whose format takes that type.
+func (o operand) checked(want kinds, at int32, format string) evaluator {
+	eval := o.eval
+	if o.kinds&^want == 0 {
+		return eval
+	}
+	return func(f *frame) ref.Val {
+		v := eval(f)
+		if isFailure(v) || kindOf(v)&want != 0 {
+			return v
+		}
+		return locate(f.errorf(format, kindOf(v)), at)
+	}
 }
 
 // A compiler turns a parsed tree, whose macros are still calls, into operands.
@@ -118,7 +136,7 @@ func (c *compiler) call(e ast.Expr) operand {
 	call := e.AsCall()
 	name, args, member := call.FunctionName(), call.Args(), call.IsMemberFunction()
 	if member {
-		if target := call.Target(); target.Kind() == ast.IdentKind && c.isFunction(target.AsIdent()+"."+name) {
+		if target := call.Target(); target.Kind() == ast.IdentKind && slices.Contains(c.library.names, target.AsIdent()+"."+name) {
 			name, member = target.AsIdent()+"."+name, false
 		} else {
 			args = append([]ast.Expr{target}, args...)
@@ -140,11 +158,6 @@ func (c *compiler) call(e ast.Expr) operand {
 		return m.compile(c, e, args)
 	}
 	return c.function(e, name, member, args)
-}
-
-func (c *compiler) isFunction(name string) bool {
-	_, found := slices.BinarySearch(c.library.names, name)
-	return found
 }
 
 // name compiles an identifier that is no variable of the request: a local one, or a constant.
@@ -178,36 +191,27 @@ func (c *compiler) declare(e ast.Expr, k kinds) int {
 	return len(c.locals) - 1
 }
 
-// A test is an operand that has to give a bool.
-type test struct {
-	eval func(*frame) ref.Val
-	at   int32
-}
-
-func (c *compiler) test(e ast.Expr) test { return test{c.expect(e, kindBool, "a bool").eval, c.at(e)} }
-
-// run gives a bool or a failure.
-func (t test) run(f *frame) ref.Val {
-	held := f.held
-	switch v := t.eval(f); v.(type) {
-	case types.Bool, *failure:
+// test compiles a boolean expression. Whatever that allocates is garbage once it has given its answer.
+func (c *compiler) test(e ast.Expr) evaluator {
+	eval := c.expect(e, kindBool, "a bool").checked(kindBool, c.at(e), "expected a bool, not %s")
+	return func(f *frame) ref.Val {
+		held := f.held
+		v := eval(f)
 		f.held = held
 		return v
-	default:
-		return locate(f.errorf("expected a bool, not %s", kindOf(v)), t.at)
 	}
 }
 
 // logic compiles && or ||. An operand that is decisive settles it, whatever became of the others.
 func (c *compiler) logic(args []ast.Expr, decisive types.Bool) operand {
-	tests := make([]test, len(args))
+	tests := make([]evaluator, len(args))
 	for i, arg := range args {
 		tests[i] = c.test(arg)
 	}
 	return operand{kinds: kindBool, eval: func(f *frame) ref.Val {
 		var failed failures
 		for _, t := range tests {
-			if v := t.run(f); !failed.add(v) && v == decisive {
+			if v := t(f); !failed.add(v) && v == decisive {
 				return v
 			}
 		}
@@ -219,7 +223,7 @@ func (c *compiler) conditional(args []ast.Expr) operand {
 	condition, yes, no := c.test(args[0]), c.compile(args[1]), c.compile(args[2])
 	then, otherwise := yes.eval, no.eval
 	return operand{kinds: yes.kinds | no.kinds, eval: func(f *frame) ref.Val {
-		switch v := condition.run(f); v {
+		switch v := condition(f); v {
 		case types.True:
 			return then(f)
 		case types.False:

@@ -42,15 +42,19 @@ func (f *frame) newList(items []ref.Val) *list {
 
 // itemsOf returns all of a list's items, and charges for a walk over them. The caller must not change them.
 func (f *frame) itemsOf(l *list) []ref.Val {
-	n := l.len()
-	f.spend(n * itemCost)
-	if !l.source.value.Exists() {
-		return l.items
+	if l.source.value.Exists() {
+		return f.generate(l.len(), func(i int) ref.Val { return l.at(f, i) })
 	}
-	f.hold(n * itemBytes)
+	f.spend(l.len() * itemCost)
+	return l.items
+}
+
+// generate returns the items of a list whose length is known.
+func (f *frame) generate(n int, item func(int) ref.Val) []ref.Val {
+	f.reserveItems(0, n)
 	items := make([]ref.Val, n)
 	for i := range items {
-		items[i] = l.at(f, i)
+		items[i] = item(i)
 	}
 	return items
 }
@@ -90,6 +94,34 @@ func (d *dict) at(f *frame, i int) ref.Val {
 	m := d.source.value.Members()[i]
 	member, _ := d.source.member(m.Key, m.Value)
 	return f.load(member)
+}
+
+// pushEntries appends a map's entries to those of a map that is being made.
+func (f *frame) pushEntries(entries []entry, d *dict) []entry {
+	f.reserveItems(len(entries), d.len())
+	for i := range d.len() {
+		entries = append(entries, entry{d.keyAt(i), d.at(f, i)})
+	}
+	return entries
+}
+
+// length returns the size of a list or a map, and else 0.
+func length(v ref.Val) int {
+	if container, ok := v.(interface{ len() int }); ok {
+		return container.len()
+	}
+	return 0
+}
+
+// sourceOf returns the document that a list or map is a view of, and else the zero document.
+func sourceOf(v ref.Val) document {
+	switch container := v.(type) {
+	case *list:
+		return container.source
+	case *dict:
+		return container.source
+	}
+	return document{}
 }
 
 // keyKinds may be looked up in a map. A double stands for the int that it equals.
@@ -168,13 +200,13 @@ func (f *frame) equal(a, b ref.Val) bool {
 	switch x := a.(type) {
 	case *list:
 		y, ok := b.(*list)
-		return ok && x.len() == y.len() && f.every(x.len(), func(i int) bool { return f.equal(x.at(f, i), y.at(f, i)) })
+		return ok && x.len() == y.len() && f.indexFunc(x.len(), func(i int) bool { return !f.equal(x.at(f, i), y.at(f, i)) }) < 0
 	case *dict:
 		y, ok := b.(*dict)
-		return ok && x.len() == y.len() && f.every(x.len(), func(i int) bool {
+		return ok && x.len() == y.len() && f.indexFunc(x.len(), func(i int) bool {
 			f.spend(2 * itemCost)
-			return f.equal(x.keyAt(i), y.keyAt(i)) && f.equal(x.at(f, i), y.at(f, i))
-		})
+			return !f.equal(x.keyAt(i), y.keyAt(i)) || !f.equal(x.at(f, i), y.at(f, i))
+		}) < 0
 	case *types.Optional:
 		y, ok := b.(*types.Optional)
 		return ok && x.HasValue() == y.HasValue() && (!x.HasValue() || f.equal(x.GetValue(), y.GetValue()))
@@ -204,15 +236,19 @@ func (f *frame) spells(a, b ref.Val) bool {
 	return err == nil && types.Double(number).Equal(b) == types.True
 }
 
-// every reports whether a test holds for 0 to n-1. What the test makes is garbage afterwards.
-func (f *frame) every(n int, test func(int) bool) bool {
+// indexFunc returns the first of 0 to n-1 that passes a test, or -1. What the test allocates is garbage afterwards.
+func (f *frame) indexFunc(n int, test func(int) bool) int {
 	held := f.held
 	for i := range n {
 		f.spend(itemCost)
-		holds := test(i)
-		if f.held = held; !holds {
-			return false
+		passed := test(i)
+		if f.held = held; passed {
+			return i
 		}
 	}
-	return true
+	return -1
+}
+
+func (f *frame) indexOf(l *list, item ref.Val) int {
+	return f.indexFunc(l.len(), func(i int) bool { return f.equal(item, l.at(f, i)) })
 }

@@ -18,13 +18,17 @@ import (
 // export converts a result to JSON. A container that came from a variable is returned as it is.
 func (f *frame) export(v ref.Val) (value.Value, error) {
 	e := exporter{frame: f}
-	return e.export(v, 0)
+	if result := e.export(v, 0); e.err == nil {
+		return result, nil
+	}
+	return value.Value{}, e.err
 }
 
-// An exporter counts what it makes as a tree, however much of it is shared.
+// An exporter counts the bytes of its result as a tree, however much of it is shared. It stops at the first error.
 type exporter struct {
 	*frame
 	bytes int
+	err   error
 }
 
 func (e *exporter) count(bytes int) {
@@ -32,45 +36,52 @@ func (e *exporter) count(bytes int) {
 	require(e.budget.Fits(e.bytes))
 }
 
-func (e *exporter) export(v ref.Val, level int) (value.Value, error) {
+func (e *exporter) export(v ref.Val, level int) value.Value {
+	if e.err != nil {
+		return value.NewNull()
+	}
 	if level > limit.Depth {
 		require(limit.ErrTooDeep)
 	}
-	switch x := unwrap(v).(type) {
+	v = unwrap(v)
+	if source := sourceOf(v).value; source.Exists() {
+		if level > 0 {
+			e.count(source.Size())
+		}
+		return source
+	}
+	switch x := v.(type) {
 	case types.Bool:
-		return value.NewBool(bool(x)), nil
+		return value.NewBool(bool(x))
 	case types.Null:
-		return value.NewNull(), nil
 	case types.Int:
-		return value.NewInt(int64(x)), nil
+		return value.NewInt(int64(x))
 	case types.Double:
-		return value.NewFloat(float64(x)), nil
+		return value.NewFloat(float64(x))
 	case types.Uint:
 		if x > math.MaxInt64 {
-			return value.Value{}, errors.New("cannot convert a uint above the largest int to JSON; convert it with string(...)")
+			e.err = errors.New("cannot convert a uint above the largest int to JSON; convert it with string(...)")
 		}
-		return value.NewInt(int64(x)), nil
+		return value.NewInt(int64(x))
 	case *list:
-		return e.list(x, level)
+		e.reserve(x.len())
+		items := make([]value.Value, x.len())
+		for i, item := range x.items {
+			items[i] = e.export(item, level+1)
+		}
+		return value.NewList(items...)
 	case *dict:
-		return e.dict(x, level)
+		return e.object(x.entries, level)
 	case *types.Optional:
-		return value.Value{}, errors.New("cannot convert an empty optional inside a list or map to JSON; " +
-			"write [?item] or {?key: value} to leave it out")
+		e.err = errors.New("cannot convert an empty optional inside a list or map to JSON; write [?item] or {?key: value} to leave it out")
 	case *types.Type:
-		return value.Value{}, errors.New("cannot convert a type to JSON")
+		e.err = errors.New("cannot convert a type to JSON")
 	default:
 		text := e.text(x)
 		e.count(len(text))
-		return value.NewString(text), nil
+		return value.NewString(text)
 	}
-}
-
-func (e *exporter) document(d document, level int) value.Value {
-	if level > 0 {
-		e.count(d.value.Size())
-	}
-	return d.value
+	return value.NewNull()
 }
 
 func (e *exporter) reserve(members int) {
@@ -79,41 +90,19 @@ func (e *exporter) reserve(members int) {
 	e.spend(callCost + members*3*itemCost)
 }
 
-func (e *exporter) list(l *list, level int) (value.Value, error) {
-	if l.source.value.Exists() {
-		return e.document(l.source, level), nil
-	}
-	e.reserve(len(l.items))
-	items := make([]value.Value, len(l.items))
-	for i, item := range l.items {
-		var err error
-		if items[i], err = e.export(item, level+1); err != nil {
-			return value.Value{}, err
-		}
-	}
-	return value.NewList(items...), nil
-}
-
-func (e *exporter) dict(d *dict, level int) (value.Value, error) {
-	if d.source.value.Exists() {
-		return e.document(d.source, level), nil
-	}
-	e.reserve(len(d.entries))
-	fields := make([]value.Member, len(d.entries))
-	for i, entry := range d.entries {
-		v, err := e.export(entry.value, level+1)
-		if err != nil {
-			return value.Value{}, err
-		}
-		fields[i] = value.Member{Key: e.text(entry.key), Value: v}
+func (e *exporter) object(entries []entry, level int) value.Value {
+	e.reserve(len(entries))
+	fields := make([]value.Member, len(entries))
+	for i, entry := range entries {
+		fields[i] = value.Member{Key: e.text(entry.key), Value: e.export(entry.value, level+1)}
 		e.count(len(fields[i].Key))
 		e.spend(lookupCost(fields[i].Key))
 	}
 	object := value.NewObject(fields...)
-	if object.Len() < len(fields) {
-		return value.Value{}, errors.New("cannot convert a map to JSON, as two of its keys are the same as text")
+	if e.err == nil && object.Len() < len(fields) {
+		e.err = errors.New("cannot convert a map to JSON, as two of its keys are the same as text")
 	}
-	return object, nil
+	return object
 }
 
 // text returns a scalar as it is usually written, and a number in plain digits.

@@ -59,9 +59,9 @@ func (fs *failures) add(v ref.Val) bool {
 	return ok
 }
 
-// or returns the failure that counts, or v if there was none.
+// or returns v, unless it or an earlier operand failed.
 func (fs *failures) or(v ref.Val) ref.Val {
-	if fs.worst != nil {
+	if fs.add(v); fs.worst != nil {
 		return fs.worst
 	}
 	return v

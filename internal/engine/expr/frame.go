@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"math/bits"
 	"sync"
 
 	"github.com/google/cel-go/common/types/ref"
@@ -69,11 +68,7 @@ type abort struct{ err error }
 // finish, when deferred, turns an abort into an error, and recycles the frame without anything of the request in it.
 func (f *frame) finish(err *error) {
 	clear(f.stack)
-	for ; f.loaded != 0; f.loaded &= f.loaded - 1 {
-		v := bits.TrailingZeros16(uint16(f.loaded))
-		f.values[v], f.marks[v] = value.Value{}, nil
-	}
-	f.vars, f.budget, f.stack, f.held, f.pattern = nil, nil, f.stack[:0], 0, nil
+	*f = frame{stack: f.stack[:0]}
 	frames.Put(f)
 	switch r := recover().(type) {
 	case nil:
@@ -112,7 +107,7 @@ func (f *frame) remember(v value.Value) value.Value {
 }
 
 // with evaluates a body with a local variable set.
-func (f *frame) with(slot int, v ref.Val, body func(*frame) ref.Val) ref.Val {
+func (f *frame) with(slot int, v ref.Val, body evaluator) ref.Val {
 	f.stack[slot] = v
 	result := body(f)
 	f.stack[slot] = nil

@@ -136,14 +136,8 @@ func textOf(v ref.Val) string {
 
 // unwrap returns what an optional holds, however deep. An empty one stays.
 func unwrap(v ref.Val) ref.Val {
-	for {
-		o, ok := v.(*types.Optional)
-		switch {
-		case !ok:
-			return v
-		case !o.HasValue():
-			return types.OptionalNone
-		}
-		v = o.GetValue()
+	if o, ok := v.(*types.Optional); ok && o.HasValue() {
+		return unwrap(o.GetValue())
 	}
+	return v
 }

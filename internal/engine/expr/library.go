@@ -92,15 +92,15 @@ var replacements = map[string]implementation{
 	"!_":              func(_ *frame, args []ref.Val) ref.Val { return types.Bool(args[0] == types.False) },
 	"type":            func(_ *frame, args []ref.Val) ref.Val { v, _ := args[0].Type().(ref.Val); return v },
 	"size":            size,
-	"first":           end(false),
-	"last":            end(true),
+	"first":           firstItem,
+	"last":            lastItem,
 	"slice":           slice,
 	"flatten":         flatten,
 	"sort":            sort,
 	"distinct":        distinct,
-	"sets.contains":   containsAll,
-	"sets.equivalent": equivalent,
-	"sets.intersects": intersects,
+	"sets.contains":   setContains,
+	"sets.equivalent": setEquivalent,
+	"sets.intersects": setIntersects,
 	"json.encode":     encodeJSON,
 }
 
@@ -183,13 +183,7 @@ func (f *frame) adopt(result ref.Val) ref.Val {
 		f.spend(runeCost * len(message))
 		return f.errorf("%s", message)
 	case traits.Lister:
-		length, _ := v.Size().(types.Int)
-		f.reserveItems(0, int(length))
-		items := make([]ref.Val, length)
-		for i := range items {
-			items[i] = v.Get(types.Int(i))
-		}
-		return f.newList(items)
+		return f.newList(f.generate(asInt(v.Size()), func(i int) ref.Val { return v.Get(types.Int(i)) }))
 	}
 	return result
 }

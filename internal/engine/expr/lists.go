@@ -2,7 +2,6 @@ package expr
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -13,40 +12,23 @@ func asList(arg ref.Val) *list { l, _ := arg.(*list); return l }
 func asInt(arg ref.Val) int    { n, _ := arg.(types.Int); return int(n) }
 
 func size(f *frame, args []ref.Val) ref.Val {
-	switch v := args[0].(type) {
-	case *list:
-		return types.Int(v.len())
-	case *dict:
-		return types.Int(v.len())
-	case types.String:
-		f.spend(2 * len(v))
-		return types.Int(utf8.RuneCountInString(string(v)))
+	if text, ok := args[0].(types.String); ok {
+		f.spend(2 * len(text))
+		return text.Size()
 	}
-	return types.Int(len(textOf(args[0])))
+	return types.Int(length(args[0]) + len(textOf(args[0])))
 }
 
-// end implements first and last.
-func end(last bool) implementation {
-	return func(f *frame, args []ref.Val) ref.Val {
-		switch l := asList(args[0]); {
-		case l.len() == 0:
-			return types.OptionalNone
-		case last:
-			return types.OptionalOf(l.at(f, l.len()-1))
-		default:
-			return types.OptionalOf(l.at(f, 0))
-		}
-	}
+func firstItem(f *frame, args []ref.Val) ref.Val { return f.optionalItem(asList(args[0]), 0) }
+func lastItem(f *frame, args []ref.Val) ref.Val {
+	return f.optionalItem(asList(args[0]), length(args[0])-1)
 }
 
-// generate makes a list of a known length.
-func (f *frame) generate(length int, item func(int) ref.Val) *list {
-	f.reserveItems(0, length)
-	items := make([]ref.Val, length)
-	for i := range items {
-		items[i] = item(i)
+func (f *frame) optionalItem(l *list, i int) ref.Val {
+	if l.len() == 0 {
+		return types.OptionalNone
 	}
-	return f.newList(items)
+	return types.OptionalOf(l.at(f, i))
 }
 
 func slice(f *frame, args []ref.Val) ref.Val {
@@ -54,7 +36,7 @@ func slice(f *frame, args []ref.Val) ref.Val {
 	if from < 0 || from > to || to > l.len() {
 		return f.errorf("cannot slice(%d, %d) a list of %d items", from, to, l.len())
 	}
-	return f.generate(to-from, func(i int) ref.Val { return l.at(f, from+i) })
+	return f.newList(f.generate(to-from, func(i int) ref.Val { return l.at(f, from+i) }))
 }
 
 func flatten(f *frame, args []ref.Val) ref.Val {
@@ -97,17 +79,17 @@ func (f *frame) sortByValue(pairs []entry) ref.Val {
 	}
 	f.spend(sortCost(len(pairs)))
 	slices.SortStableFunc(pairs, func(a, b entry) int { return f.compareKeys(a.value, b.value) })
-	return f.generate(len(pairs), func(i int) ref.Val { return pairs[i].key })
+	return f.newList(f.generate(len(pairs), func(i int) ref.Val { return pairs[i].key }))
 }
 
-// A set finds scalars by hash, and anything else by comparing it with all its like.
+// A set finds scalars by hash, where cel-go would compare each with all others. The rest are in a list.
 type set struct {
-	scalars map[ref.Val]struct{}
-	others  []ref.Val
+	scalars map[ref.Val]bool
+	others  list
 }
 
-// hashable returns a key that is the same for equal scalars, or nil.
-func (f *frame) hashable(v ref.Val) ref.Val {
+// hashKey returns a key that is the same for equal scalars, or nil.
+func (f *frame) hashKey(v ref.Val) ref.Val {
 	f.spend(3*itemCost + len(textOf(v))/bytesPerUnit)
 	if n, ok := whole(v); ok {
 		return n
@@ -119,26 +101,23 @@ func (f *frame) hashable(v ref.Val) ref.Val {
 }
 
 func (s *set) has(f *frame, v ref.Val) bool {
-	if key := f.hashable(v); key != nil {
-		_, ok := s.scalars[key]
-		return ok
+	if key := f.hashKey(v); key != nil {
+		return s.scalars[key]
 	}
-	return !f.every(len(s.others), func(i int) bool { return !f.equal(v, s.others[i]) })
+	return f.indexOf(&s.others, v) >= 0
 }
 
 func (s *set) add(f *frame, v ref.Val) {
 	f.hold(itemBytes)
-	if key := f.hashable(v); key != nil {
-		s.scalars[key] = struct{}{}
+	if key := f.hashKey(v); key != nil {
+		s.scalars[key] = true
 	} else {
-		s.others = append(s.others, v)
+		s.others.items = append(s.others.items, v)
 	}
 }
 
-func newSet() *set { return &set{scalars: map[ref.Val]struct{}{}} }
-
 func distinct(f *frame, args []ref.Val) ref.Val {
-	seen := newSet()
+	seen := set{scalars: map[ref.Val]bool{}}
 	var items []ref.Val
 	for _, item := range f.itemsOf(asList(args[0])) {
 		if !seen.has(f, item) {
@@ -149,24 +128,19 @@ func distinct(f *frame, args []ref.Val) ref.Val {
 	return f.newList(items)
 }
 
-// allAre reports whether each item of b is in a, or if in is false, whether none is.
-func (f *frame) allAre(in bool, a, b ref.Val) bool {
+// anyItem reports whether some item of b is in a, or, if in is false, is not in a.
+func (f *frame) anyItem(b, a ref.Val, in bool) types.Bool {
 	f.spend(callCost)
-	s, items := newSet(), asList(b)
+	s := set{scalars: map[ref.Val]bool{}}
 	for _, item := range f.itemsOf(asList(a)) {
 		s.add(f, item)
 	}
-	return f.every(items.len(), func(i int) bool { return s.has(f, items.at(f, i)) == in })
+	return f.indexFunc(length(b), func(i int) bool { return s.has(f, asList(b).at(f, i)) == in }) >= 0
 }
 
-func containsAll(f *frame, args []ref.Val) ref.Val {
-	return types.Bool(f.allAre(true, args[0], args[1]))
-}
+func setContains(f *frame, args []ref.Val) ref.Val   { return !f.anyItem(args[1], args[0], false) }
+func setIntersects(f *frame, args []ref.Val) ref.Val { return f.anyItem(args[1], args[0], true) }
 
-func equivalent(f *frame, args []ref.Val) ref.Val {
-	return types.Bool(f.allAre(true, args[0], args[1]) && f.allAre(true, args[1], args[0]))
-}
-
-func intersects(f *frame, args []ref.Val) ref.Val {
-	return types.Bool(!f.allAre(false, args[0], args[1]))
+func setEquivalent(f *frame, args []ref.Val) ref.Val {
+	return !f.anyItem(args[1], args[0], false) && !f.anyItem(args[0], args[1], false)
 }

@@ -6,21 +6,21 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 )
 
-// A loop is what the comprehensions share: TARGET.NAME(VARIABLES, FILTER, BODY), where the filter may be left out.
+// A loop is a comprehension: TARGET.NAME(VARIABLES, FILTER, BODY). Without a body, it gives its first variable.
 type loop struct {
-	target func(*frame) ref.Val
-	filter *test
-	body   func(*frame) ref.Val
+	target, filter, body evaluator
+	// keep is the filter's answer for the items that count.
+	keep types.Bool
 	// slot is the first variable's. With two, they are an index and an item, or a key and a value.
 	slot, variables int
-	// cost is that of one turn.
+	// cost is that of one iteration.
 	cost int
 	at   int32
 }
 
-// loop compiles a comprehension, whose body is a test if isTest.
-func (c *compiler) loop(e ast.Expr, args []ast.Expr, variables int, isTest bool) *loop {
-	l := &loop{target: c.expect(args[0], kindList|kindMap, "a list or a map").eval, variables: variables, at: c.at(e)}
+func (c *compiler) loop(e ast.Expr, args []ast.Expr, variables int, hasBody bool) *loop {
+	l := &loop{keep: true, variables: variables, at: c.at(e)}
+	l.target = c.expect(args[0], kindList|kindMap, "a list or a map").checked(kindList|kindMap, l.at, "expected a list or a map, not %s")
 	l.slot = c.declare(args[1], kindAny)
 	if variables == 2 {
 		if c.declare(args[2], kindAny); args[1].AsIdent() == args[2].AsIdent() {
@@ -28,12 +28,10 @@ func (c *compiler) loop(e ast.Expr, args []ast.Expr, variables int, isTest bool)
 		}
 	}
 	before, rest := c.nodes, args[1+variables:]
-	if len(rest) == 2 {
-		l.filter = new(c.test(rest[0]))
+	if len(rest) == 2 || !hasBody {
+		l.filter = c.test(rest[0])
 	}
-	if isTest {
-		l.body = c.test(rest[len(rest)-1]).run
-	} else {
+	if hasBody {
 		l.body = c.compile(rest[len(rest)-1]).eval
 	}
 	l.cost = 2*itemCost + (c.nodes-before)*nodeCost
@@ -41,37 +39,28 @@ func (c *compiler) loop(e ast.Expr, args []ast.Expr, variables int, isTest bool)
 	return l
 }
 
-// run calls visit with the first variable and the body's value, for each item that passes the filter and does not
-// fail, until visit returns false. A failure does not end the loop, as an error or a decisive item may be yet to come.
+// run calls visit with the first variable and the result of each iteration that passes the filter, until visit returns
+// false. A failure is collected and does not end the loop, as a later item may decide the answer or fail with an error.
 func (l *loop) run(f *frame, visit func(first, result ref.Val) bool) (failed failures) {
 	target := l.target(f)
-	var length int
-	switch t := target.(type) {
-	case *list:
-		length = t.len()
-	case *dict:
-		length = t.len()
-	case *failure:
-		return failures{t}
-	default:
-		failed.add(locate(f.errorf("expected a list or a map, not %s", kindOf(target)), l.at))
-	}
-	for i := range length {
+	failed.add(target)
+	for i := range length(target) {
 		f.spend(l.cost)
-		held := f.held
-		first := l.bind(f, target, i)
-		var v ref.Val = types.True
+		held, first := f.held, l.bind(f, target, i)
 		if l.filter != nil {
-			v = l.filter.run(f)
+			if v := l.filter(f); failed.add(v) || v != l.keep {
+				f.held = held
+				continue
+			}
 		}
-		passed := v == types.True
-		if passed {
-			v = l.body(f)
+		result := first
+		if l.body != nil {
+			result = l.body(f)
 		}
-		if failed.add(v) || kindOf(v)&(kindBool|kindNumber) != 0 {
-			f.held = held // Nothing that this turn made is left.
+		if failed.add(result) || kindOf(result)&(kindBool|kindNumber) != 0 {
+			f.held = held // Nothing that this iteration made is reachable.
 		}
-		if passed && !isFailure(v) && !visit(first, v) {
+		if !isFailure(result) && !visit(first, result) {
 			break
 		}
 	}
@@ -99,69 +88,36 @@ func (l *loop) bind(f *frame, target ref.Val, i int) ref.Val {
 }
 
 // quantifier compiles all and exists, which are && and || over the items.
-func quantifier(decisive types.Bool) func(*compiler, ast.Expr, []ast.Expr) operand {
+func quantifier(decisive types.Bool) macroCompiler {
 	return func(c *compiler, e ast.Expr, args []ast.Expr) operand {
-		l := c.loop(e, args, len(args)-2, true)
+		l := c.loop(e, args, len(args)-2, false)
+		l.keep = decisive
 		return operand{kinds: kindBool, eval: func(f *frame) ref.Val {
 			decided := false
-			failed := l.run(f, func(_, v ref.Val) bool {
-				decided = v == decisive
-				return !decided
-			})
-			if decided {
-				return decisive
+			if failed := l.run(f, func(_, _ ref.Val) bool { decided = true; return false }); !decided {
+				return failed.or(!decisive)
 			}
-			return failed.or(!decisive)
+			return decisive
 		}}
 	}
 }
 
 func (c *compiler) existsOne(e ast.Expr, args []ast.Expr) operand {
-	l := c.loop(e, args, len(args)-2, true)
+	l := c.loop(e, args, len(args)-2, false)
 	return operand{kinds: kindBool, eval: func(f *frame) ref.Val {
-		count := 0
-		failed := l.run(f, func(_, v ref.Val) bool {
-			if v == types.True {
-				count++
-			}
-			return true
-		})
+		count, held := 0, f.held
+		failed := l.run(f, func(_, _ ref.Val) bool { count, f.held = count+1, held; return true })
 		return failed.or(types.Bool(count == 1))
 	}}
 }
 
-func (c *compiler) filter(e ast.Expr, args []ast.Expr) operand {
-	l := c.loop(e, args, 1, true)
-	return operand{kinds: kindList, eval: func(f *frame) ref.Val {
-		var items []ref.Val
-		failed := l.run(f, func(item, v ref.Val) bool {
-			if v == types.True {
-				f.keep(item)
-				items = f.push(items, item)
-			}
-			return true
-		})
-		return failed.or(f.newList(items))
-	}}
-}
-
-// keep accounts for a loop's item that outlives its turn.
-func (f *frame) keep(item ref.Val) {
-	if kindOf(item)&(kindList|kindMap) != 0 {
-		f.hold(containerBytes)
-	}
-}
-
-// toList compiles map and transformList.
-func toList(variables int) func(*compiler, ast.Expr, []ast.Expr) operand {
+// toList compiles filter, map and transformList.
+func toList(variables int, hasBody bool) macroCompiler {
 	return func(c *compiler, e ast.Expr, args []ast.Expr) operand {
-		l := c.loop(e, args, variables, false)
+		l := c.loop(e, args, variables, hasBody)
 		return operand{kinds: kindList, eval: func(f *frame) ref.Val {
 			var items []ref.Val
-			failed := l.run(f, func(_, v ref.Val) bool {
-				items = f.push(items, v)
-				return true
-			})
+			failed := l.run(f, func(_, v ref.Val) bool { items = f.push(items, v); return true })
 			return failed.or(f.newList(items))
 		}}
 	}
@@ -172,41 +128,38 @@ func (l *loop) pairs(k kinds, finish func(*frame, []entry) ref.Val) operand {
 	return operand{kinds: k, eval: func(f *frame) ref.Val {
 		var pairs []entry
 		failed := l.run(f, func(first, v ref.Val) bool {
-			f.keep(first)
+			if kindOf(first)&(kindList|kindMap) != 0 {
+				f.hold(containerBytes) // The item outlives its iteration.
+			}
 			f.reserveItems(len(pairs), 1)
 			f.hold(itemBytes)
 			pairs = append(pairs, entry{first, v})
 			return true
 		})
-		made := locate(finish(f, pairs), l.at)
-		failed.add(made)
-		return failed.or(made)
+		return failed.or(locate(finish(f, pairs), l.at))
 	}}
 }
 
 func (c *compiler) sortBy(e ast.Expr, args []ast.Expr) operand {
-	return c.loop(e, args, 1, false).pairs(kindList, (*frame).sortByValue)
+	return c.loop(e, args, 1, true).pairs(kindList, (*frame).sortByValue)
 }
 
 func (c *compiler) transformMap(e ast.Expr, args []ast.Expr) operand {
-	return c.loop(e, args, 2, false).pairs(kindMap, (*frame).newDict)
+	return c.loop(e, args, 2, true).pairs(kindMap, (*frame).newDict)
 }
 
 func (c *compiler) transformMapEntry(e ast.Expr, args []ast.Expr) operand {
-	return c.loop(e, args, 2, false).pairs(kindMap, func(f *frame, pairs []entry) ref.Val {
+	return c.loop(e, args, 2, true).pairs(kindMap, func(f *frame, pairs []entry) ref.Val {
 		var entries []entry
 		for _, pair := range pairs {
 			d, ok := pair.value.(*dict)
 			if !ok {
 				return f.errorf("expected a map for each entry, not %s", kindOf(pair.value))
 			}
-			f.reserveItems(len(entries), d.len())
-			for i := range d.len() {
-				entries = append(entries, entry{d.keyAt(i), d.at(f, i)})
-			}
+			entries = f.pushEntries(entries, d)
 		}
 		made := f.newDict(entries)
-		if d, ok := made.(*dict); ok && d.len() < len(entries) {
+		if !isFailure(made) && length(made) < len(entries) {
 			return f.errorf("two entries have the same key")
 		}
 		return made

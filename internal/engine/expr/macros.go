@@ -13,8 +13,10 @@ type macro struct {
 	usage            string
 	member           bool
 	minArgs, maxArgs int
-	compile          func(c *compiler, e ast.Expr, args []ast.Expr) operand
+	compile          macroCompiler
 }
+
+type macroCompiler func(c *compiler, e ast.Expr, args []ast.Expr) operand
 
 func macros() map[string]macro {
 	return map[string]macro{
@@ -22,18 +24,18 @@ func macros() map[string]macro {
 		"cel.bind":          {"cel.bind(name, value, expression)", false, 3, 3, (*compiler).bind},
 		"math.least":        {"math.least(a, b, ...) or math.least(list)", false, 1, math.MaxInt, extreme(-1)},
 		"math.greatest":     {"math.greatest(a, b, ...) or math.greatest(list)", false, 1, math.MaxInt, extreme(1)},
-		"or":                {"optional.or(optional)", true, 2, 2, fallback(false)},
-		"orValue":           {"optional.orValue(value)", true, 2, 2, fallback(true)},
+		"or":                {"optional.or(optional)", true, 2, 2, (*compiler).or},
+		"orValue":           {"optional.orValue(value)", true, 2, 2, (*compiler).orValue},
 		"optMap":            {"optional.optMap(name, expression)", true, 3, 3, mapOptional(true)},
 		"optFlatMap":        {"optional.optFlatMap(name, optional)", true, 3, 3, mapOptional(false)},
 		"all":               {"list.all(item, test) or map.all(key, value, test)", true, 3, 4, quantifier(false)},
 		"exists":            {"list.exists(item, test) or map.exists(key, value, test)", true, 3, 4, quantifier(true)},
 		"exists_one":        {"list.exists_one(item, test)", true, 3, 4, (*compiler).existsOne},
 		"existsOne":         {"list.existsOne(item, test)", true, 3, 4, (*compiler).existsOne},
-		"filter":            {"list.filter(item, test)", true, 3, 3, (*compiler).filter},
-		"map":               {"list.map(item, expression) or list.map(item, test, expression)", true, 3, 4, toList(1)},
+		"filter":            {"list.filter(item, test)", true, 3, 3, toList(1, false)},
+		"map":               {"list.map(item, expression) or list.map(item, test, expression)", true, 3, 4, toList(1, true)},
 		"sortBy":            {"list.sortBy(item, key)", true, 3, 3, (*compiler).sortBy},
-		"transformList":     {"list.transformList(index, item, expression)", true, 4, 5, toList(2)},
+		"transformList":     {"list.transformList(index, item, expression)", true, 4, 5, toList(2, true)},
 		"transformMap":      {"map.transformMap(key, value, expression)", true, 4, 5, (*compiler).transformMap},
 		"transformMapEntry": {"map.transformMapEntry(key, value, {newKey: newValue})", true, 4, 5, (*compiler).transformMapEntry},
 	}
@@ -53,66 +55,53 @@ func (c *compiler) bind(_ ast.Expr, args []ast.Expr) operand {
 	body := c.compile(args[2])
 	c.locals = c.locals[:slot]
 	first, then := bound.eval, body.eval
-	return operand{kinds: body.kinds, eval: func(f *frame) ref.Val {
-		return f.with(slot, first(f), then)
-	}}
+	return operand{kinds: body.kinds, eval: func(f *frame) ref.Val { return f.with(slot, first(f), then) }}
 }
 
-// optional compiles an operand that gives an optional or a failure.
-func (c *compiler) optional(e ast.Expr) func(*frame) ref.Val {
-	eval, at := c.expect(e, kindOptional, "an optional, such as a.?b").eval, c.at(e)
+// optional compiles an expression that must give an optional.
+func (c *compiler) optional(e ast.Expr) evaluator {
+	return c.expect(e, kindOptional, "an optional, such as a.?b").checked(kindOptional, c.at(e), notOptional)
+}
+
+const notOptional = "expected an optional, not %s"
+
+func (c *compiler) or(_ ast.Expr, args []ast.Expr) operand {
+	return operand{kinds: kindOptional, eval: orElse(c.optional(args[0]), c.optional(args[1]), false)}
+}
+
+func (c *compiler) orValue(_ ast.Expr, args []ast.Expr) operand {
+	return operand{kinds: kindAny, eval: orElse(c.optional(args[0]), c.compile(args[1]).eval, true)}
+}
+
+// orElse evaluates an optional, and the fallback only if that is empty.
+func orElse(optional, fallback evaluator, unwraps bool) evaluator {
 	return func(f *frame) ref.Val {
-		v := eval(f)
-		if _, ok := v.(*types.Optional); ok || isFailure(v) {
-			return v
+		v := optional(f)
+		switch o, ok := v.(*types.Optional); {
+		case ok && !o.HasValue():
+			return fallback(f)
+		case ok && unwraps:
+			return o.GetValue()
 		}
-		return locate(f.errorf("expected an optional, not %s", kindOf(v)), at)
-	}
-}
-
-// fallback compiles orValue, which unwraps, and or, which does not.
-func fallback(unwraps bool) func(*compiler, ast.Expr, []ast.Expr) operand {
-	return func(c *compiler, _ ast.Expr, args []ast.Expr) operand {
-		first, result := c.optional(args[0]), kindOptional
-		var second func(*frame) ref.Val
-		if unwraps {
-			second, result = c.compile(args[1]).eval, kindAny
-		} else {
-			second = c.optional(args[1])
-		}
-		return operand{kinds: result, eval: func(f *frame) ref.Val {
-			v := first(f)
-			switch o, ok := v.(*types.Optional); {
-			case ok && !o.HasValue():
-				return second(f)
-			case ok && unwraps:
-				return o.GetValue()
-			}
-			return v
-		}}
+		return v
 	}
 }
 
 // mapOptional compiles optMap, which wraps what its body gives, and optFlatMap, which does not.
-func mapOptional(wraps bool) func(*compiler, ast.Expr, []ast.Expr) operand {
-	return func(c *compiler, _ ast.Expr, args []ast.Expr) operand {
-		target := c.optional(args[0])
-		slot := c.declare(args[1], kindAny)
-		var body func(*frame) ref.Val
+func mapOptional(wraps bool) macroCompiler {
+	return func(c *compiler, e ast.Expr, args []ast.Expr) operand {
+		target, slot := c.optional(args[0]), c.declare(args[1], kindAny)
+		var body evaluator
 		if wraps {
-			body = c.compile(args[2]).eval
+			body = strict([]operand{c.compile(args[2])}, c.at(e), func(_ *frame, v []ref.Val) ref.Val { return types.OptionalOf(v[0]) })
 		} else {
 			body = c.optional(args[2])
 		}
 		c.locals = c.locals[:slot]
 		return operand{kinds: kindOptional, eval: func(f *frame) ref.Val {
 			v := target(f)
-			o, ok := v.(*types.Optional)
-			if !ok || !o.HasValue() {
-				return v
-			}
-			if v = f.with(slot, o.GetValue(), body); wraps && !isFailure(v) {
-				return types.OptionalOf(v)
+			if o, ok := v.(*types.Optional); ok && o.HasValue() {
+				return f.with(slot, o.GetValue(), body)
 			}
 			return v
 		}}
@@ -120,7 +109,7 @@ func mapOptional(wraps bool) func(*compiler, ast.Expr, []ast.Expr) operand {
 }
 
 // extreme compiles math.least, of sign -1, and math.greatest.
-func extreme(sign int) func(*compiler, ast.Expr, []ast.Expr) operand {
+func extreme(sign int) macroCompiler {
 	pick := func(f *frame, numbers []ref.Val) ref.Val {
 		if l, ok := numbers[0].(*list); ok && len(numbers) == 1 {
 			if numbers = f.itemsOf(l); len(numbers) == 0 {

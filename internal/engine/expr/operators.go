@@ -21,7 +21,7 @@ func binaryOperators() map[string]operator {
 		operators.LessEquals:    ordering(-1, 0),
 		operators.Greater:       ordering(1, 1),
 		operators.GreaterEquals: ordering(0, 1),
-		operators.In:            (*frame).in,
+		operators.In:            in,
 		operators.Add:           add,
 		operators.Subtract:      arithmetic(traits.Subtractor.Subtract),
 		operators.Multiply:      arithmetic(traits.Multiplier.Multiply),
@@ -30,7 +30,7 @@ func binaryOperators() map[string]operator {
 	}
 }
 
-func binary(name string, left, right func(*frame) ref.Val, at int32, operate operator) func(*frame) ref.Val {
+func binary(name string, left, right evaluator, at int32, operate operator) evaluator {
 	return func(f *frame) ref.Val {
 		a, b := left(f), right(f)
 		var failed failures
@@ -58,10 +58,7 @@ func equality(onMatch bool, test func(f *frame, a, b ref.Val) bool) operator {
 	}
 }
 
-var inList = equality(true, func(f *frame, item, container ref.Val) bool {
-	l := asList(container)
-	return !f.every(l.len(), func(i int) bool { return !f.equal(item, l.at(f, i)) })
-})
+var inList = equality(true, func(f *frame, item, l ref.Val) bool { return f.indexOf(asList(l), item) >= 0 })
 
 func ordering(lowest, highest int) operator {
 	return func(f *frame, a, b ref.Val) ref.Val {
@@ -95,22 +92,15 @@ func arithmetic[T any](method func(T, ref.Val) ref.Val) operator {
 var addScalars, remainder = arithmetic(traits.Adder.Add), arithmetic(traits.Modder.Modulo)
 
 func add(f *frame, a, b ref.Val) ref.Val {
-	switch x := a.(type) {
-	case types.String:
-		if y, ok := b.(types.String); ok {
-			f.reserveText(len(x) + len(y))
-			return x + y
-		}
-	case types.Bytes:
-		if y, ok := b.(types.Bytes); ok {
-			f.reserveText(len(x) + len(y))
-			return slices.Concat(x, y)
-		}
-	case *list:
-		if y, ok := b.(*list); ok {
-			f.reserveItems(0, x.len()+y.len())
-			return f.newList(slices.Concat(f.itemsOf(x), f.itemsOf(y)))
-		}
+	switch kindOf(a) | kindOf(b) {
+	case kindString:
+		f.reserveText(len(textOf(a)) + len(textOf(b)))
+	case kindBytes: // cel-go appends in place, which could write to the request.
+		f.reserveText(len(textOf(a)) + len(textOf(b)))
+		return types.Bytes(textOf(a) + textOf(b))
+	case kindList:
+		f.reserveItems(0, length(a)+length(b))
+		return f.newList(slices.Concat(f.itemsOf(asList(a)), f.itemsOf(asList(b))))
 	}
 	return addScalars(f, a, b)
 }
@@ -132,7 +122,7 @@ func modulo(f *frame, a, b ref.Val) ref.Val {
 	return types.Double(math.Mod(float64(x), float64(y)))
 }
 
-func (f *frame) in(item, container ref.Val) ref.Val {
+func in(f *frame, item, container ref.Val) ref.Val {
 	switch c := container.(type) {
 	case *list:
 		return inList(f, item, c)

@@ -153,11 +153,11 @@ func prepareFormat(f *frame, args []ref.Val) ref.Val {
 		}
 	}
 	var failed failures
-	args[1] = f.generate(l.len(), func(i int) ref.Val {
+	args[1] = f.newList(f.generate(l.len(), func(i int) ref.Val {
 		item := f.printable(l.at(f, i))
 		failed.add(item)
 		return item
-	})
+	}))
 	return failed.or(nil)
 }
 

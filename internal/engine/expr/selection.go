@@ -18,7 +18,7 @@ import (
 // what it ends at.
 type selection struct {
 	// root is where the chain starts, or nil if that is variable.
-	root     func(*frame) ref.Val
+	root     evaluator
 	steps    []step
 	variable Variable
 	// presence says that the chain stands in has().
@@ -33,7 +33,7 @@ type selection struct {
 type step struct {
 	// key is nil if compute has to give it.
 	key     ref.Val
-	compute func(*frame) ref.Val
+	compute evaluator
 	// at is the step's place in the text, and end where it ends in the selection's spelled.
 	at, end  int32
 	optional bool
@@ -95,7 +95,7 @@ func (c *compiler) selection(e ast.Expr, presence bool) operand {
 	switch {
 	case presence:
 		result = kindBool
-	case s.isOptional():
+	case slices.ContainsFunc(links, func(l link) bool { return l.optional }):
 		result = kindOptional
 	}
 	return operand{eval: s.eval, kinds: result}
@@ -108,11 +108,7 @@ func (c *compiler) step(s *step, l link) {
 		return
 	}
 	index := c.expect(l.index, keyKinds, "a string, an int or a bool as an index")
-	s.key, s.compute = index.constant, index.eval
-}
-
-func (s *selection) isOptional() bool {
-	return slices.ContainsFunc(s.steps, func(s step) bool { return s.optional })
+	s.key, s.compute = index.constant, index.checked(keyKinds, s.at, "cannot use %s as an index")
 }
 
 // read checks and records a selection from a variable, and returns the kinds that it can end at.
@@ -274,11 +270,7 @@ func (s *step) run(f *frame) ref.Val {
 		return s.key
 	}
 	f.spend(computedKeyCost)
-	key := s.compute(f)
-	if !isFailure(key) && kindOf(key)&keyKinds == 0 {
-		return locate(f.errorf("cannot use %s as an index", kindOf(key)), s.at)
-	}
-	return key
+	return s.compute(f)
 }
 
 func (s *selection) absent() ref.Val {
@@ -307,29 +299,25 @@ func (c *cursor) load(f *frame) ref.Val {
 
 // advance moves the cursor to a member. It stays where it is at a scalar or a misfit.
 func (c *cursor) advance(f *frame, key ref.Val) outcome {
+	if source := sourceOf(c.made); source.value.Exists() {
+		*c = cursor{document: source}
+	}
 	switch v := c.made.(type) {
 	case nil:
+		return c.document.advance(f, key)
 	case *dict:
-		if !v.source.value.Exists() {
-			c.made = v.find(f, key)
-			return foundIf(c.made != nil)
-		}
-		*c = cursor{document: v.source}
+		c.made = v.find(f, key)
+		return foundIf(c.made != nil)
 	case *list:
-		if !v.source.value.Exists() {
-			i, outcome := indexInto(v.len(), key)
-			if outcome == found {
-				c.made = v.items[i]
-			}
-			return outcome
+		i, outcome := indexInto(v.len(), key)
+		if outcome == found {
+			c.made = v.items[i]
 		}
-		*c = cursor{document: v.source}
+		return outcome
 	case types.Null:
 		return missing
-	default:
-		return scalar
 	}
-	return c.document.advance(f, key)
+	return scalar
 }
 
 func (d *document) advance(f *frame, key ref.Val) outcome {
