@@ -97,7 +97,7 @@ func BenchmarkEval(b *testing.B) {
 		}
 	}
 	each(b, typical, compare(sample(b)))
-	each(b, map[string]string{"Map10000": honest["Map"], "Filter10000": honest["Filter"]}, compare(large(10_000)))
+	each(b, map[string]string{"Map10000": linear["Map"], "Filter10000": linear["Filter"]}, compare(large(10_000)))
 }
 
 // native decodes a value for cel-go, with ints for whole numbers.
@@ -129,14 +129,14 @@ func BenchmarkCompileLongest(b *testing.B) {
 		"Loops": nest("xr.map(a,", ")", 200), "Broken": nest("(xr.?", "", 200), "Name": fill("a" + strings.Repeat(".a", 240) + "{}"),
 	}, func(b *testing.B, text string) {
 		for b.Loop() {
-			_, _ = compile(text, everywhere) // Some are refused, which must be quick too.
+			_, _ = compile(text, everywhere) // Some are rejected, which must be quick too.
 		}
 	})
 }
 
 func BenchmarkGrowth(b *testing.B) {
 	for _, items := range []int{10_000, 100_000} {
-		b.Run(fmt.Sprint(items), func(b *testing.B) { each(b, honest, benchEval(large(items), nil)) })
+		b.Run(fmt.Sprint(items), func(b *testing.B) { each(b, linear, benchEval(large(items), nil)) })
 	}
 }
 

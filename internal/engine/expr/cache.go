@@ -5,8 +5,8 @@ import "sync"
 // generationBytes is half of what the cache may hold.
 const generationBytes = 1 << 20
 
-// programs spares the parser, which is nearly all of compiling. An input repeats its conditions, and the next revision
-// of a Composition most of its expressions.
+// programs caches compiled expressions, as parsing is slow. An input repeats its conditions, and a new revision of a
+// Composition repeats most of its expressions.
 var programs cache
 
 // A cache keeps the programs that were asked for in this generation or the one before.

@@ -10,14 +10,14 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 )
 
-// An implementation is given no failures. It may change its arguments' slice, and must not keep it.
+// An implementation is the body of a function. No argument is a failure. It may modify args, but must not retain it.
 type implementation func(f *frame, args []ref.Val) ref.Val
 
 // An overload is one signature of a function. A member's first parameter is its target.
 type overload struct {
 	member bool
-	params []kinds
-	result kinds
+	params []typeSet
+	result typeSet
 	run    implementation
 }
 
@@ -25,57 +25,57 @@ type overload struct {
 func (c *compiler) function(e ast.Expr, name string, member bool, args []ast.Expr) operand {
 	overloads, ok := c.library.functions[name]
 	if !ok {
-		return c.refuseFunction(e, name, member, args)
+		return c.reportUndeclaredFunction(e, name, member, args)
 	}
-	operands, given := make([]operand, len(args)), make([]kinds, len(args))
+	operands, given := make([]operand, len(args)), make([]typeSet, len(args))
 	for i, arg := range args {
 		operands[i] = c.compile(arg)
-		given[i] = operands[i].kinds
+		given[i] = operands[i].types
 	}
-	var fitting []overload
-	var result kinds
+	var candidates []overload
+	var result typeSet
 	for _, o := range overloads {
-		if o.member == member && o.admits(given) {
-			fitting, result = append(fitting, o), result|o.result
+		if o.member == member && o.mayMatch(given) {
+			candidates, result = append(candidates, o), result|o.result
 		}
 	}
-	if len(fitting) == 0 || neverEqual(name, given) {
-		return c.refuse(e, "%s%s", cannotApply(name, member, given), signatures(name, overloads))
+	if len(candidates) == 0 || neverEqual(name, given) {
+		return c.reportError(e, "%s%s", noOverloadMessage(name, member, given), signatures(name, overloads))
 	}
 	if operate, ok := c.library.operators[name]; ok {
-		return operand{kinds: result, eval: binary(name, operands[0].eval, operands[1].eval, c.at(e), operate)}
+		return operand{types: result, eval: binary(name, operands[0].eval, operands[1].eval, c.at(e), operate)}
 	}
 	if search, ok := searches[name]; ok {
 		run := c.search(args[1], operands[1].constant, search)
-		for i := range fitting {
-			fitting[i].run = run
+		for i := range candidates {
+			candidates[i].run = run
 		}
 	}
-	c.bytes += cap(fitting) * 48
-	return operand{kinds: result, eval: strict(operands, c.at(e), func(f *frame, args []ref.Val) ref.Val {
-		return dispatch(f, name, fitting, args)
+	c.bytes += cap(candidates) * 48
+	return operand{types: result, eval: strict(operands, c.at(e), func(f *frame, args []ref.Val) ref.Val {
+		return dispatch(f, name, candidates, args)
 	})}
 }
 
-// admits reports whether arguments of these types could fit.
-func (o *overload) admits(given []kinds) bool {
-	return slices.EqualFunc(given, o.params, func(arg, param kinds) bool { return arg.loosely()&param != 0 })
+// mayMatch reports whether arguments of these types could fit.
+func (o *overload) mayMatch(given []typeSet) bool {
+	return slices.EqualFunc(given, o.params, func(arg, param typeSet) bool { return arg.widenNumbers()&param != 0 })
 }
 
-// neverEqual reports a comparison that would be a clean false by mistake, such as of an optional with a plain value.
-func neverEqual(name string, given []kinds) bool {
+// neverEqual reports whether a comparison is false for all values, such as that of an optional with a plain value.
+func neverEqual(name string, given []typeSet) bool {
 	switch name {
 	case operators.In:
-		return given[0] == kindOptional
+		return given[0] == typeOptional
 	case operators.Equals, operators.NotEquals:
 		a, b := given[0], given[1]
-		return (a == kindOptional) != (b == kindOptional) ||
-			a.isSingle() && b.isSingle() && a != b && (a|b)&kindNull == 0 && (a|b)&^kindNumber != 0
+		return (a == typeOptional) != (b == typeOptional) ||
+			a.isSingle() && b.isSingle() && a != b && (a|b)&typeNull == 0 && (a|b)&^typeNumber != 0
 	}
 	return false
 }
 
-// strict returns a node that evaluates all operands, and calls run unless one fails.
+// strict returns an evaluator that evaluates all operands, and calls run if none failed.
 func strict(operands []operand, at int32, run implementation) evaluator {
 	return func(f *frame) ref.Val {
 		base := len(f.stack)
@@ -95,55 +95,55 @@ func strict(operands []operand, at int32, run implementation) evaluator {
 	}
 }
 
-// dispatch calls the overload that fits the arguments, or else one that does once ints and doubles change places: JSON
-// does not tell them apart, so math.ceil has to take 2 as well as 2.5.
+// dispatch calls the overload that matches the arguments. If none does, it tries again with ints and doubles converted:
+// JSON does not tell them apart, so math.ceil has to take 2 as well as 2.5.
 func dispatch(f *frame, name string, overloads []overload, args []ref.Val) ref.Val {
 	f.spend(itemCost)
 	for _, convert := range [...]bool{false, true} {
 		for i := range overloads {
-			if o := &overloads[i]; o.takes(args, convert) {
+			if o := &overloads[i]; o.matches(args, convert) {
 				return o.run(f, args)
 			}
 		}
 	}
-	return f.misapplied(name, overloads[0].member, args...)
+	return f.noSuchOverload(name, overloads[0].member, args...)
 }
 
-// takes reports whether the arguments fit. If they do only once converted, and convert is set, it converts them.
-func (o *overload) takes(args []ref.Val, convert bool) bool {
+// matches reports whether the arguments fit the parameters. With convert, it converts numbers in place to make them fit.
+func (o *overload) matches(args []ref.Val, convert bool) bool {
 	for i, arg := range args {
-		if kindOf(arg)&o.params[i] == 0 && (!convert || asKind(arg, o.params[i]) == nil) {
+		if typeOf(arg)&o.params[i] == 0 && (!convert || convertNumber(arg, o.params[i]) == nil) {
 			return false
 		}
 	}
 	for i := 0; convert && i < len(args); i++ {
-		if v := asKind(args[i], o.params[i]); v != nil {
+		if v := convertNumber(args[i], o.params[i]); v != nil {
 			args[i] = v
 		}
 	}
 	return true
 }
 
-// asKind converts between an int and a whole double, and else gives nil.
-func asKind(v ref.Val, want kinds) ref.Val {
-	switch n, ok := whole(v); {
-	case ok && want == kindDouble && kindOf(v) == kindInt:
+// convertNumber converts between an int and a whole double, and else gives nil.
+func convertNumber(v ref.Val, want typeSet) ref.Val {
+	switch n, ok := wholeNumber(v); {
+	case ok && want == typeDouble && typeOf(v) == typeInt:
 		return types.Double(n)
-	case ok && want == kindInt && kindOf(v) == kindDouble:
+	case ok && want == typeInt && typeOf(v) == typeDouble:
 		return n
 	}
 	return nil
 }
 
-func (f *frame) misapplied(name string, member bool, args ...ref.Val) ref.Val {
-	given := make([]kinds, len(args))
+func (f *frame) noSuchOverload(name string, member bool, args ...ref.Val) ref.Val {
+	given := make([]typeSet, len(args))
 	for i, arg := range args {
-		given[i] = kindOf(arg)
+		given[i] = typeOf(arg)
 	}
-	return f.errorf("%s", cannotApply(name, member, given))
+	return f.errorf("%s", noOverloadMessage(name, member, given))
 }
 
-func cannotApply(name string, member bool, given []kinds) string {
+func noOverloadMessage(name string, member bool, given []typeSet) string {
 	symbol, isOperator := operators.FindReverse(name)
 	if !isOperator {
 		return "cannot call " + signature(name, member, given)
@@ -154,9 +154,9 @@ func cannotApply(name string, member bool, given []kinds) string {
 	}
 	message += " and " + given[1].String()
 	switch {
-	case (given[0] == kindOptional) != (given[1] == kindOptional):
+	case (given[0] == typeOptional) != (given[1] == typeOptional):
 		message += "; unwrap the optional with orValue(...)"
-	case name == operators.Add && (given[0] == kindString) != (given[1] == kindString):
+	case name == operators.Add && (given[0] == typeString) != (given[1] == typeString):
 		message += "; convert with string(...)"
 	}
 	return message
@@ -174,7 +174,7 @@ func signatures(name string, overloads []overload) string {
 	return "; write " + strings.Join(all, " or ")
 }
 
-func signature(name string, member bool, params []kinds) string {
+func signature(name string, member bool, params []typeSet) string {
 	names := make([]string, len(params))
 	for i, k := range params {
 		names[i] = k.String()

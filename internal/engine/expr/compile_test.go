@@ -16,7 +16,7 @@ import (
 func TestCompileErrors(t *testing.T) {
 	cases := map[string]struct{ reason, text, want string }{
 		"Empty":         {"There is nothing to point at.", " \n", `the expression is empty`},
-		"Assignment":    {"One = is the commonest slip.", "xr.spec.a = 1", `1:11: unexpected "="; to compare, write ==`},
+		"Assignment":    {"One = is the commonest mistake.", "xr.spec.a = 1", `1:11: unexpected "="; to compare, write ==`},
 		"Unfinished":    {"The parser's list of tokens is noise.", "xr.spec.a &&\n", `2:1: the expression ends too soon`},
 		"Word":          {"Other languages spell operators as words.", "xr.a and xr.b", `1:6: unexpected "and"; write &&`},
 		"Dollar":        {"Other tools wrap expressions.", "${xr.a}", `1:1: unexpected "${"; write the expression without ${ and }`},
@@ -37,7 +37,7 @@ func TestCompileErrors(t *testing.T) {
 		"Arguments":     {"The right call is shown.", "xr.a.split()", `1:11: cannot call dyn.split(); write string.split(string) or string.split(string, int)`},
 		"Macro":         {"So is a macro's.", "xr.l.filter(true)", `1:12: filter is written list.filter(item, test)`},
 		"MacroVariable": {"A loop needs a name.", "xr.l.map(a.b, 1)", `1:11: expected a name for the variable`},
-		"Types":         {"What can never work is refused.", "'a' + 1", `1:5: cannot apply + to string and int; convert with string(...)`},
+		"Types":         {"What can never work is rejected.", "'a' + 1", `1:5: cannot apply + to string and int; convert with string(...)`},
 		"NeverEqual":    {"This would be a clean false.", "xr.?a == true", `1:7: cannot apply == to optional and bool; unwrap the optional with orValue(...)`},
 		"NotOptional":   {"This would never take the default.", "xr.a.orValue(1)", `1:3: expected an optional, such as a.?b, not dyn`},
 		"NotBool":       {"Logic takes only booleans.", "1 || true", `1:1: expected a bool, not int`},

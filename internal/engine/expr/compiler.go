@@ -22,7 +22,7 @@ const (
 	maxNesting = 250
 	// maxProgramBytes bounds the regular expressions of one program, which are all that can make it large.
 	maxProgramBytes = 8 << 20
-	// programBytes and nodeBytes estimate a program's memory. TestBytes holds them to the heap's figures.
+	// programBytes and nodeBytes estimate a program's memory. TestBytes checks them against the heap.
 	programBytes, nodeBytes = 200, 110
 )
 
@@ -34,25 +34,25 @@ type operand struct {
 	eval evaluator
 	// constant is the value, if it is known already.
 	constant ref.Val
-	kinds    kinds
+	types    typeSet
 }
 
 func constant(v ref.Val) operand {
-	return operand{eval: func(*frame) ref.Val { return v }, constant: v, kinds: kindOf(v)}
+	return operand{eval: func(*frame) ref.Val { return v }, constant: v, types: typeOf(v)}
 }
 
-// checked returns an evaluator that turns a value of another type into an error, whose format takes that type.
-func (o operand) checked(want kinds, at int32, format string) evaluator {
+// checked returns an evaluator that gives an error for a value of an unwanted type. The format's %s is that type.
+func (o operand) checked(want typeSet, at int32, format string) evaluator {
 	eval := o.eval
-	if o.kinds&^want == 0 {
+	if o.types&^want == 0 {
 		return eval
 	}
 	return func(f *frame) ref.Val {
 		v := eval(f)
-		if isFailure(v) || kindOf(v)&want != 0 {
+		if isFailure(v) || typeOf(v)&want != 0 {
 			return v
 		}
-		return locate(f.errorf(format, kindOf(v)), at)
+		return locate(f.errorf(format, typeOf(v)), at)
 	}
 }
 
@@ -65,13 +65,13 @@ type compiler struct {
 	// locals has the variables of the enclosing macros, each at its slot.
 	locals []local
 	nodes  int
-	// err is the first mistake. The walk goes on after it, and its result is dropped.
+	// err is the first error. Compilation goes on after it, and its result is dropped.
 	err error
 }
 
 type local struct {
 	name  string
-	kinds kinds
+	types typeSet
 }
 
 func compile(text string, allowed Scope) (*Program, error) {
@@ -86,8 +86,8 @@ func compile(text string, allowed Scope) (*Program, error) {
 		return nil, fmt.Errorf("cannot load the CEL libraries: %w", err)
 	}
 	source := common.NewTextSource(text)
-	tree, mistakes := lib.parser.Parse(source)
-	if all := mistakes.GetErrors(); len(all) > 0 {
+	tree, issues := lib.parser.Parse(source)
+	if all := issues.GetErrors(); len(all) > 0 {
 		return nil, syntaxError(source, all[0])
 	}
 	c := compiler{Program: &Program{text: text}, library: lib, source: tree.SourceInfo(), allowed: allowed}
@@ -119,15 +119,15 @@ func (c *compiler) compile(e ast.Expr) operand {
 	case ast.CallKind:
 		return c.call(e)
 	default:
-		return c.refuse(e, "cannot make a message; write a map, such as {'name': 1}")
+		return c.reportError(e, "cannot make a message; write a map, such as {'name': 1}")
 	}
 }
 
-// expect compiles an expression that must be able to give one of some kinds.
-func (c *compiler) expect(e ast.Expr, want kinds, what string) operand {
+// expect compiles an expression, and reports an error if it cannot have any of the wanted types.
+func (c *compiler) expect(e ast.Expr, want typeSet, what string) operand {
 	o := c.compile(e)
-	if o.kinds&want == 0 {
-		return c.refuse(e, "expected %s, not %s", what, o.kinds)
+	if o.types&want == 0 {
+		return c.reportError(e, "expected %s, not %s", what, o.types)
 	}
 	return o
 }
@@ -153,23 +153,23 @@ func (c *compiler) call(e ast.Expr) operand {
 	name = strings.TrimPrefix(name, ".")
 	if m, ok := c.library.macros[name]; ok {
 		if m.member != member || len(args) < m.minArgs || len(args) > m.maxArgs {
-			return c.refuse(e, "%s is written %s", name, m.usage)
+			return c.reportError(e, "%s is written %s", name, m.usage)
 		}
 		return m.compile(c, e, args)
 	}
 	return c.function(e, name, member, args)
 }
 
-// name compiles an identifier that is no variable of the request: a local one, or a constant.
+// name compiles an identifier that names a local variable or a constant.
 func (c *compiler) name(e ast.Expr) operand {
 	name := e.AsIdent()
 	if slot := c.slotOf(name); slot >= 0 {
-		return operand{eval: func(f *frame) ref.Val { return f.stack[slot] }, kinds: c.locals[slot].kinds}
+		return operand{eval: func(f *frame) ref.Val { return f.stack[slot] }, types: c.locals[slot].types}
 	}
 	if v, ok := c.library.constants[strings.TrimPrefix(name, ".")]; ok {
 		return constant(v)
 	}
-	return c.refuseVariable(e)
+	return c.reportUndeclaredVariable(e)
 }
 
 func (c *compiler) slotOf(name string) int {
@@ -182,9 +182,9 @@ func (c *compiler) slotOf(name string) int {
 }
 
 // declare brings a local variable into scope, and returns its slot.
-func (c *compiler) declare(e ast.Expr, k kinds) int {
+func (c *compiler) declare(e ast.Expr, k typeSet) int {
 	if e.Kind() != ast.IdentKind {
-		c.refuse(e, "expected a name for the variable")
+		c.reportError(e, "expected a name for the variable")
 	}
 	c.locals = append(c.locals, local{e.AsIdent(), k})
 	c.slots = max(c.slots, len(c.locals))
@@ -193,7 +193,7 @@ func (c *compiler) declare(e ast.Expr, k kinds) int {
 
 // test compiles a boolean expression. Whatever that allocates is garbage once it has given its answer.
 func (c *compiler) test(e ast.Expr) evaluator {
-	eval := c.expect(e, kindBool, "a bool").checked(kindBool, c.at(e), "expected a bool, not %s")
+	eval := c.expect(e, typeBool, "a bool").checked(typeBool, c.at(e), "expected a bool, not %s")
 	return func(f *frame) ref.Val {
 		held := f.held
 		v := eval(f)
@@ -202,13 +202,13 @@ func (c *compiler) test(e ast.Expr) evaluator {
 	}
 }
 
-// logic compiles && or ||. An operand that is decisive settles it, whatever became of the others.
+// logic compiles && or ||. An operand with the decisive value is the result, even if others fail.
 func (c *compiler) logic(args []ast.Expr, decisive types.Bool) operand {
 	tests := make([]evaluator, len(args))
 	for i, arg := range args {
 		tests[i] = c.test(arg)
 	}
-	return operand{kinds: kindBool, eval: func(f *frame) ref.Val {
+	return operand{types: typeBool, eval: func(f *frame) ref.Val {
 		var failed failures
 		for _, t := range tests {
 			if v := t(f); !failed.add(v) && v == decisive {
@@ -222,7 +222,7 @@ func (c *compiler) logic(args []ast.Expr, decisive types.Bool) operand {
 func (c *compiler) conditional(args []ast.Expr) operand {
 	condition, yes, no := c.test(args[0]), c.compile(args[1]), c.compile(args[2])
 	then, otherwise := yes.eval, no.eval
-	return operand{kinds: yes.kinds | no.kinds, eval: func(f *frame) ref.Val {
+	return operand{types: yes.types | no.types, eval: func(f *frame) ref.Val {
 		switch v := condition(f); v {
 		case types.True:
 			return then(f)

@@ -208,9 +208,9 @@ func literal(t *testing.T, message *celpb.Value) string {
 func describe(v ref.Val) string {
 	var parts []string
 	switch v := v.(type) {
-	case *list:
+	case *listVal:
 		return describe(types.NewRefValList(types.DefaultTypeAdapter, v.items))
-	case *dict:
+	case *mapVal:
 		entries := map[ref.Val]ref.Val{}
 		for _, e := range v.entries {
 			entries[e.key] = e.value

@@ -2,7 +2,9 @@ package expr
 
 import (
 	"cmp"
+	"fmt"
 	"math/bits"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,35 +15,35 @@ import (
 	kube "k8s.io/apiserver/pkg/cel"
 )
 
-// A list is a view of a document if it has a source, and else was made in CEL. It never changes.
-type list struct {
+// A listVal is an immutable list: a view of a document if it has a source, or else items that the expression built.
+type listVal struct {
 	opaque
 	source document
 	items  []ref.Val
 }
 
-func (*list) Type() ref.Type      { return types.ListType }
-func (*list) String() string      { return "a list" }
-func (l *list) IsZeroValue() bool { return l.len() == 0 }
+func (*listVal) Type() ref.Type      { return types.ListType }
+func (*listVal) String() string      { return "a list" }
+func (l *listVal) IsZeroValue() bool { return l.len() == 0 }
 
-func (l *list) len() int { return len(l.items) + l.source.value.Len() }
+func (l *listVal) len() int { return len(l.items) + l.source.value.Len() }
 
-func (l *list) at(f *frame, i int) ref.Val {
+func (l *listVal) at(f *frame, i int) ref.Val {
 	if l.source.value.Exists() {
 		return f.load(document{l.source.value.Index(i), l.source.shape, l.source.origin})
 	}
 	return l.items[i]
 }
 
-// newList returns a list of items that have been reserved.
-func (f *frame) newList(items []ref.Val) *list {
+// newList returns a list. The caller has charged for the items.
+func (f *frame) newList(items []ref.Val) *listVal {
 	f.hold(containerBytes)
 	f.spend(2 * itemCost)
-	return &list{items: items}
+	return &listVal{items: items}
 }
 
 // itemsOf returns all of a list's items, and charges for a walk over them. The caller must not change them.
-func (f *frame) itemsOf(l *list) []ref.Val {
+func (f *frame) itemsOf(l *listVal) []ref.Val {
 	if l.source.value.Exists() {
 		return f.generate(l.len(), func(i int) ref.Val { return l.at(f, i) })
 	}
@@ -49,7 +51,7 @@ func (f *frame) itemsOf(l *list) []ref.Val {
 	return l.items
 }
 
-// generate returns the items of a list whose length is known.
+// generate charges for n items, and builds them.
 func (f *frame) generate(n int, item func(int) ref.Val) []ref.Val {
 	f.reserveItems(0, n)
 	items := make([]ref.Val, n)
@@ -65,8 +67,9 @@ func (f *frame) push(items []ref.Val, item ref.Val) []ref.Val {
 	return append(items, item)
 }
 
-// A dict is a map, as a list is a list. Its entries are in key order.
-type dict struct {
+// A mapVal is an immutable map in key order: a view of a document if it has a source, or else entries that the expression
+// built.
+type mapVal struct {
 	opaque
 	source  document
 	entries []entry
@@ -74,20 +77,20 @@ type dict struct {
 
 type entry struct{ key, value ref.Val }
 
-func (*dict) Type() ref.Type      { return types.MapType }
-func (*dict) String() string      { return "a map" }
-func (d *dict) IsZeroValue() bool { return d.len() == 0 }
+func (*mapVal) Type() ref.Type      { return types.MapType }
+func (*mapVal) String() string      { return "a map" }
+func (d *mapVal) IsZeroValue() bool { return d.len() == 0 }
 
-func (d *dict) len() int { return len(d.entries) + d.source.value.Len() }
+func (d *mapVal) len() int { return len(d.entries) + d.source.value.Len() }
 
-func (d *dict) keyAt(i int) ref.Val {
+func (d *mapVal) keyAt(i int) ref.Val {
 	if d.source.value.Exists() {
 		return types.String(d.source.value.Members()[i].Key)
 	}
 	return d.entries[i].key
 }
 
-func (d *dict) at(f *frame, i int) ref.Val {
+func (d *mapVal) at(f *frame, i int) ref.Val {
 	if !d.source.value.Exists() {
 		return d.entries[i].value
 	}
@@ -97,7 +100,7 @@ func (d *dict) at(f *frame, i int) ref.Val {
 }
 
 // pushEntries appends a map's entries to those of a map that is being made.
-func (f *frame) pushEntries(entries []entry, d *dict) []entry {
+func (f *frame) pushEntries(entries []entry, d *mapVal) []entry {
 	f.reserveItems(len(entries), d.len())
 	for i := range d.len() {
 		entries = append(entries, entry{d.keyAt(i), d.at(f, i)})
@@ -116,19 +119,19 @@ func length(v ref.Val) int {
 // sourceOf returns the document that a list or map is a view of, and else the zero document.
 func sourceOf(v ref.Val) document {
 	switch container := v.(type) {
-	case *list:
+	case *listVal:
 		return container.source
-	case *dict:
+	case *mapVal:
 		return container.source
 	}
 	return document{}
 }
 
-// keyKinds may be looked up in a map. A double stands for the int that it equals.
-const keyKinds = kindBool | kindNumber | kindString
+// keyTypes may be looked up in a map. A double stands for the int that it equals.
+const keyTypes = typeBool | typeNumber | typeString
 
-// find returns the value of a key, or nil, in a dict that was made in CEL.
-func (d *dict) find(f *frame, key ref.Val) ref.Val {
+// find returns the value of a key, or nil. It does not look at the source.
+func (d *mapVal) find(f *frame, key ref.Val) ref.Val {
 	i, found := slices.BinarySearchFunc(d.entries, key, func(e entry, key ref.Val) int { return f.compareKeys(e.key, key) })
 	if !found {
 		return nil
@@ -136,12 +139,12 @@ func (d *dict) find(f *frame, key ref.Val) ref.Val {
 	return d.entries[i].value
 }
 
-func (d *dict) has(f *frame, key ref.Val) bool {
+func (d *mapVal) has(f *frame, key ref.Val) bool {
 	if name, ok := key.(types.String); ok && d.source.value.Exists() {
 		f.spend(lookupCost(string(name)))
 		return d.source.value.Field(string(name)).Exists()
 	}
-	return kindOf(key)&keyKinds != 0 && d.find(f, key) != nil
+	return typeOf(key)&keyTypes != 0 && d.find(f, key) != nil
 }
 
 // lookupCost is for finding a key in a document, which may compare it with a few dozen others.
@@ -152,13 +155,13 @@ func (f *frame) compareKeys(a, b ref.Val) int {
 	if order, ok := f.compare(a, b); ok {
 		return order
 	}
-	return cmp.Compare(kindOf(a), kindOf(b))
+	return cmp.Compare(typeOf(a), typeOf(b))
 }
 
 // compare orders two values, and reports whether they have an order.
 func (f *frame) compare(a, b ref.Val) (int, bool) {
 	f.spend(itemCost + min(len(textOf(a)), len(textOf(b)))/bytesPerUnit)
-	if ka, kb := kindOf(a), kindOf(b); ka != kb && (ka|kb)&^kindNumber != 0 {
+	if ka, kb := typeOf(a), typeOf(b); ka != kb && (ka|kb)&^typeNumber != 0 {
 		return 0, false
 	}
 	ordered, ok := a.(traits.Comparer)
@@ -169,15 +172,16 @@ func (f *frame) compare(a, b ref.Val) (int, bool) {
 	return int(order), ok
 }
 
-// newDict returns a dict of entries that have been reserved. Of two equal keys the last counts.
-func (f *frame) newDict(entries []entry) ref.Val {
+// newMap returns a map, or a failure for an invalid key. The caller has charged for the entries. The last of equal keys
+// wins.
+func (f *frame) newMap(entries []entry) ref.Val {
 	f.hold(containerBytes + len(entries)*itemBytes)
 	f.spend(2*itemCost + sortCost(len(entries)))
 	for i, e := range entries {
-		k := kindOf(e.key)
-		if n, ok := whole(e.key); ok && k == kindDouble {
+		k := typeOf(e.key)
+		if n, ok := wholeNumber(e.key); ok && k == typeDouble {
 			entries[i].key = n
-		} else if k&keyKinds&^kindDouble == 0 {
+		} else if k&keyTypes&^typeDouble == 0 {
 			return f.errorf("a map's key must be a string, an int or a bool, not %s", k)
 		}
 	}
@@ -185,7 +189,7 @@ func (f *frame) newDict(entries []entry) ref.Val {
 	slices.Reverse(entries)
 	entries = slices.CompactFunc(entries, func(a, b entry) bool { return f.compareKeys(a.key, b.key) == 0 })
 	slices.Reverse(entries)
-	return &dict{entries: entries}
+	return &mapVal{entries: entries}
 }
 
 // sortCost is for the moves of a stable sort. Its comparisons are charged as they are made.
@@ -194,15 +198,15 @@ func sortCost(n int) int {
 	return 2 * n * levels * levels
 }
 
-// equal is CEL's ==, charged as it goes: containers share members, so small ones can stand for vast ones.
+// equal is CEL's ==. It charges for each member, as containers can share members and be far larger than their memory.
 func (f *frame) equal(a, b ref.Val) bool {
 	f.spend(itemCost + len(textOf(a))/bytesPerUnit)
 	switch x := a.(type) {
-	case *list:
-		y, ok := b.(*list)
+	case *listVal:
+		y, ok := b.(*listVal)
 		return ok && x.len() == y.len() && f.indexFunc(x.len(), func(i int) bool { return !f.equal(x.at(f, i), y.at(f, i)) }) < 0
-	case *dict:
-		y, ok := b.(*dict)
+	case *mapVal:
+		y, ok := b.(*mapVal)
 		return ok && x.len() == y.len() && f.indexFunc(x.len(), func(i int) bool {
 			f.spend(2 * itemCost)
 			return !f.equal(x.keyAt(i), y.keyAt(i)) || !f.equal(x.at(f, i), y.at(f, i))
@@ -216,22 +220,22 @@ func (f *frame) equal(a, b ref.Val) bool {
 	case kube.IP, kube.CIDR:
 		return a == b
 	}
-	f.spelled = f.spelled || f.strict && (f.spells(a, b) || f.spells(b, a))
+	f.textMismatch = f.textMismatch || f.strict && (f.isTextOf(a, b) || f.isTextOf(b, a))
 	return a.Equal(b) == types.True
 }
 
-// spells reports whether a is the text of b, which is a boolean or a number.
-func (f *frame) spells(a, b ref.Val) bool {
+// isTextOf reports whether a is the text of b, which is a boolean or a number.
+func (f *frame) isTextOf(a, b ref.Val) bool {
 	const longestNumber = 40
 	text, isText := a.(types.String)
-	if !isText || kindOf(b)&(kindBool|kindNumber) == 0 || len(text) > longestNumber {
+	if !isText || typeOf(b)&(typeBool|typeNumber) == 0 || len(text) > longestNumber {
 		return false
 	}
 	if flag, ok := b.(types.Bool); ok {
 		return strings.EqualFold(string(text), strconv.FormatBool(bool(flag)))
 	}
 	f.spend(callCost)
-	prepareDouble(f, []ref.Val{a})
+	guardDouble(f, []ref.Val{a})
 	number, err := strconv.ParseFloat(string(text), 64)
 	return err == nil && types.Double(number).Equal(b) == types.True
 }
@@ -249,6 +253,16 @@ func (f *frame) indexFunc(n int, test func(int) bool) int {
 	return -1
 }
 
-func (f *frame) indexOf(l *list, item ref.Val) int {
+func (f *frame) indexOf(l *listVal, item ref.Val) int {
 	return f.indexFunc(l.len(), func(i int) bool { return f.equal(item, l.at(f, i)) })
 }
+
+// opaque completes ref.Val for this package's own types, which cel-go's functions only ever pass along.
+type opaque struct{}
+
+func (opaque) ConvertToNative(to reflect.Type) (any, error) {
+	return nil, fmt.Errorf("cannot convert the value to %v", to)
+}
+func (opaque) ConvertToType(ref.Type) ref.Val { return types.NoSuchOverloadErr() }
+func (opaque) Equal(ref.Val) ref.Val          { return types.NoSuchOverloadErr() }
+func (opaque) Value() any                     { return nil }

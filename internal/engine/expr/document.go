@@ -8,7 +8,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/wire"
 )
 
-// A shape says how a part of a variable shows in CEL. All but the first are parts of the State protobuf message.
+// A shape is the schema of a part of a variable. All but shapeJSON are parts of the State protobuf message.
 type shape uint8
 
 const (
@@ -47,16 +47,16 @@ func (s shape) member(key string) (shape, bool) {
 	}
 }
 
-func (s shape) kinds() kinds {
+func (s shape) types() typeSet {
 	switch s {
 	case shapeJSON, shapeStruct:
-		return kindJSON
+		return typeJSON
 	case shapeDetail:
-		return kindBytes
+		return typeBytes
 	case shapeReady:
-		return kindInt
+		return typeInt
 	default:
-		return kindMap
+		return typeMap
 	}
 }
 
@@ -74,8 +74,8 @@ type origin struct {
 	name     string
 }
 
-// member returns a field or item, and false if a message has no such field. What the observed state holds has the origin
-// that it has under the other variables.
+// member returns a field or item, and false if a message has no such field. The origin of observed.composite is xr, and
+// that of observed.resources is resources.
 func (d document) member(key string, v value.Value) (document, bool) {
 	shape, declared := d.shape.member(key)
 	member := document{v, shape, d.origin}
@@ -90,7 +90,7 @@ func (d document) member(key string, v value.Value) (document, bool) {
 	return member, declared
 }
 
-// orDefault gives a field of a message that is not set its default.
+// orDefault replaces an unset field of a message with its default.
 func (d document) orDefault() document {
 	switch {
 	case !d.value.IsNil():
@@ -133,10 +133,10 @@ func (f *frame) load(d document) ref.Val {
 	case value.Object, value.List:
 		f.hold(containerBytes)
 		f.spend(2 * itemCost)
-		if d.value = f.remember(v); v.Kind() == value.Object {
-			return &dict{source: d}
+		if d.value = f.cacheDecoded(v); v.Kind() == value.Object {
+			return &mapVal{source: d}
 		}
-		return &list{source: d}
+		return &listVal{source: d}
 	default:
 		return types.NullValue
 	}

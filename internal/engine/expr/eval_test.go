@@ -146,7 +146,7 @@ var answers = map[string]struct {
 		},
 	},
 	"Subnets": {
-		reason: "cidrSubnet numbers the subnets of a prefix, and refuses those that it does not have.",
+		reason: "cidrSubnet numbers the subnets of a prefix, and rejects those that it does not have.",
 		want: map[string]string{
 			`cidrSubnet(xr.spec.cidr, 8, 255)`:         `"10.0.255.0/24"`,
 			`cidrSubnet('172.16.5.9/12', 4, 2)`:        `"172.18.0.0/16"`,

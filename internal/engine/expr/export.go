@@ -33,7 +33,7 @@ type exporter struct {
 
 func (e *exporter) count(bytes int) {
 	e.bytes += bytes
-	require(e.budget.Fits(e.bytes))
+	abortOn(e.budget.Fits(e.bytes))
 }
 
 func (e *exporter) export(v ref.Val, level int) value.Value {
@@ -41,7 +41,7 @@ func (e *exporter) export(v ref.Val, level int) value.Value {
 		return value.NewNull()
 	}
 	if level > limit.Depth {
-		require(limit.ErrTooDeep)
+		abortOn(limit.ErrTooDeep)
 	}
 	v = unwrap(v)
 	if source := sourceOf(v).value; source.Exists() {
@@ -63,14 +63,14 @@ func (e *exporter) export(v ref.Val, level int) value.Value {
 			e.err = errors.New("cannot convert a uint above the largest int to JSON; convert it with string(...)")
 		}
 		return value.NewInt(int64(x))
-	case *list:
+	case *listVal:
 		e.reserve(x.len())
 		items := make([]value.Value, x.len())
 		for i, item := range x.items {
 			items[i] = e.export(item, level+1)
 		}
 		return value.NewList(items...)
-	case *dict:
+	case *mapVal:
 		return e.object(x.entries, level)
 	case *types.Optional:
 		e.err = errors.New("cannot convert an empty optional inside a list or map to JSON; write [?item] or {?key: value} to leave it out")
@@ -128,24 +128,24 @@ func (f *frame) text(v ref.Val) string {
 	return textOf(v.ConvertToType(types.StringType))
 }
 
-func plainText(f *frame, args []ref.Val) ref.Val {
+func toString(f *frame, args []ref.Val) ref.Val {
 	text := f.text(args[0])
 	f.reserveText(len(text))
 	return types.String(text)
 }
 
-// plainData converts a value that is about to be decoded whole and printed, and charges for that.
-func (f *frame) plainData(v ref.Val) (value.Value, *failure) {
+// exportForPrinting converts a value that is about to be decoded whole and printed, and charges for that.
+func (f *frame) exportForPrinting(v ref.Val) (value.Value, *failure) {
 	data, err := f.export(v)
 	if err != nil {
 		return data, f.errorf("%v", err)
 	}
-	require(f.budget.Fits(data.Size()))
+	abortOn(f.budget.Fits(data.Size()))
 	f.chargePrinting(data, 1)
 	return data, nil
 }
 
-// chargePrinting allows for escapes, for the digits of large numbers, and for a copy at each level.
+// chargePrinting charges for printing a value: escapes, the digits of large numbers, and a copy at each level.
 func (f *frame) chargePrinting(v value.Value, level int) {
 	bytes := 2 * len(v.Str())
 	if _, exponent := math.Frexp(v.Float()); exponent != 0 {
@@ -164,7 +164,7 @@ func (f *frame) chargePrinting(v value.Value, level int) {
 // encodeJSON stands in for cel-go's, whose spacing changes from one build to the next.
 func encodeJSON(f *frame, args []ref.Val) ref.Val {
 	held := f.held
-	data, failed := f.plainData(args[0])
+	data, failed := f.exportForPrinting(args[0])
 	if failed != nil {
 		return failed
 	}

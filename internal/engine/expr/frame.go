@@ -12,7 +12,7 @@ import (
 // What work costs, in limit.Budget's units. BenchmarkBudget shows how long a unit takes on each kind of work.
 const (
 	evalCost = 100
-	// nodeCost is charged for each node of the tree, whether it runs or not: once, and again on each turn of a loop.
+	// nodeCost is charged for each node of the tree, whether it runs or not: once, and again on each iteration of a loop.
 	nodeCost = 20
 	itemCost = 40
 	callCost = 200
@@ -38,16 +38,16 @@ const (
 type frame struct {
 	vars   Variables
 	budget *limit.Budget
-	// loaded says which of values have been asked for.
+	// loaded has the variables whose values and marks are cached here.
 	loaded Scope
 	values [variableCount]value.Value
 	marks  [variableCount]*Marks
-	// strict makes it an error to compare text with what it spells, and spelled says that a comparison has done so.
-	strict, spelled bool
+	// strict makes it an error to compare "3" with 3 or "true" with true. textMismatch records such a comparison.
+	strict, textMismatch bool
 	// stack holds the local variables, and above them the arguments of the calls under way. What goes out of scope
 	// is cleared, as held no longer counts it.
 	stack []ref.Val
-	// held is at least the memory of the values that were made and can still be reached.
+	// held is an upper bound on the memory of the reachable values that this evaluation built.
 	held int
 	// pattern is the regular expression last made from a value, which a loop is likely to use again.
 	pattern *pattern
@@ -62,10 +62,10 @@ func newFrame(vars Variables, budget *limit.Budget, slots int) *frame {
 	return f
 }
 
-// An abort is the panic that ends an evaluation at a limit. It is no value, so no operator can swallow it.
+// An abort is the panic that ends an evaluation at a limit. Unlike a failure, no operator can ignore it.
 type abort struct{ err error }
 
-// finish, when deferred, turns an abort into an error, and recycles the frame without anything of the request in it.
+// finish must be deferred. It turns an abort into an error, and clears and recycles the frame.
 func (f *frame) finish(err *error) {
 	clear(f.stack)
 	*f = frame{stack: f.stack[:0]}
@@ -79,8 +79,8 @@ func (f *frame) finish(err *error) {
 	}
 }
 
-// require ends the evaluation if a limit was not met.
-func require(err error) {
+// abortOn ends the evaluation with a limit's error, unless that is nil.
+func abortOn(err error) {
 	if err != nil {
 		panic(abort{err})
 	}
@@ -90,13 +90,13 @@ func (f *frame) variable(v Variable) (document, *Marks) {
 	if !f.loaded.Has(v) {
 		f.loaded |= 1 << v
 		f.values[v], f.marks[v] = f.vars.Variable(v)
-		f.values[v] = f.remember(f.values[v])
+		f.values[v] = f.cacheDecoded(f.values[v])
 	}
 	return document{value: f.values[v], shape: variables[v].shape, origin: origin{variable: v}}, f.marks[v]
 }
 
-// remember makes sure that a container is decoded once and not on each access. One from an arena is so already.
-func (f *frame) remember(v value.Value) value.Value {
+// cacheDecoded returns a container that is decoded once, not on each access. One from an arena is returned as it is.
+func (f *frame) cacheDecoded(v value.Value) value.Value {
 	var heap *value.Arena
 	adopted := heap.Adopt(v)
 	if adopted != v {
@@ -114,27 +114,27 @@ func (f *frame) with(slot int, v ref.Val, body evaluator) ref.Val {
 	return result
 }
 
-func (f *frame) spend(units int) { require(f.budget.Spend(units)) }
+func (f *frame) spend(units int) { abortOn(f.budget.Spend(units)) }
 
 var errTooMuchMemory = limit.Errorf("an expression may hold %d MiB of values at once", maxHeld>>20)
 
 // hold accounts for memory that is about to be taken.
 func (f *frame) hold(bytes int) {
 	if f.held += bytes; f.held > maxHeld {
-		require(errTooMuchMemory)
+		abortOn(errTooMuchMemory)
 	}
 }
 
 // reserveText accounts for a string or bytes that is about to be made.
 func (f *frame) reserveText(bytes int) {
-	require(f.budget.Fits(bytes))
+	abortOn(f.budget.Fits(bytes))
 	f.hold(bytes)
 	f.spend(itemCost + bytes)
 }
 
 // reserveItems accounts for adding items to a list or map that has some already.
 func (f *frame) reserveItems(have, more int) {
-	require(f.budget.Fits((have + more) * encodedItemBytes))
+	abortOn(f.budget.Fits((have + more) * encodedItemBytes))
 	f.hold(more * itemBytes)
 	f.spend(more * itemCost)
 }

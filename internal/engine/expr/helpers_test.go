@@ -76,11 +76,11 @@ func run(p *Program, vars Variables) (Result, error) {
 	return p.Eval(vars, &budget)
 }
 
-// answer returns a result as JSON, or else as "none", "unknown: ...", "error: ..." or "refused: ...".
+// answer returns a result as JSON, or else as "none", "unknown: ...", "error: ..." or "rejected: ...".
 func answer(text string, vars Variables) string {
 	p, err := Compile(text, everywhere)
 	if err != nil {
-		return "refused: " + err.Error()
+		return "rejected: " + err.Error()
 	}
 	switch result, err := run(p, vars); {
 	case err != nil:

@@ -30,7 +30,7 @@ type library struct {
 	names []string
 }
 
-// libraries are pinned to versions, as a new function needs a look at what it costs.
+// libraries are pinned to versions, so that an upgrade adds no function whose cost has not been checked.
 func libraries() []cel.EnvOption {
 	return []cel.EnvOption{
 		cel.OptionalTypes(cel.OptionalTypesVersion(2)),
@@ -59,13 +59,13 @@ var loadLibrary = sync.OnceValues(func() (*library, error) {
 			return nil, err
 		}
 	}
-	lib.functions["string"] = append([]overload{{params: []kinds{kindDouble | kindQuantity}, result: kindString, run: plainText}},
+	lib.functions["string"] = append([]overload{{params: []typeSet{typeDouble | typeQuantity}, result: typeString, run: toString}},
 		lib.functions["string"]...)
 	// Kubernetes documents sign as a method of a quantity, and declares it as a function.
 	sign := lib.functions["sign"][0]
 	sign.member = true
 	lib.functions["sign"] = append(lib.functions["sign"], sign)
-	lib.functions["cidrSubnet"] = []overload{{params: []kinds{kindString | kindCIDR, kindInt, kindInt}, result: kindString, run: cidrSubnet}}
+	lib.functions["cidrSubnet"] = []overload{{params: []typeSet{typeString | typeCIDR, typeInt, typeInt}, result: typeString, run: cidrSubnet}}
 	lib.names = slices.AppendSeq(slices.Collect(maps.Keys(lib.functions)), maps.Keys(lib.macros))
 	lib.names = slices.DeleteFunc(lib.names, func(name string) bool { return strings.ContainsAny(name, "@_") && lib.macros[name].usage == "" })
 	slices.Sort(lib.names)
@@ -75,7 +75,7 @@ var loadLibrary = sync.OnceValues(func() (*library, error) {
 
 func constants() map[string]ref.Val {
 	all := map[string]ref.Val{"google.protobuf.NullValue.NULL_VALUE": types.IntZero}
-	for _, t := range kindTypes {
+	for _, t := range celTypes {
 		all[t.TypeName()], _ = t.(ref.Val)
 	}
 	for _, version := range []string{"v1beta1", "v1"} {
@@ -86,9 +86,9 @@ func constants() map[string]ref.Val {
 	return all
 }
 
-// replacements are the functions that this package implements: those that look into containers, where cel-go's cannot
-// be charged as they go, take square time, or depend on map order.
-var replacements = map[string]implementation{
+// overrides replace cel-go's implementations, mostly of functions over containers, where those copy a whole list, cannot
+// be charged as they go, or take quadratic time.
+var overrides = map[string]implementation{
 	"!_":              func(_ *frame, args []ref.Val) ref.Val { return types.Bool(args[0] == types.False) },
 	"type":            func(_ *frame, args []ref.Val) ref.Val { v, _ := args[0].Type().(ref.Val); return v },
 	"size":            size,
@@ -110,14 +110,14 @@ func (lib *library) declare(name string, declared *decls.FunctionDecl) error {
 		return err
 	}
 	for _, d := range declared.OverloadDecls() {
-		o := overload{member: d.IsMemberFunction(), result: kindsOfType(d.ResultType()), run: replacements[name]}
+		o := overload{member: d.IsMemberFunction(), result: typeSetOf(d.ResultType()), run: overrides[name]}
 		for _, t := range d.ArgTypes() {
-			o.params = append(o.params, kindsOfType(t))
+			o.params = append(o.params, typeSetOf(t))
 		}
-		// An overload has its own binding, or shares the function's. What has neither is compiled in another way.
+		// An overload has its own binding, or shares the function's. Those with neither are operators and macros.
 		for _, id := range []string{d.ID(), name} {
 			if at := slices.IndexFunc(bindings, func(b *functions.Overload) bool { return b.Operator == id }); at >= 0 && o.run == nil {
-				o.run = borrow(bindings[at], o.params, preparations[name])
+				o.run = wrapBinding(bindings[at], o.params, guards[name])
 			}
 		}
 		lib.functions[name] = append(lib.functions[name], o)
@@ -125,20 +125,19 @@ func (lib *library) declare(name string, declared *decls.FunctionDecl) error {
 	return nil
 }
 
-// borrow wraps a library's function, which is taken to need time and memory in step with its arguments. One that can
-// need more has a preparation, which may also change the arguments, or give the result.
-func borrow(binding *functions.Overload, params []kinds, prepare implementation) implementation {
+// wrapBinding wraps a library's function, and charges time and memory linear in its arguments. The guard may be nil.
+func wrapBinding(binding *functions.Overload, params []typeSet, guard implementation) implementation {
 	return func(f *frame, args []ref.Val) ref.Val {
 		held := f.held
 		f.spend(callCost)
-		if prepare != nil {
-			if v := prepare(f, args); v != nil {
+		if guard != nil {
+			if v := guard(f, args); v != nil {
 				return v
 			}
 		}
 		for i, arg := range args {
-			if params[i] != kindAny {
-				args[i] = f.lend(arg)
+			if params[i] != typeDyn {
+				args[i] = f.toCELGo(arg)
 			}
 		}
 		var v ref.Val
@@ -151,18 +150,18 @@ func borrow(binding *functions.Overload, params []kinds, prepare implementation)
 			v = binding.Function(args...)
 		}
 		if text := textOf(v); text != "" {
-			require(f.budget.Fits(len(text)))
+			abortOn(f.budget.Fits(len(text)))
 			f.held = held
 			f.hold(len(text))
 		}
-		return f.adopt(v)
+		return f.fromCELGo(v)
 	}
 }
 
-// lend returns an argument in cel-go's form, and charges for a walk over it.
-func (f *frame) lend(arg ref.Val) ref.Val {
+// toCELGo returns an argument in cel-go's form, and charges for a walk over it.
+func (f *frame) toCELGo(arg ref.Val) ref.Val {
 	switch v := arg.(type) {
-	case *list:
+	case *listVal:
 		f.reserveItems(0, v.len())
 		return types.NewRefValList(types.DefaultTypeAdapter, f.itemsOf(v))
 	case kube.Quantity:
@@ -172,8 +171,8 @@ func (f *frame) lend(arg ref.Val) ref.Val {
 	return arg
 }
 
-// adopt returns what cel-go gave in this package's form.
-func (f *frame) adopt(result ref.Val) ref.Val {
+// fromCELGo returns what cel-go gave in this package's form.
+func (f *frame) fromCELGo(result ref.Val) ref.Val {
 	switch v := result.(type) {
 	case types.Int, types.Double, types.String, types.Bool:
 	case *kube.Quantity:

@@ -151,8 +151,8 @@ func TestCancellation(t *testing.T) {
 	}
 }
 
-// honest has work in step with large's items. Each gives how many there are.
-var honest = map[string]string{
+// linear has work in step with large's items. Each gives how many there are.
+var linear = map[string]string{
 	"Map":          `xr.objects.map(o, {'id': o.name + '-a'})`,
 	"Filter":       `xr.numbers.filter(n, n % 2 < 2).map(n, n * 2).filter(n, n >= 0)`,
 	"Lookup":       `xr.objects.map(o, xr.fields[o.name])`,
@@ -166,10 +166,10 @@ var honest = map[string]string{
 	"Garbage":      `xr.numbers.filter(n, size(lists.range(30)) > 0)`,
 }
 
-func TestHonestWorkFits(t *testing.T) {
+func TestLinearWorkFits(t *testing.T) {
 	const items = 100_000
 	vars := large(items)
-	for name, text := range honest {
+	for name, text := range linear {
 		if got, err := run(mustCompile(t, text), vars); err != nil || got.Value.Len() != items {
 			t.Errorf("%s: got %d items and %v, want %d", name, got.Value.Len(), err, items)
 		}

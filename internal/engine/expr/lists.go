@@ -7,9 +7,9 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 )
 
-// asList and asInt return an argument whose kind dispatch has checked.
-func asList(arg ref.Val) *list { l, _ := arg.(*list); return l }
-func asInt(arg ref.Val) int    { n, _ := arg.(types.Int); return int(n) }
+// asList and asInt return an argument whose type dispatch has checked.
+func asList(arg ref.Val) *listVal { l, _ := arg.(*listVal); return l }
+func asInt(arg ref.Val) int       { n, _ := arg.(types.Int); return int(n) }
 
 func size(f *frame, args []ref.Val) ref.Val {
 	if text, ok := args[0].(types.String); ok {
@@ -24,7 +24,7 @@ func lastItem(f *frame, args []ref.Val) ref.Val {
 	return f.optionalItem(asList(args[0]), length(args[0])-1)
 }
 
-func (f *frame) optionalItem(l *list, i int) ref.Val {
+func (f *frame) optionalItem(l *listVal, i int) ref.Val {
 	if l.len() == 0 {
 		return types.OptionalNone
 	}
@@ -49,9 +49,9 @@ func flatten(f *frame, args []ref.Val) ref.Val {
 	return f.newList(f.appendFlat(nil, asList(args[0]), levels))
 }
 
-func (f *frame) appendFlat(items []ref.Val, l *list, levels int) []ref.Val {
+func (f *frame) appendFlat(items []ref.Val, l *listVal, levels int) []ref.Val {
 	for _, item := range f.itemsOf(l) {
-		if inner, ok := item.(*list); ok && levels > 0 {
+		if inner, ok := item.(*listVal); ok && levels > 0 {
 			items = f.appendFlat(items, inner, levels-1)
 		} else {
 			items = f.push(items, item)
@@ -74,7 +74,7 @@ func sort(f *frame, args []ref.Val) ref.Val {
 func (f *frame) sortByValue(pairs []entry) ref.Val {
 	for _, pair := range pairs {
 		if _, ok := f.compare(pairs[0].value, pair.value); !ok {
-			return f.errorf("cannot order %s and %s", kindOf(pairs[0].value), kindOf(pair.value))
+			return f.errorf("cannot order %s and %s", typeOf(pairs[0].value), typeOf(pair.value))
 		}
 	}
 	f.spend(sortCost(len(pairs)))
@@ -85,16 +85,16 @@ func (f *frame) sortByValue(pairs []entry) ref.Val {
 // A set finds scalars by hash, where cel-go would compare each with all others. The rest are in a list.
 type set struct {
 	scalars map[ref.Val]bool
-	others  list
+	others  listVal
 }
 
 // hashKey returns a key that is the same for equal scalars, or nil.
 func (f *frame) hashKey(v ref.Val) ref.Val {
 	f.spend(3*itemCost + len(textOf(v))/bytesPerUnit)
-	if n, ok := whole(v); ok {
+	if n, ok := wholeNumber(v); ok {
 		return n
 	}
-	if kindOf(v)&(keyKinds|kindNull) != 0 {
+	if typeOf(v)&(keyTypes|typeNull) != 0 {
 		return v
 	}
 	return nil

@@ -16,7 +16,7 @@ func (c *compiler) element(e ast.Expr, optional bool) operand {
 	if !optional {
 		return c.compile(e)
 	}
-	eval := c.expect(e, kindOptional, "an optional").checked(kindOptional, c.at(e), notOptional)
+	eval := c.expect(e, typeOptional, "an optional").checked(typeOptional, c.at(e), notOptional)
 	return operand{eval: orElse(eval, func(*frame) ref.Val { return nil }, true)}
 }
 
@@ -25,7 +25,7 @@ func (c *compiler) listLiteral(e ast.Expr) operand {
 	for i, item := range e.AsList().Elements() {
 		elements[i] = c.element(item, e.AsList().IsOptional(int32(i)))
 	}
-	return c.fold(e, elements, operand{kinds: kindList, eval: strict(elements, c.at(e), func(f *frame, items []ref.Val) ref.Val {
+	return c.fold(e, elements, operand{types: typeList, eval: strict(elements, c.at(e), func(f *frame, items []ref.Val) ref.Val {
 		f.reserveItems(0, len(items))
 		return f.newList(slices.DeleteFunc(slices.Clone(items), func(item ref.Val) bool { return item == nil }))
 	})})
@@ -35,11 +35,11 @@ func (c *compiler) mapLiteral(e ast.Expr) operand {
 	var elements []operand
 	for _, pair := range e.AsMap().Entries() {
 		m := pair.AsMapEntry()
-		key := c.expect(m.Key(), keyKinds, "a string, an int or a bool as a key")
+		key := c.expect(m.Key(), keyTypes, "a string, an int or a bool as a key")
 		elements = append(elements, key, c.element(m.Value(), m.IsOptional()))
 	}
 	at := c.at(e)
-	return c.fold(e, elements, operand{kinds: kindMap, eval: func(f *frame) ref.Val {
+	return c.fold(e, elements, operand{types: typeMap, eval: func(f *frame) ref.Val {
 		f.reserveItems(0, len(elements)/2)
 		entries := make([]entry, 0, len(elements)/2)
 		var failed failures
@@ -50,7 +50,7 @@ func (c *compiler) mapLiteral(e ast.Expr) operand {
 				entries = append(entries, entry{key, v})
 			}
 		}
-		return failed.or(locate(f.newDict(entries), at))
+		return failed.or(locate(f.newMap(entries), at))
 	}})
 }
 
@@ -62,7 +62,7 @@ func (c *compiler) fold(e ast.Expr, elements []operand, literal operand) operand
 	budget := limit.NewBudget(context.Background(), 0) // Far more than a literal within maxLength can take.
 	v := literal.eval(&frame{budget: &budget})
 	if failed, ok := v.(*failure); ok {
-		return c.refuse(e, "%s", failed.message)
+		return c.reportError(e, "%s", failed.message)
 	}
 	return constant(v)
 }

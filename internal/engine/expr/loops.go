@@ -20,11 +20,11 @@ type loop struct {
 
 func (c *compiler) loop(e ast.Expr, args []ast.Expr, variables int, hasBody bool) *loop {
 	l := &loop{keep: true, variables: variables, at: c.at(e)}
-	l.target = c.expect(args[0], kindList|kindMap, "a list or a map").checked(kindList|kindMap, l.at, "expected a list or a map, not %s")
-	l.slot = c.declare(args[1], kindAny)
+	l.target = c.expect(args[0], typeList|typeMap, "a list or a map").checked(typeList|typeMap, l.at, "expected a list or a map, not %s")
+	l.slot = c.declare(args[1], typeDyn)
 	if variables == 2 {
-		if c.declare(args[2], kindAny); args[1].AsIdent() == args[2].AsIdent() {
-			c.refuse(args[2], "the two variables need different names")
+		if c.declare(args[2], typeDyn); args[1].AsIdent() == args[2].AsIdent() {
+			c.reportError(args[2], "the two variables need different names")
 		}
 	}
 	before, rest := c.nodes, args[1+variables:]
@@ -57,7 +57,7 @@ func (l *loop) run(f *frame, visit func(first, result ref.Val) bool) (failed fai
 		if l.body != nil {
 			result = l.body(f)
 		}
-		if failed.add(result) || kindOf(result)&(kindBool|kindNumber) != 0 {
+		if failed.add(result) || typeOf(result)&(typeBool|typeNumber) != 0 {
 			f.held = held // Nothing that this iteration made is reachable.
 		}
 		if !isFailure(result) && !visit(first, result) {
@@ -68,15 +68,15 @@ func (l *loop) run(f *frame, visit func(first, result ref.Val) bool) (failed fai
 	return failed
 }
 
-// bind sets the variables for one turn, and returns the first.
+// bind sets the variables for one iteration, and returns the first.
 func (l *loop) bind(f *frame, target ref.Val, i int) ref.Val {
 	var first, second ref.Val
 	switch t := target.(type) {
-	case *list:
+	case *listVal:
 		if first = t.at(f, i); l.variables == 2 {
 			first, second = types.Int(i), first
 		}
-	case *dict:
+	case *mapVal:
 		if first = t.keyAt(i); l.variables == 2 {
 			second = t.at(f, i)
 		}
@@ -92,7 +92,7 @@ func quantifier(decisive types.Bool) macroCompiler {
 	return func(c *compiler, e ast.Expr, args []ast.Expr) operand {
 		l := c.loop(e, args, len(args)-2, false)
 		l.keep = decisive
-		return operand{kinds: kindBool, eval: func(f *frame) ref.Val {
+		return operand{types: typeBool, eval: func(f *frame) ref.Val {
 			decided := false
 			if failed := l.run(f, func(_, _ ref.Val) bool { decided = true; return false }); !decided {
 				return failed.or(!decisive)
@@ -104,7 +104,7 @@ func quantifier(decisive types.Bool) macroCompiler {
 
 func (c *compiler) existsOne(e ast.Expr, args []ast.Expr) operand {
 	l := c.loop(e, args, len(args)-2, false)
-	return operand{kinds: kindBool, eval: func(f *frame) ref.Val {
+	return operand{types: typeBool, eval: func(f *frame) ref.Val {
 		count, held := 0, f.held
 		failed := l.run(f, func(_, _ ref.Val) bool { count, f.held = count+1, held; return true })
 		return failed.or(types.Bool(count == 1))
@@ -115,7 +115,7 @@ func (c *compiler) existsOne(e ast.Expr, args []ast.Expr) operand {
 func toList(variables int, hasBody bool) macroCompiler {
 	return func(c *compiler, e ast.Expr, args []ast.Expr) operand {
 		l := c.loop(e, args, variables, hasBody)
-		return operand{kinds: kindList, eval: func(f *frame) ref.Val {
+		return operand{types: typeList, eval: func(f *frame) ref.Val {
 			var items []ref.Val
 			failed := l.run(f, func(_, v ref.Val) bool { items = f.push(items, v); return true })
 			return failed.or(f.newList(items))
@@ -124,11 +124,11 @@ func toList(variables int, hasBody bool) macroCompiler {
 }
 
 // pairs runs a loop, and hands each first variable with its body's value to finish.
-func (l *loop) pairs(k kinds, finish func(*frame, []entry) ref.Val) operand {
-	return operand{kinds: k, eval: func(f *frame) ref.Val {
+func (l *loop) pairs(k typeSet, finish func(*frame, []entry) ref.Val) operand {
+	return operand{types: k, eval: func(f *frame) ref.Val {
 		var pairs []entry
 		failed := l.run(f, func(first, v ref.Val) bool {
-			if kindOf(first)&(kindList|kindMap) != 0 {
+			if typeOf(first)&(typeList|typeMap) != 0 {
 				f.hold(containerBytes) // The item outlives its iteration.
 			}
 			f.reserveItems(len(pairs), 1)
@@ -141,24 +141,24 @@ func (l *loop) pairs(k kinds, finish func(*frame, []entry) ref.Val) operand {
 }
 
 func (c *compiler) sortBy(e ast.Expr, args []ast.Expr) operand {
-	return c.loop(e, args, 1, true).pairs(kindList, (*frame).sortByValue)
+	return c.loop(e, args, 1, true).pairs(typeList, (*frame).sortByValue)
 }
 
 func (c *compiler) transformMap(e ast.Expr, args []ast.Expr) operand {
-	return c.loop(e, args, 2, true).pairs(kindMap, (*frame).newDict)
+	return c.loop(e, args, 2, true).pairs(typeMap, (*frame).newMap)
 }
 
 func (c *compiler) transformMapEntry(e ast.Expr, args []ast.Expr) operand {
-	return c.loop(e, args, 2, true).pairs(kindMap, func(f *frame, pairs []entry) ref.Val {
+	return c.loop(e, args, 2, true).pairs(typeMap, func(f *frame, pairs []entry) ref.Val {
 		var entries []entry
 		for _, pair := range pairs {
-			d, ok := pair.value.(*dict)
+			d, ok := pair.value.(*mapVal)
 			if !ok {
-				return f.errorf("expected a map for each entry, not %s", kindOf(pair.value))
+				return f.errorf("expected a map for each entry, not %s", typeOf(pair.value))
 			}
 			entries = f.pushEntries(entries, d)
 		}
-		made := f.newDict(entries)
+		made := f.newMap(entries)
 		if !isFailure(made) && length(made) < len(entries) {
 			return f.errorf("two entries have the same key")
 		}

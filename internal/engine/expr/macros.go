@@ -8,7 +8,8 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 )
 
-// A macro is a call that decides itself what becomes of its arguments. A member's first argument is its target.
+// A macro is a call that compiles its own arguments, to bind names or evaluate lazily. A member's first argument is its
+// target.
 type macro struct {
 	usage            string
 	member           bool
@@ -22,8 +23,8 @@ func macros() map[string]macro {
 	return map[string]macro{
 		"has":               {"has(a.field)", false, 1, 1, (*compiler).has},
 		"cel.bind":          {"cel.bind(name, value, expression)", false, 3, 3, (*compiler).bind},
-		"math.least":        {"math.least(a, b, ...) or math.least(list)", false, 1, math.MaxInt, extreme(-1)},
-		"math.greatest":     {"math.greatest(a, b, ...) or math.greatest(list)", false, 1, math.MaxInt, extreme(1)},
+		"math.least":        {"math.least(a, b, ...) or math.least(list)", false, 1, math.MaxInt, minMax(-1)},
+		"math.greatest":     {"math.greatest(a, b, ...) or math.greatest(list)", false, 1, math.MaxInt, minMax(1)},
 		"or":                {"optional.or(optional)", true, 2, 2, (*compiler).or},
 		"orValue":           {"optional.orValue(value)", true, 2, 2, (*compiler).orValue},
 		"optMap":            {"optional.optMap(name, expression)", true, 3, 3, mapOptional(true)},
@@ -43,34 +44,34 @@ func macros() map[string]macro {
 
 func (c *compiler) has(e ast.Expr, args []ast.Expr) operand {
 	if args[0].Kind() != ast.SelectKind {
-		return c.refuse(e, "has needs a field, as in has(a.b); for a key, write 'b' in a")
+		return c.reportError(e, "has needs a field, as in has(a.b); for a key, write 'b' in a")
 	}
 	return c.selection(args[0], true)
 }
 
-// bind keeps a failure in the variable, where it matters only if it is read.
+// bind compiles cel.bind. A value that fails matters only if the body reads it.
 func (c *compiler) bind(_ ast.Expr, args []ast.Expr) operand {
 	bound := c.compile(args[1])
-	slot := c.declare(args[0], bound.kinds)
+	slot := c.declare(args[0], bound.types)
 	body := c.compile(args[2])
 	c.locals = c.locals[:slot]
 	first, then := bound.eval, body.eval
-	return operand{kinds: body.kinds, eval: func(f *frame) ref.Val { return f.with(slot, first(f), then) }}
+	return operand{types: body.types, eval: func(f *frame) ref.Val { return f.with(slot, first(f), then) }}
 }
 
 // optional compiles an expression that must give an optional.
 func (c *compiler) optional(e ast.Expr) evaluator {
-	return c.expect(e, kindOptional, "an optional, such as a.?b").checked(kindOptional, c.at(e), notOptional)
+	return c.expect(e, typeOptional, "an optional, such as a.?b").checked(typeOptional, c.at(e), notOptional)
 }
 
 const notOptional = "expected an optional, not %s"
 
 func (c *compiler) or(_ ast.Expr, args []ast.Expr) operand {
-	return operand{kinds: kindOptional, eval: orElse(c.optional(args[0]), c.optional(args[1]), false)}
+	return operand{types: typeOptional, eval: orElse(c.optional(args[0]), c.optional(args[1]), false)}
 }
 
 func (c *compiler) orValue(_ ast.Expr, args []ast.Expr) operand {
-	return operand{kinds: kindAny, eval: orElse(c.optional(args[0]), c.compile(args[1]).eval, true)}
+	return operand{types: typeDyn, eval: orElse(c.optional(args[0]), c.compile(args[1]).eval, true)}
 }
 
 // orElse evaluates an optional, and the fallback only if that is empty.
@@ -90,7 +91,7 @@ func orElse(optional, fallback evaluator, unwraps bool) evaluator {
 // mapOptional compiles optMap, which wraps what its body gives, and optFlatMap, which does not.
 func mapOptional(wraps bool) macroCompiler {
 	return func(c *compiler, e ast.Expr, args []ast.Expr) operand {
-		target, slot := c.optional(args[0]), c.declare(args[1], kindAny)
+		target, slot := c.optional(args[0]), c.declare(args[1], typeDyn)
 		var body evaluator
 		if wraps {
 			body = strict([]operand{c.compile(args[2])}, c.at(e), func(_ *frame, v []ref.Val) ref.Val { return types.OptionalOf(v[0]) })
@@ -98,7 +99,7 @@ func mapOptional(wraps bool) macroCompiler {
 			body = c.optional(args[2])
 		}
 		c.locals = c.locals[:slot]
-		return operand{kinds: kindOptional, eval: func(f *frame) ref.Val {
+		return operand{types: typeOptional, eval: func(f *frame) ref.Val {
 			v := target(f)
 			if o, ok := v.(*types.Optional); ok && o.HasValue() {
 				return f.with(slot, o.GetValue(), body)
@@ -108,10 +109,10 @@ func mapOptional(wraps bool) macroCompiler {
 	}
 }
 
-// extreme compiles math.least, of sign -1, and math.greatest.
-func extreme(sign int) macroCompiler {
+// minMax compiles math.least for the sign -1, and math.greatest for 1.
+func minMax(sign int) macroCompiler {
 	pick := func(f *frame, numbers []ref.Val) ref.Val {
-		if l, ok := numbers[0].(*list); ok && len(numbers) == 1 {
+		if l, ok := numbers[0].(*listVal); ok && len(numbers) == 1 {
 			if numbers = f.itemsOf(l); len(numbers) == 0 {
 				return f.errorf("expected at least one number")
 			}
@@ -119,8 +120,8 @@ func extreme(sign int) macroCompiler {
 		best := numbers[0]
 		for _, n := range numbers {
 			order, ok := f.compare(n, best)
-			if !ok || kindOf(n)&kindNumber == 0 {
-				return f.errorf("expected numbers that can be compared, not %s", kindOf(n))
+			if !ok || typeOf(n)&typeNumber == 0 {
+				return f.errorf("expected numbers that can be compared, not %s", typeOf(n))
 			}
 			if order == sign {
 				best = n
@@ -131,8 +132,8 @@ func extreme(sign int) macroCompiler {
 	return func(c *compiler, e ast.Expr, args []ast.Expr) operand {
 		operands := make([]operand, len(args))
 		for i, arg := range args {
-			operands[i] = c.expect(arg, kindNumber|kindList, "a number or a list")
+			operands[i] = c.expect(arg, typeNumber|typeList, "a number or a list")
 		}
-		return operand{kinds: kindNumber, eval: strict(operands, c.at(e), pick)}
+		return operand{types: typeNumber, eval: strict(operands, c.at(e), pick)}
 	}
 }

@@ -35,23 +35,23 @@ func binary(name string, left, right evaluator, at int32, operate operator) eval
 		a, b := left(f), right(f)
 		var failed failures
 		failed.add(a)
-		if failed.add(b); failed.worst != nil {
-			return failed.worst
+		if failed.add(b); failed.result != nil {
+			return failed.result
 		}
 		v := operate(f, a, b)
 		if v == nil {
-			v = f.misapplied(name, false, a, b)
+			v = f.noSuchOverload(name, false, a, b)
 		}
 		return locate(v, at)
 	}
 }
 
-// equality makes an operator of a test that looks for equal values. It gives onMatch if the test finds them.
+// equality makes an operator of a search for equal values. Its result is onMatch if the search succeeds.
 func equality(onMatch bool, test func(f *frame, a, b ref.Val) bool) operator {
 	return func(f *frame, a, b ref.Val) ref.Val {
-		f.spelled = false
+		f.textMismatch = false
 		matched := test(f, a, b)
-		if !matched && f.spelled {
+		if !matched && f.textMismatch {
 			return f.errorf("text is compared with the boolean or number that it spells, which it never equals; convert one side with string(...), bool(...) or int(...)")
 		}
 		return types.Bool(matched == onMatch)
@@ -69,9 +69,9 @@ func ordering(lowest, highest int) operator {
 	}
 }
 
-// mix makes an int a double if the other operand is one.
-func mix(a, b ref.Val) (ref.Val, ref.Val) {
-	if kindOf(a)|kindOf(b) == kindInt|kindDouble {
+// promote makes an int a double if the other operand is one.
+func promote(a, b ref.Val) (ref.Val, ref.Val) {
+	if typeOf(a)|typeOf(b) == typeInt|typeDouble {
 		return a.ConvertToType(types.DoubleType), b.ConvertToType(types.DoubleType)
 	}
 	return a, b
@@ -80,25 +80,25 @@ func mix(a, b ref.Val) (ref.Val, ref.Val) {
 func arithmetic[T any](method func(T, ref.Val) ref.Val) operator {
 	return func(f *frame, a, b ref.Val) ref.Val {
 		f.spend(nodeCost)
-		a, b = mix(a, b)
+		a, b = promote(a, b)
 		receiver, ok := a.(T)
-		if ka, kb := kindOf(a), kindOf(b); !ok || ka != kb && ka|kb != kindTimestamp|kindDuration {
+		if ka, kb := typeOf(a), typeOf(b); !ok || ka != kb && ka|kb != typeTimestamp|typeDuration {
 			return nil
 		}
-		return f.adopt(method(receiver, b))
+		return f.fromCELGo(method(receiver, b))
 	}
 }
 
 var addScalars, remainder = arithmetic(traits.Adder.Add), arithmetic(traits.Modder.Modulo)
 
 func add(f *frame, a, b ref.Val) ref.Val {
-	switch kindOf(a) | kindOf(b) {
-	case kindString:
+	switch typeOf(a) | typeOf(b) {
+	case typeString:
 		f.reserveText(len(textOf(a)) + len(textOf(b)))
-	case kindBytes: // cel-go appends in place, which could write to the request.
+	case typeBytes: // cel-go appends in place, which could write to the request.
 		f.reserveText(len(textOf(a)) + len(textOf(b)))
 		return types.Bytes(textOf(a) + textOf(b))
-	case kindList:
+	case typeList:
 		f.reserveItems(0, length(a)+length(b))
 		return f.newList(slices.Concat(f.itemsOf(asList(a)), f.itemsOf(asList(b))))
 	}
@@ -106,7 +106,7 @@ func add(f *frame, a, b ref.Val) ref.Val {
 }
 
 func modulo(f *frame, a, b ref.Val) ref.Val {
-	a, b = mix(a, b)
+	a, b = promote(a, b)
 	x, ok := a.(types.Double)
 	y, both := b.(types.Double)
 	switch {
@@ -124,9 +124,9 @@ func modulo(f *frame, a, b ref.Val) ref.Val {
 
 func in(f *frame, item, container ref.Val) ref.Val {
 	switch c := container.(type) {
-	case *list:
+	case *listVal:
 		return inList(f, item, c)
-	case *dict:
+	case *mapVal:
 		return types.Bool(c.has(f, item))
 	}
 	return nil

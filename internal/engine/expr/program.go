@@ -1,8 +1,8 @@
 // Package expr compiles and evaluates CEL expressions over lazy values.
 //
-// The parser, the scalar types and the function libraries are cel-go's. The walk over the tree is this package's own,
-// because cel-go's cannot tell a missing key from an error, cannot be charged before it spends, and walks maps at
-// random. The tests hold it to cel-go's answers.
+// The parser, the scalar types and the function libraries are cel-go's. The interpreter is this package's own, because
+// cel-go's cannot tell a missing key from an error, cannot be charged before it spends, and iterates maps in random order.
+// The tests compare it with cel-go and with cel-spec's conformance suite.
 package expr
 
 import (
@@ -69,7 +69,7 @@ func (p *Program) Uses() Scope { return p.uses }
 func (p *Program) Reads() []Read { return p.reads }
 
 // Gives reports whether the result could be of this kind. Absent stands for an empty optional.
-func (p *Program) Gives(k value.Kind) bool { return p.root.kinds&(convertsTo[k]|kindOptional) != 0 }
+func (p *Program) Gives(k value.Kind) bool { return p.root.types&(jsonTypes[k]|typeOptional) != 0 }
 
 // Bytes estimates the memory that the program holds.
 func (p *Program) Bytes() int { return p.bytes }
@@ -83,8 +83,8 @@ func (p *Program) Eval(vars Variables, budget *limit.Budget) (Result, error) {
 	return p.eval(vars, budget, false)
 }
 
-// EvalStrict is Eval for an expression that decides what exists. There it is an error to compare text with the boolean
-// or number that it spells, as the plain answer, "unequal", would delete a resource.
+// EvalStrict is Eval for an expression that decides what exists. There it is an error to compare "3" with 3 or "true" with
+// true, as the usual answer, false, would delete a resource.
 func (p *Program) EvalStrict(vars Variables, budget *limit.Budget) (Result, error) {
 	return p.eval(vars, budget, true)
 }

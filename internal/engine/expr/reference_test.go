@@ -59,16 +59,16 @@ func (r reference) program(t testing.TB, text string, options ...cel.ProgramOpti
 	return p
 }
 
-// answer returns JSON, "none", "failed" or "refused".
+// answer returns JSON, "none", "failed" or "rejected".
 func (r reference) answer(t *testing.T, text string) string {
 	t.Helper()
 	tree, issues := r.env.Compile(text)
 	if issues.Err() != nil {
-		return "refused"
+		return "rejected"
 	}
 	p, err := r.env.Program(tree)
 	if err != nil {
-		return "refused"
+		return "rejected"
 	}
 	out, _, err := p.Eval(r.vars)
 	if err != nil {
@@ -90,7 +90,7 @@ func (r reference) answer(t *testing.T, text string) string {
 	return encoded
 }
 
-var failed = regexp.MustCompile(`^(unknown|error|refused): .*`)
+var failed = regexp.MustCompile(`^(unknown|error|rejected): .*`)
 
 // agreed has one expression a line. S is the observed XR's spec.
 const agreed = `
@@ -175,7 +175,7 @@ func TestRandomExpressionsAgreeWithCELGo(t *testing.T) {
 	for range 2000 {
 		text := fmt.Sprintf("cel.bind(v, dyn(1), %s)", randomExpression(random, 1+random.IntN(3)))
 		want := r.answer(t, text)
-		if want == "refused" {
+		if want == "rejected" {
 			continue
 		}
 		if want != "failed" {

@@ -72,9 +72,9 @@ func (c *compiler) search(e ast.Expr, known ref.Val, s search) implementation {
 	}
 	switch {
 	case errors.Is(err, limit.ErrExceeded):
-		c.refuse(e, "%w", err)
+		c.reportError(e, "%w", err)
 	case err != nil:
-		c.refuse(e, "%s", oneLine(err.Error()))
+		c.reportError(e, "%s", oneLine(err.Error()))
 	}
 	return func(f *frame, args []ref.Val) ref.Val { return s.run(f, p, args) }
 }
@@ -87,7 +87,7 @@ func (s search) withComputedPattern(f *frame, args []ref.Val) ref.Val {
 		p, err := compilePattern(strings.Clone(text), s.resumes)
 		switch {
 		case errors.Is(err, limit.ErrExceeded):
-			require(err)
+			abortOn(err)
 		case err != nil:
 			return f.errorf("%v", err)
 		}

@@ -14,115 +14,115 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// A selection is a chain of fields, keys and indexes. It walks documents as they are, and makes a CEL value only of
-// what it ends at.
+// A selection is a chain of fields, keys and indexes. It walks documents directly, and converts only the last value to
+// CEL.
 type selection struct {
-	// root is where the chain starts, or nil if that is variable.
+	// root is where the chain starts. If it is nil, the chain starts at variable.
 	root     evaluator
 	steps    []step
 	variable Variable
 	// presence says that the chain stands in has().
 	presence bool
-	// spelled is the chain as a message shows it, and rootEnd where the steps begin in that.
-	spelled string
+	// text is the chain as messages show it, and rootEnd is where its steps begin.
+	text    string
 	rootEnd int32
 	// offset is that of its Read, or -1.
 	offset int32
 }
 
 type step struct {
-	// key is nil if compute has to give it.
+	// key is the constant key, or nil if it is computed.
 	key     ref.Val
 	compute evaluator
-	// at is the step's place in the text, and end where it ends in the selection's spelled.
+	// at is the step's offset in the expression, and end is where it ends in the selection's text.
 	at, end  int32
 	optional bool
 }
 
-// A link is a step as it was parsed. It has a field or an index.
-type link struct {
+// A parsedStep is a step as it was parsed. It has a field or an index.
+type parsedStep struct {
 	node, from, index ast.Expr
 	field             string
 	optional          bool
 }
 
-func linkOf(e ast.Expr) (link, bool) {
+func parseStep(e ast.Expr) (parsedStep, bool) {
 	if e.Kind() == ast.SelectKind {
-		return link{node: e, from: e.AsSelect().Operand(), field: e.AsSelect().FieldName()}, true
+		return parsedStep{node: e, from: e.AsSelect().Operand(), field: e.AsSelect().FieldName()}, true
 	}
 	switch call := e.AsCall(); call.FunctionName() {
 	case operators.OptSelect:
-		return link{node: e, from: call.Args()[0], field: textOf(call.Args()[1].AsLiteral()), optional: true}, true
+		return parsedStep{node: e, from: call.Args()[0], field: textOf(call.Args()[1].AsLiteral()), optional: true}, true
 	case operators.Index, operators.OptIndex:
-		return link{node: e, from: call.Args()[0], index: call.Args()[1], optional: call.FunctionName() == operators.OptIndex}, true
+		return parsedStep{node: e, from: call.Args()[0], index: call.Args()[1], optional: call.FunctionName() == operators.OptIndex}, true
 	}
-	return link{}, false
+	return parsedStep{}, false
 }
 
 func (c *compiler) selection(e ast.Expr, presence bool) operand {
-	var links []link
+	var parsed []parsedStep
 	root := e
-	for l, ok := linkOf(root); ok; l, ok = linkOf(root) {
-		links, root = append(links, l), l.from
+	for l, ok := parseStep(root); ok; l, ok = parseStep(root) {
+		parsed, root = append(parsed, l), l.from
 	}
-	slices.Reverse(links)
-	s := &selection{presence: presence, offset: -1, steps: make([]step, len(links))}
-	c.spell(s, root, links)
-	c.nodes += len(links)
-	c.bytes += len(s.spelled)
+	slices.Reverse(parsed)
+	s := &selection{presence: presence, offset: -1, steps: make([]step, len(parsed))}
+	c.unparse(s, root, parsed)
+	c.nodes += len(parsed)
+	c.bytes += len(s.text)
 
 	v, isVariable := variableNamed(strings.TrimPrefix(root.AsIdent(), "."))
 	isVariable = isVariable && c.slotOf(root.AsIdent()) < 0
-	result := kindAny
-	switch named, isConstant := c.library.constants[s.spelled]; {
+	result := typeDyn
+	switch named, isConstant := c.library.constants[s.text]; {
 	case isVariable:
 		s.variable = v
-	case len(links) == 0:
+	case len(parsed) == 0:
 		return c.name(root)
 	case isConstant && !presence && c.slotOf(root.AsIdent()) < 0:
 		return constant(named)
-	case root.Kind() == ast.LiteralKind && kindOf(root.AsLiteral()) == kindInt && c.err == nil:
-		return c.refuse(root, "an int has no fields%s", hyphenAdvice(c.text, c.at(root)))
+	case root.Kind() == ast.LiteralKind && typeOf(root.AsLiteral()) == typeInt && c.err == nil:
+		return c.reportError(root, "an int has no fields%s", hyphenHint(c.text, c.at(root)))
 	default:
-		s.root = c.expect(root, kindList|kindMap|kindOptional|kindNull, "a map or a list").eval
+		s.root = c.expect(root, typeList|typeMap|typeOptional|typeNull, "a map or a list").eval
 	}
-	for i, l := range links {
+	for i, l := range parsed {
 		c.step(&s.steps[i], l)
 	}
 	if isVariable {
-		result = c.read(s, root, links)
+		result = c.read(s, root, parsed)
 	}
 	switch {
 	case presence:
-		result = kindBool
-	case slices.ContainsFunc(links, func(l link) bool { return l.optional }):
-		result = kindOptional
+		result = typeBool
+	case slices.ContainsFunc(parsed, func(l parsedStep) bool { return l.optional }):
+		result = typeOptional
 	}
-	return operand{eval: s.eval, kinds: result}
+	return operand{eval: s.eval, types: result}
 }
 
-func (c *compiler) step(s *step, l link) {
+func (c *compiler) step(s *step, l parsedStep) {
 	s.at, s.optional = c.at(l.node), l.optional
 	if l.index == nil {
 		s.key = types.String(l.field)
 		return
 	}
-	index := c.expect(l.index, keyKinds, "a string, an int or a bool as an index")
-	s.key, s.compute = index.constant, index.checked(keyKinds, s.at, "cannot use %s as an index")
+	index := c.expect(l.index, keyTypes, "a string, an int or a bool as an index")
+	s.key, s.compute = index.constant, index.checked(keyTypes, s.at, "cannot use %s as an index")
 }
 
-// read checks and records a selection from a variable, and returns the kinds that it can end at.
-func (c *compiler) read(s *selection, root ast.Expr, links []link) kinds {
+// read checks and records a selection from a variable, and returns the types that its result can have.
+func (c *compiler) read(s *selection, root ast.Expr, parsed []parsedStep) typeSet {
 	v := s.variable
 	if !c.allowed.Has(v) {
-		return c.refuse(root, "%s is not available here, only %s", v, variables[v].where).kinds
+		return c.reportError(root, "%s is not available here, only %s", v, variables[v].where).types
 	}
 	read := Read{Variable: v, Offset: byteOffset(c.text, c.at(root))}
 	s.offset = int32(read.Offset)
 	for i, st := range s.steps {
 		segment, ok := segmentOf(st.key)
 		if !ok {
-			read.KeyPrefix = constantStart(links[i].index)
+			read.KeyPrefix = constantStart(parsed[i].index)
 			break
 		}
 		read.Path = append(read.Path, segment)
@@ -137,11 +137,11 @@ func (c *compiler) read(s *selection, root ast.Expr, links []link) kinds {
 	for i, st := range s.steps {
 		next, ok := shape.member(textOf(st.key))
 		if !ok {
-			return c.refuseName(links[i].node, "field", textOf(st.key), slices.Sorted(maps.Keys(messageFields[shape]))).kinds
+			return c.reportUndeclared(parsed[i].node, "field", textOf(st.key), slices.Sorted(maps.Keys(messageFields[shape]))).types
 		}
 		shape = next
 	}
-	return shape.kinds()
+	return shape.types()
 }
 
 // constantStart returns the text that a sum starts with, if that is a literal.
@@ -155,13 +155,13 @@ func constantStart(e ast.Expr) string {
 	return textOf(e.AsLiteral())
 }
 
-// A cursor is where a selection has got to: a CEL value, or a document if that is nil.
+// A cursor is a selection's current value: made, or the document if made is nil.
 type cursor struct {
 	made ref.Val
 	document
 }
 
-// An outcome is what became of one step.
+// An outcome is the result of one step.
 type outcome uint8
 
 const (
@@ -171,8 +171,8 @@ const (
 	unset
 	// scalar is a value that has no members, which has() and optional steps take as missing.
 	scalar
-	// misfit is a key that a list or message cannot have.
-	misfit
+	// invalidKey is a key that a list or message cannot have.
+	invalidKey
 )
 
 func (s *selection) eval(f *frame) ref.Val {
@@ -180,7 +180,7 @@ func (s *selection) eval(f *frame) ref.Val {
 	var marks *Marks
 	if s.root != nil {
 		if at.made = s.root(f); isFailure(at.made) {
-			return s.abandon(f, 0, at.made)
+			return s.fail(f, 0, at.made)
 		}
 	} else {
 		at.document, marks = f.variable(s.variable)
@@ -189,12 +189,12 @@ func (s *selection) eval(f *frame) ref.Val {
 	computed := scratch[:0]
 	optional := false
 	if !marks.IsEmpty() {
-		if failed := s.meet(f, marks); failed != nil {
+		if failed := s.checkMarks(f, marks); failed != nil {
 			return failed
 		}
 	}
 	if at.made == nil && !at.value.Exists() {
-		return s.abandon(f, 0, s.unknown(f, -1, at.origin, nil))
+		return s.fail(f, 0, s.unknown(f, -1, at.origin, nil))
 	}
 	for i := range s.steps {
 		st := &s.steps[i]
@@ -205,19 +205,19 @@ func (s *selection) eval(f *frame) ref.Val {
 		}
 		key := st.run(f)
 		if isFailure(key) {
-			return s.abandon(f, i+1, key)
+			return s.fail(f, i+1, key)
 		}
 		if optional = optional || st.optional; st.key == nil {
 			computed = append(computed, key)
 		}
 		switch outcome := at.advance(f, key); {
 		case outcome == found:
-		case outcome != misfit && (optional || s.presence && i == len(s.steps)-1):
+		case outcome != invalidKey && (optional || s.presence && i == len(s.steps)-1):
 			return s.absent()
 		case outcome == missing:
-			return s.abandon(f, i+1, s.unknown(f, i, at.origin, computed))
+			return s.fail(f, i+1, s.unknown(f, i, at.origin, computed))
 		case outcome != unset:
-			return s.misfit(f, i, at.load(f))
+			return s.invalidKey(f, i, at.load(f))
 		}
 	}
 	switch {
@@ -229,9 +229,9 @@ func (s *selection) eval(f *frame) ref.Val {
 	return at.load(f)
 }
 
-// meet gives a failure if the selection leads to, through or above a mark. It goes by the keys alone, so that neither
-// what a marked path holds nor an optional step can make an answer of it.
-func (s *selection) meet(f *frame, marks *Marks) ref.Val {
+// checkMarks returns a failure if the selection overlaps a mark, and else nil. It looks only at the keys, so neither a
+// stale value at a marked path nor an optional step can hide the mark.
+func (s *selection) checkMarks(f *frame, marks *Marks) ref.Val {
 	next := 0
 	for ; next < len(s.steps) && marks != nil; next++ {
 		if _, marked := marks.Root(); marked {
@@ -239,7 +239,7 @@ func (s *selection) meet(f *frame, marks *Marks) ref.Val {
 		}
 		key := s.steps[next].run(f)
 		if isFailure(key) {
-			return s.abandon(f, next+1, key)
+			return s.fail(f, next+1, key)
 		}
 		f.spend(lookupCost(textOf(key)))
 		step, _ := segmentOf(key)
@@ -250,7 +250,7 @@ func (s *selection) meet(f *frame, marks *Marks) ref.Val {
 		return nil
 	}
 	f.spend(callCost)
-	return s.abandon(f, next, &failure{missing: []Missing{{Read: s.spelled, Variable: s.variable, Mark: mark}}})
+	return s.fail(f, next, &failure{missing: []Missing{{Read: s.text, Variable: s.variable, Mark: mark}}})
 }
 
 // segmentOf returns the step of a field path that a key stands for, if it stands for any.
@@ -258,7 +258,7 @@ func segmentOf(key ref.Val) (value.Segment, bool) {
 	if name, ok := key.(types.String); ok {
 		return value.Segment{Field: string(name)}, true
 	}
-	if n, ok := whole(key); ok && n >= 0 && n <= math.MaxUint32 {
+	if n, ok := wholeNumber(key); ok && n >= 0 && n <= math.MaxUint32 {
 		return value.Segment{Type: value.SegmentIndex, Index: uint32(n)}, true
 	}
 	return value.Segment{Type: value.SegmentWildcard}, false
@@ -280,14 +280,14 @@ func (s *selection) absent() ref.Val {
 	return types.OptionalNone
 }
 
-// abandon ends a selection with a failure, unless the steps that are left have a worse one.
-func (s *selection) abandon(f *frame, next int, cause ref.Val) ref.Val {
+// fail ends a selection with a failure. It evaluates the remaining keys, as an error there wins over an unknown.
+func (s *selection) fail(f *frame, next int, cause ref.Val) ref.Val {
 	var failed failures
 	failed.add(cause)
 	for i := next; i < len(s.steps); i++ {
 		failed.add(s.steps[i].run(f))
 	}
-	return failed.worst
+	return failed.result
 }
 
 func (c *cursor) load(f *frame) ref.Val {
@@ -297,7 +297,7 @@ func (c *cursor) load(f *frame) ref.Val {
 	return f.load(c.document)
 }
 
-// advance moves the cursor to a member. It stays where it is at a scalar or a misfit.
+// advance moves the cursor to a member. It does not move on the outcomes scalar and invalidKey.
 func (c *cursor) advance(f *frame, key ref.Val) outcome {
 	if source := sourceOf(c.made); source.value.Exists() {
 		*c = cursor{document: source}
@@ -305,10 +305,10 @@ func (c *cursor) advance(f *frame, key ref.Val) outcome {
 	switch v := c.made.(type) {
 	case nil:
 		return c.document.advance(f, key)
-	case *dict:
+	case *mapVal:
 		c.made = v.find(f, key)
 		return foundIf(c.made != nil)
-	case *list:
+	case *listVal:
 		i, outcome := indexInto(v.len(), key)
 		if outcome == found {
 			c.made = v.items[i]
@@ -321,13 +321,13 @@ func (c *cursor) advance(f *frame, key ref.Val) outcome {
 }
 
 func (d *document) advance(f *frame, key ref.Val) outcome {
-	switch d.value = f.remember(d.value); d.value.Kind() {
+	switch d.value = f.cacheDecoded(d.value); d.value.Kind() {
 	case value.Object:
 		name, ok := key.(types.String)
 		member, declared := d.member(string(name), d.value.Field(string(name)))
 		switch {
 		case !declared:
-			return misfit
+			return invalidKey
 		case !ok:
 			return missing
 		}
@@ -353,9 +353,9 @@ func (d *document) advance(f *frame, key ref.Val) outcome {
 }
 
 func indexInto(length int, key ref.Val) (int, outcome) {
-	i, ok := whole(key)
+	i, ok := wholeNumber(key)
 	if !ok {
-		return 0, misfit
+		return 0, invalidKey
 	}
 	return int(i), foundIf(i >= 0 && i < types.Int(length))
 }

@@ -16,57 +16,57 @@ import (
 // cel-go has these limits too, but reports them as ordinary errors, which || can hide.
 const maxPrecision, maxRange = 100, 1_000_000
 
-// preparations run before the library functions that can take more than their arguments' size suggests. They give nil
-// to go on with the call.
-var preparations = map[string]implementation{
-	"contains":      prepareContains,
-	"indexOf":       prepareIndexOf,
-	"lastIndexOf":   prepareIndexOf,
-	"charAt":        prepareRunes,
-	"substring":     prepareRunes,
-	"lowerAscii":    prepareRunes,
-	"upperAscii":    prepareRunes,
-	"reverse":       prepareRunes,
-	"strings.quote": prepareRunes,
-	"replace":       prepareReplace,
-	"split":         prepareSplit,
-	"join":          prepareJoin,
-	"format":        prepareFormat,
-	"lists.range":   prepareRange,
-	"base64.encode": prepareBase64,
-	"double":        prepareDouble,
-	"quantity":      prepareQuantity,
-	"isQuantity":    prepareQuantity,
-	"isIP":          prepareAddress,
-	"isCIDR":        prepareAddress,
+// guards run before the library functions that can cost more than their arguments' size suggests. A guard may modify the
+// arguments. It returns nil to go on with the call, or else the call's result.
+var guards = map[string]implementation{
+	"contains":      guardContains,
+	"indexOf":       guardIndexOf,
+	"lastIndexOf":   guardIndexOf,
+	"charAt":        guardRunes,
+	"substring":     guardRunes,
+	"lowerAscii":    guardRunes,
+	"upperAscii":    guardRunes,
+	"reverse":       guardRunes,
+	"strings.quote": guardRunes,
+	"replace":       guardReplace,
+	"split":         guardSplit,
+	"join":          guardJoin,
+	"format":        guardFormat,
+	"lists.range":   guardRange,
+	"base64.encode": guardBase64,
+	"double":        guardDouble,
+	"quantity":      guardQuantity,
+	"isQuantity":    guardQuantity,
+	"isIP":          guardAddress,
+	"isCIDR":        guardAddress,
 
-	"getFullYear": prepareZone, "getMonth": prepareZone, "getDayOfYear": prepareZone, "getDayOfMonth": prepareZone,
-	"getDate": prepareZone, "getDayOfWeek": prepareZone, "getHours": prepareZone, "getMinutes": prepareZone,
-	"getSeconds": prepareZone, "getMilliseconds": prepareZone,
+	"getFullYear": guardZone, "getMonth": guardZone, "getDayOfYear": guardZone, "getDayOfMonth": guardZone,
+	"getDate": guardZone, "getDayOfWeek": guardZone, "getHours": guardZone, "getMinutes": guardZone,
+	"getSeconds": guardZone, "getMilliseconds": guardZone,
 }
 
 // searchCost is the worst case of strings.Index, which may compare the whole needle at every sixteenth byte.
 func searchCost(text, needle string) int { return len(text) / 16 * (len(needle) / 16) }
 
-func prepareContains(f *frame, args []ref.Val) ref.Val {
+func guardContains(f *frame, args []ref.Val) ref.Val {
 	f.spend(searchCost(textOf(args[0]), textOf(args[1])))
 	return nil
 }
 
-// prepareAddress charges for the errors that quote the text, several times over, before they are thrown away.
-func prepareAddress(f *frame, args []ref.Val) ref.Val {
+// guardAddress charges for the errors that quote the text, several times over, before they are thrown away.
+func guardAddress(f *frame, args []ref.Val) ref.Val {
 	f.spend(2 * runeCost * len(textOf(args[0])))
 	return nil
 }
 
-// prepareIndexOf charges for a search that compares the needle at every place.
-func prepareIndexOf(f *frame, args []ref.Val) ref.Val {
+// guardIndexOf charges for a search that compares the needle at every place.
+func guardIndexOf(f *frame, args []ref.Val) ref.Val {
 	f.spend(len(textOf(args[0])) * len(textOf(args[1])))
-	return prepareRunes(f, args)
+	return guardRunes(f, args)
 }
 
-// prepareRunes accounts for a copy of the text at four bytes a character, and one to return.
-func prepareRunes(f *frame, args []ref.Val) ref.Val {
+// guardRunes accounts for a copy of the text at four bytes a character, and one to return.
+func guardRunes(f *frame, args []ref.Val) ref.Val {
 	f.hold(5 * len(textOf(args[0])))
 	f.spend(runeCost * len(textOf(args[0])))
 	return nil
@@ -83,21 +83,21 @@ func (f *frame) occurrences(args []ref.Val, limitAt int) int {
 	return n
 }
 
-func prepareReplace(f *frame, args []ref.Val) ref.Val {
+func guardReplace(f *frame, args []ref.Val) ref.Val {
 	f.reserveText(len(textOf(args[0])) + f.occurrences(args, 3)*(len(textOf(args[2]))-len(textOf(args[1]))))
 	return nil
 }
 
-func prepareSplit(f *frame, args []ref.Val) ref.Val {
+func guardSplit(f *frame, args []ref.Val) ref.Val {
 	f.reserveItems(0, f.occurrences(args, 2))
 	return nil
 }
 
-func prepareJoin(f *frame, args []ref.Val) ref.Val {
+func guardJoin(f *frame, args []ref.Val) ref.Val {
 	items, bytes := f.itemsOf(asList(args[0])), 0
 	for _, item := range items {
-		if kindOf(item) != kindString {
-			return f.errorf("cannot join an item of type %s; convert it with string(...)", kindOf(item))
+		if typeOf(item) != typeString {
+			return f.errorf("cannot join an item of type %s; convert it with string(...)", typeOf(item))
 		}
 		bytes += len(textOf(item))
 	}
@@ -109,18 +109,18 @@ func prepareJoin(f *frame, args []ref.Val) ref.Val {
 	return nil
 }
 
-func prepareRange(f *frame, args []ref.Val) ref.Val {
+func guardRange(f *frame, args []ref.Val) ref.Val {
 	switch n := asInt(args[0]); {
 	case n < 0:
 		return f.errorf("the size of a range cannot be negative")
 	case n > maxRange:
-		require(limit.Errorf("a range may have %d items", maxRange))
+		abortOn(limit.Errorf("a range may have %d items", maxRange))
 	}
 	f.spend(itemCost * asInt(args[0]))
 	return nil
 }
 
-func prepareBase64(f *frame, args []ref.Val) ref.Val {
+func guardBase64(f *frame, args []ref.Val) ref.Val {
 	f.reserveText(base64.StdEncoding.EncodedLen(len(textOf(args[0]))))
 	return nil
 }
@@ -128,15 +128,15 @@ func prepareBase64(f *frame, args []ref.Val) ref.Val {
 // slowFloatCost is for parsing or printing a double in arbitrary precision, which strconv falls back to.
 const slowFloatCost = 40_000
 
-func prepareDouble(f *frame, args []ref.Val) ref.Val {
+func guardDouble(f *frame, args []ref.Val) ref.Val {
 	if text := textOf(args[0]); len(text) > 15 || strings.ContainsAny(text, "eE") {
 		f.spend(slowFloatCost)
 	}
 	return nil
 }
 
-// prepareFormat leaves the library only scalars, and containers whose size is known.
-func prepareFormat(f *frame, args []ref.Val) ref.Val {
+// guardFormat checks precisions, charges for the result, and converts the values to types that cel-go can print.
+func guardFormat(f *frame, args []ref.Val) ref.Val {
 	// mostForNumber has room for the digits of the largest double and the highest precision.
 	const mostForNumber = 420
 	l, bytes := asList(args[1]), len(textOf(args[0]))
@@ -149,7 +149,7 @@ func prepareFormat(f *frame, args []ref.Val) ref.Val {
 	_, clauses, _ := strings.Cut(strings.ReplaceAll(textOf(args[0]), "%%", ""), "%.")
 	for clause := range strings.SplitSeq(clauses, "%.") {
 		if precision, _ := strconv.Atoi(strings.TrimSuffix(clause, strings.TrimLeft(clause, "0123456789"))); precision > maxPrecision {
-			require(limit.Errorf("a format may have a precision of %d digits", maxPrecision))
+			abortOn(limit.Errorf("a format may have a precision of %d digits", maxPrecision))
 		}
 	}
 	var failed failures
@@ -162,24 +162,24 @@ func prepareFormat(f *frame, args []ref.Val) ref.Val {
 }
 
 func (f *frame) printable(v ref.Val) ref.Val {
-	switch k := kindOf(v); k {
-	case kindList, kindMap:
-		data, failed := f.plainData(v)
+	switch k := typeOf(v); k {
+	case typeList, typeMap:
+		data, failed := f.exportForPrinting(v)
 		if failed != nil {
 			return failed
 		}
 		return types.DefaultTypeAdapter.NativeToValue(data.Interface())
-	case kindQuantity, kindIP, kindCIDR:
-		return plainText(f, []ref.Val{v})
-	case kindDouble:
+	case typeQuantity, typeIP, typeCIDR:
+		return toString(f, []ref.Val{v})
+	case typeDouble:
 		f.spend(slowFloatCost / 2)
 	}
 	return v
 }
 
-func prepareQuantity(f *frame, args []ref.Val) ref.Val {
+func guardQuantity(f *frame, args []ref.Val) ref.Val {
 	text := textOf(args[0])
-	require(limit.CheckQuantity(text))
+	abortOn(limit.CheckQuantity(text))
 	f.spend(10 * callCost)
 	if len(text) > 18 || strings.ContainsAny(text, "eE") {
 		f.spend(bigQuantityCost)
@@ -202,8 +202,8 @@ func (f *frame) quantity(q kube.Quantity) kube.Quantity {
 	return kube.Quantity{Quantity: new(q.DeepCopy())}
 }
 
-// prepareZone charges for reading a time zone's file.
-func prepareZone(f *frame, args []ref.Val) ref.Val {
+// guardZone charges for reading a time zone's file.
+func guardZone(f *frame, args []ref.Val) ref.Val {
 	if len(args) == 2 && !strings.Contains(textOf(args[1]), ":") {
 		if textOf(args[1]) == "Local" {
 			return f.errorf("the time zone Local depends on the machine; name one")

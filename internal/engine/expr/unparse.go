@@ -11,24 +11,24 @@ import (
 )
 
 const (
-	// sketchLevels is how much of a computed root or a long index a message shows.
-	sketchLevels = 6
-	// longestIndex is how many bytes an index may have to be shown as it is written.
-	longestIndex = 120
+	// unparseDepth is how much of a computed root or a long index a message shows.
+	unparseDepth = 6
+	// maxIndexBytes is how many bytes an index may have to be shown as it is written.
+	maxIndexBytes = 120
 )
 
-// spell notes how the selection is written, for messages. The parser does not say where a node ends.
-func (c *compiler) spell(s *selection, root ast.Expr, links []link) {
-	b := c.appendSketch(make([]byte, 0, 64), root, sketchLevels)
+// unparse sets the selection's text. It cannot slice the source, as the parser does not say where a node ends.
+func (c *compiler) unparse(s *selection, root ast.Expr, parsed []parsedStep) {
+	b := c.appendAbbreviated(make([]byte, 0, 64), root, unparseDepth)
 	s.rootEnd = int32(len(b))
-	for i, l := range links {
-		b = c.appendLink(b, l, sketchLevels)
+	for i, l := range parsed {
+		b = c.appendStep(b, l, unparseDepth)
 		s.steps[i].end = int32(len(b))
 	}
-	s.spelled = string(b)
+	s.text = string(b)
 }
 
-func (c *compiler) appendLink(b []byte, l link, levels int) []byte {
+func (c *compiler) appendStep(b []byte, l parsedStep, levels int) []byte {
 	mark := ""
 	if l.optional {
 		mark = "?"
@@ -39,7 +39,7 @@ func (c *compiler) appendLink(b []byte, l link, levels int) []byte {
 				return append(b, text...)
 			}
 		}
-		return append(c.appendSketch(append(b, "["+mark...), l.index, levels-1), ']')
+		return append(c.appendAbbreviated(append(b, "["+mark...), l.index, levels-1), ']')
 	}
 	if strings.ContainsAny(l.field, "-./ ") {
 		return append(b, "."+mark+"`"+l.field+"`"...)
@@ -50,7 +50,7 @@ func (c *compiler) appendLink(b []byte, l link, levels int) []byte {
 // bracketed returns a text that starts with [ as far as its ], on one line, or "" if that is too long.
 func bracketed(text string) string {
 	depth, quote := 0, byte(0)
-	for i := 0; i < min(len(text), longestIndex); i++ {
+	for i := 0; i < min(len(text), maxIndexBytes); i++ {
 		switch char := text[i]; {
 		case char == '\\':
 			i++
@@ -70,9 +70,9 @@ func bracketed(text string) string {
 	return ""
 }
 
-// appendSketch appends an expression with its arguments and operators left out.
-func (c *compiler) appendSketch(b []byte, e ast.Expr, levels int) []byte {
-	l, isLink := linkOf(e)
+// appendAbbreviated appends an expression with its arguments and operators left out.
+func (c *compiler) appendAbbreviated(b []byte, e ast.Expr, levels int) []byte {
+	l, isStep := parseStep(e)
 	call := e.AsCall()
 	_, isOperator := operators.FindReverse(call.FunctionName())
 	switch {
@@ -84,12 +84,12 @@ func (c *compiler) appendSketch(b []byte, e ast.Expr, levels int) []byte {
 		return append(b, "[...]"...)
 	case e.Kind() == ast.MapKind:
 		return append(b, "{...}"...)
-	case isLink && levels > 0:
-		return c.appendLink(c.appendSketch(b, l.from, levels-1), l, levels)
+	case isStep && levels > 0:
+		return c.appendStep(c.appendAbbreviated(b, l.from, levels-1), l, levels)
 	case e.Kind() != ast.CallKind || isOperator || levels <= 0:
 		return append(b, "(...)"...)
 	case call.IsMemberFunction():
-		b = append(c.appendSketch(b, call.Target(), levels-1), '.')
+		b = append(c.appendAbbreviated(b, call.Target(), levels-1), '.')
 	}
 	if len(call.Args()) == 0 {
 		return append(b, call.FunctionName()+"()"...)
@@ -97,7 +97,7 @@ func (c *compiler) appendSketch(b []byte, e ast.Expr, levels int) []byte {
 	return append(b, call.FunctionName()+"(...)"...)
 }
 
-// start returns where a step begins in spelled.
+// start returns where a step begins in the selection's text.
 func (s *selection) start(step int) int32 {
 	if step == 0 {
 		return s.rootEnd
@@ -105,13 +105,13 @@ func (s *selection) start(step int) int32 {
 	return s.steps[step-1].end
 }
 
-// misfit reports that a step met a value that cannot have its key.
-func (s *selection) misfit(f *frame, step int, met ref.Val) ref.Val {
-	f.spend(runeCost * len(s.spelled))
+// invalidKey reports that a step met a value that cannot have its key.
+func (s *selection) invalidKey(f *frame, step int, met ref.Val) ref.Val {
+	f.spend(runeCost * len(s.text))
 	st, start := &s.steps[step], s.start(step)
-	what := fmt.Sprint("is of type ", kindOf(met))
-	if kindOf(met) == kindMap {
+	what := fmt.Sprint("is of type ", typeOf(met))
+	if typeOf(met) == typeMap {
 		what = "has no such field"
 	}
-	return locate(f.errorf("cannot read %s: %s %s", s.spelled[:st.end], s.spelled[:start], what), st.at)
+	return locate(f.errorf("cannot read %s: %s %s", s.text[:st.end], s.text[:start], what), st.at)
 }
