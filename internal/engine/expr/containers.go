@@ -116,15 +116,15 @@ func length(v ref.Val) int {
 	return 0
 }
 
-// sourceOf returns the document that a list or map is a view of, and else the zero document.
-func sourceOf(v ref.Val) document {
-	switch container := v.(type) {
-	case *listVal:
-		return container.source
-	case *mapVal:
-		return container.source
+// sourceOf returns the document that a list or map is a view of, or nil.
+func sourceOf(v ref.Val) *document {
+	if l, ok := v.(*listVal); ok && l.source.value.Exists() {
+		return &l.source
 	}
-	return document{}
+	if m, ok := v.(*mapVal); ok && m.source.value.Exists() {
+		return &m.source
+	}
+	return nil
 }
 
 // keyTypes may be looked up in a map. A double stands for the int that it equals.

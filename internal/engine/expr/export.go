@@ -44,11 +44,11 @@ func (e *exporter) export(v ref.Val, level int) value.Value {
 		abortOn(limit.ErrTooDeep)
 	}
 	v = unwrap(v)
-	if source := sourceOf(v).value; source.Exists() {
+	if source := sourceOf(v); source != nil {
 		if level > 0 {
-			e.count(source.Size())
+			e.count(source.value.Size())
 		}
-		return source
+		return source.value
 	}
 	switch x := v.(type) {
 	case types.Bool:

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math/bits"
 	"sync"
 
 	"github.com/google/cel-go/common/types/ref"
@@ -68,7 +69,11 @@ type abort struct{ err error }
 // finish must be deferred. It turns an abort into an error, and clears and recycles the frame.
 func (f *frame) finish(err *error) {
 	clear(f.stack)
-	*f = frame{stack: f.stack[:0]}
+	for ; f.loaded != 0; f.loaded &= f.loaded - 1 {
+		v := bits.TrailingZeros16(uint16(f.loaded))
+		f.values[v], f.marks[v] = value.Value{}, nil
+	}
+	f.vars, f.budget, f.stack, f.held, f.pattern = nil, nil, f.stack[:0], 0, nil
 	frames.Put(f)
 	switch r := recover().(type) {
 	case nil:

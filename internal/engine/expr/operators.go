@@ -95,6 +95,7 @@ func add(f *frame, a, b ref.Val) ref.Val {
 	switch typeOf(a) | typeOf(b) {
 	case typeString:
 		f.reserveText(len(textOf(a)) + len(textOf(b)))
+		return types.String(textOf(a) + textOf(b))
 	case typeBytes: // cel-go appends in place, which could write to the request.
 		f.reserveText(len(textOf(a)) + len(textOf(b)))
 		return types.Bytes(textOf(a) + textOf(b))

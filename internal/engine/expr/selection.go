@@ -299,8 +299,8 @@ func (c *cursor) load(f *frame) ref.Val {
 
 // advance moves the cursor to a member. It does not move on the outcomes scalar and invalidKey.
 func (c *cursor) advance(f *frame, key ref.Val) outcome {
-	if source := sourceOf(c.made); source.value.Exists() {
-		*c = cursor{document: source}
+	if source := sourceOf(c.made); source != nil {
+		*c = cursor{document: *source}
 	}
 	switch v := c.made.(type) {
 	case nil:
