@@ -7,9 +7,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 )
 
@@ -19,21 +19,28 @@ type console struct {
 	stdout, stderr io.Writer
 }
 
+// newConsole returns a console on which no diagnostic quotes a line with a Secret's data.
+func newConsole(stdin io.Reader, stdout, stderr io.Writer) *console {
+	files := manifest.NewReader(manifest.Record(stdin))
+	filter := redact.NewSources(files).Diagnostic
+	return &console{files, terminal.Stream{Writer: stdout, Filter: filter}, terminal.Stream{Writer: stderr, Filter: filter}}
+}
+
 // report writes a diagnostic to standard error.
 func (c *console) report(d diagnostic.Diagnostic) {
 	fmt.Fprint(c.stderr, terminal.For(c.stderr).Diagnostic(d))
 }
 
+func (c *console) reportAll(list diagnostic.List) {
+	for _, d := range list {
+		c.report(*d)
+	}
+}
+
 // fail reports the error that a command returned, at its place if it has one.
 func (c *console) fail(err error) {
-	if errors.Is(err, errFailed) {
-		return
-	}
-	if e, ok := errors.AsType[*cluster.FatalError](err); ok {
-		err = &diagnostic.Diagnostic{Position: e.Position, Message: fmt.Sprintf("step %q failed: %s", e.Step, e.Message)}
-	}
-	for _, e := range diagnostic.Of(err) {
-		c.report(diagnostic.Diagnostic{Position: e.Position, Severity: diagnostic.Error, Message: e.Message})
+	if !errors.Is(err, errFailed) {
+		c.reportAll(diagnostic.Of(err))
 	}
 }
 

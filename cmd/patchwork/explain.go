@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/explain"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 )
 
 type explainCmd struct {
-	cluster.Flags `embed:""`
+	XR xrFlags `embed:""`
 
 	Resource string `placeholder:"NAME" help:"Show only this resource, or the items of this forEach, and the patches that feed it."`
 	Field    string `placeholder:"PATH" help:"Show only what sets this field, what feeds that, and the value that it ends with."`
@@ -29,14 +28,14 @@ It exits with 1 if a step fails or a write would be refused.
 }
 
 func (c *explainCmd) Run(ctx context.Context, con *console) error {
-	in, err := c.Load(con.files)
+	in, xr, err := c.XR.load(con)
 	if err != nil {
-		return redact.WithoutSource(err)
+		return err
 	}
-	result, failure := cluster.Run(ctx, in)
-	secrets := redact.Find(in, result)
-	e := explain.New(in, result, secrets)
-	con.reportSkipped(in.Composition, result.Steps)
+	result := in.Reconcile(ctx, xr)
+	secrets := redact.New(result)
+	e := explain.New(result, secrets)
+	con.reportAll(result.SkippedSteps())
 	if err := e.Narrow(c.Resource, c.Field); err != nil {
 		return err
 	}
@@ -48,5 +47,5 @@ func (c *explainCmd) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(e.Failure(failure), con.reportFindings(secrets.Findings()))
+	return cmp.Or(e.Failure(), con.reportFindings(result, secrets))
 }

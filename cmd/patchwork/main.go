@@ -13,7 +13,6 @@ import (
 	"github.com/alecthomas/kong"
 	"google.golang.org/grpc/grpclog"
 
-	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/version"
 )
 
@@ -59,7 +58,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second interrupt ends what the first did not.
 
-	con := &console{files: manifest.NewReader(stdin), stdout: stdout, stderr: stderr}
+	con := newConsole(stdin, stdout, stderr)
 	parser := kong.Must(&CLI{},
 		kong.Name("patchwork"),
 		kong.Description("Tools for Compositions that use function-patchwork. They need no Docker and no cluster."),

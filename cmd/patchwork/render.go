@@ -3,18 +3,22 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
-	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
-	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
+	"github.com/function-patchwork/function-patchwork/internal/tools/render"
 )
 
 type renderCmd struct {
-	cluster.Flags      `embed:""`
-	cluster.PrintFlags `embed:""`
+	XR    xrFlags    `embed:""`
+	Print printFlags `embed:""`
+}
+
+// printFlags has the fields of render.Options.
+type printFlags struct {
+	IncludeFunctionResults bool `short:"r" help:"Also print the steps' results and Crossplane's events, as kind: Result."`
+	IncludeContext         bool `short:"c" help:"Also print the last step's context, as kind: Context."`
+	IncludeFullXR          bool `short:"x" name:"include-full-xr" help:"Print the XR's spec and metadata too."`
 }
 
 func (*renderCmd) Help() string {
@@ -28,67 +32,26 @@ With --xrd and --crds it also reports each write that the API server would drop 
 }
 
 func (c *renderCmd) Run(ctx context.Context, con *console) error {
-	in, err := c.Load(con.files)
+	in, xr, err := c.XR.load(con)
 	if err != nil {
 		return err
 	}
-	result, err := cluster.Run(ctx, in)
-	con.reportSkipped(in.Composition, result.Steps)
-	if err == nil {
-		err = result.Print(con.stdout, c.PrintFlags)
+	result := in.Reconcile(ctx, xr)
+	secrets := redact.New(result)
+	con.reportAll(result.SkippedSteps())
+	if err = result.Err; err == nil {
+		err = render.Options(c.Print).Print(con.stdout, result)
 	}
-	if err != nil || !c.IncludeFunctionResults {
-		con.reportWarnings(result.Events)
+	if err != nil || !c.Print.IncludeFunctionResults {
+		con.reportAll(secrets.Diagnostics(result.Warnings()...))
 	}
-	return cmp.Or(err, con.reportFindings(result.Findings))
-}
-
-// reportSkipped warns of each step that did not run.
-func (c *console) reportSkipped(composition *manifest.Composition, steps []*cluster.StepRun) {
-	for _, s := range steps {
-		if !s.Skipped {
-			continue
-		}
-		at := composition.KeyAt(s.Place)
-		at.Source = ""
-		c.report(diagnostic.Diagnostic{
-			Position: at,
-			Severity: diagnostic.Warning,
-			Message:  fmt.Sprintf("step %q is skipped; to run it, pass --function %s=ADDRESS", s.Name, s.Function),
-		})
-	}
-}
-
-// reportWarnings prints the pipeline's warnings, which may be why a resource is missing.
-func (c *console) reportWarnings(events []cluster.Event) {
-	for _, e := range events {
-		if e.Type == corev1.EventTypeWarning {
-			c.report(diagnostic.Diagnostic{Severity: diagnostic.Warning, Message: e.Message})
-		}
-	}
+	return cmp.Or(secrets.Error(err), con.reportFindings(result, secrets))
 }
 
 // reportFindings returns errFailed if the API server would refuse a write.
-func (c *console) reportFindings(findings []cluster.Finding) error {
-	const maxOrigins = 5
-
-	var err error
-	frozen := false
-	for _, f := range findings {
-		d := diagnostic.Diagnostic{Position: f.Origins[0].Position, Severity: diagnostic.Warning, Message: f.Message(), Label: f.Origins[0].What}
-		if f.Refused {
-			d.Severity, err, frozen = diagnostic.Error, errFailed, frozen || f.Resource == ""
-		}
-		for _, o := range f.Origins[1:min(len(f.Origins), maxOrigins)] {
-			d.Notes = append(d.Notes, fmt.Sprintf("also written at %s", o.Position))
-		}
-		if more := len(f.Origins) - maxOrigins; more > 0 {
-			d.Notes = append(d.Notes, fmt.Sprintf("and at %d more", more))
-		}
-		c.report(d)
+func (c *console) reportFindings(result *cluster.Result, secrets *redact.Secrets) error {
+	if c.reportAll(secrets.Diagnostics(result.FindingDiagnostics()...)); len(result.Refused()) > 0 {
+		return errFailed
 	}
-	if frozen {
-		c.report(diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "on a cluster none of the XR's status would be stored, and its conditions would keep their old values"})
-	}
-	return err
+	return nil
 }

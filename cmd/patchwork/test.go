@@ -14,6 +14,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/explain"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
+	"github.com/function-patchwork/function-patchwork/internal/tools/render"
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 	"github.com/function-patchwork/function-patchwork/internal/tools/testrunner"
 )
@@ -57,7 +58,7 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 	}
 
 	colours := terminal.For(con.stdout)
-	runner := &testrunner.Runner{Files: con.files, Functions: c.Function, Timeout: c.Timeout, Update: c.Update}
+	runner := &testrunner.Runner{Files: con.files, Functions: cluster.Functions{Addresses: c.Function, Timeout: c.Timeout}, Render: render.Options{}.Print, Update: c.Update}
 	var outcomes []testrunner.Outcome
 	failed := 0
 	for _, t := range cases {
@@ -69,21 +70,25 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 			failed++
 		}
 		fmt.Fprint(con.stdout, out.Text(colours))
-		if c.Explain && out.Inputs != nil {
-			result, _ := cluster.Run(ctx, out.Inputs) // The test has told of any error.
-			if err := explain.New(out.Inputs, result, redact.Find(out.Inputs, result)).WriteText(con.stdout, colours); err != nil {
+		if c.Explain && out.Result != nil {
+			if err := explain.New(out.Result, redact.New(out.Result)).WriteText(con.stdout, colours); err != nil {
 				return err
 			}
 			fmt.Fprintln(con.stdout)
 		}
 	}
-	runner.Coverage.EachSkipped(con.reportSkipped)
+	con.reportAll(runner.Coverage.SkippedSteps())
 
 	summary, gaps := fmt.Sprintf("%d passed, %d failed", len(cases)-failed, failed), 0
 	if c.Only == nil && failed == 0 { // Else the gaps would be those of steps that did not run.
 		total, unreached := runner.Coverage.Patches()
 		gaps = len(unreached)
-		c.reportGaps(con, unreached)
+		for _, d := range unreached {
+			if c.Strict {
+				d.Severity = diagnostic.Error
+			}
+			fmt.Fprint(con.stdout, colours.Diagnostic(*d))
+		}
 		summary += fmt.Sprintf("; %d of %d patches reached", total-gaps, total)
 	}
 	fmt.Fprintln(con.stdout, colours.Bold(summary))
@@ -95,19 +100,6 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 		return errFailed
 	}
 	return nil
-}
-
-func (c *testCmd) reportGaps(con *console, gaps []testrunner.Gap) {
-	for _, gap := range gaps {
-		d := diagnostic.Diagnostic{Position: gap.Position, Severity: diagnostic.Warning, Message: "no test reached this patch", Label: "never ran"}
-		if gap.Reason != "" {
-			d.Label = "skipped, as " + gap.Reason
-		}
-		if c.Strict {
-			d.Severity = diagnostic.Error
-		}
-		fmt.Fprint(con.stdout, terminal.For(con.stdout).Diagnostic(d))
-	}
 }
 
 func (c *testCmd) writeJUnit(outcomes []testrunner.Outcome) error {

@@ -3,10 +3,10 @@ package missing
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"testing"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 	"github.com/function-patchwork/function-patchwork/internal/tools/testrunner"
 )
 
@@ -22,12 +22,9 @@ func run(t *testing.T, test object) (failed int, report string) {
 	if out.Passed() {
 		return 0, ""
 	}
-	report = out.Step + ":\n"
-	for _, f := range out.Failures {
-		report += f.Message + "\n" + f.Diff
+	report = out.Text(terminal.Palette{})
+	if out.Step == 0 {
+		t.Fatalf("the test cannot be run: %s\n%s", report, asYAML(t, test))
 	}
-	if _, err := fmt.Sscanf(out.Step, "step %d", &failed); err != nil {
-		t.Fatalf("the test cannot be run%s\n%s", report, asYAML(t, test))
-	}
-	return failed, report
+	return out.Step, report
 }

@@ -11,7 +11,9 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/controller/openapi/builder"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured/unstructuredscheme"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -28,10 +30,15 @@ func newTypeConverter(t *manifest.Type) (managedfields.TypeConverter, error) {
 	return managedfields.NewTypeConverter(spec.Components.Schemas, t.CRD.Spec.PreserveUnknownFields)
 }
 
+func newFieldManager(types managedfields.TypeConverter, gvk schema.GroupVersionKind, subresource string, reset map[fieldpath.APIVersion]fieldpath.Filter) (*managedfields.FieldManager, error) {
+	return managedfields.NewDefaultCRDFieldManager(types, sameSchema{runtime.NewScheme()},
+		unstructuredscheme.NewUnstructuredDefaulter(), unstructuredscheme.NewUnstructuredCreator(), gvk, gvk.GroupVersion(), subresource, reset)
+}
+
 // checkTypes is the first thing that server-side apply does, and it covers the
 // whole body, even the part that the endpoint then drops. The server stops at
 // one undeclared field of an object, picked at random. This reports them all
-// and removes them from u, so that the checks after it get their say too.
+// and removes them from u, so that the later checks run too.
 func (e *Endpoint) checkTypes(u *unstructured.Unstructured) (problems []Problem, mergeable bool) {
 	if _, err := e.types.ObjectToTyped(u); err == nil {
 		return nil, true
@@ -44,7 +51,7 @@ func (e *Endpoint) checkTypes(u *unstructured.Unstructured) (problems []Problem,
 		}
 	}
 	for _, path := range undeclared {
-		problems = append(problems, Problem{locate(original.Object, path), "field not declared in schema"})
+		problems = append(problems, Problem{Path: locate(original.Object, path), Message: "field not declared in schema", QuotesNoValue: true})
 	}
 
 	_, err := e.types.ObjectToTyped(u)
@@ -63,7 +70,7 @@ func (e *Endpoint) checkTypes(u *unstructured.Unstructured) (problems []Problem,
 		},
 	))
 	for _, err := range errs {
-		p := Problem{locate(u.Object, err.Path), err.ErrorMessage}
+		p := Problem{Path: locate(u.Object, err.Path), Message: err.ErrorMessage}
 		same := slices.DeleteFunc(slices.Clone(better), func(b Problem) bool { return !b.Path.HasPrefix(p.Path) })
 		if len(same) == 0 {
 			same = []Problem{p}

@@ -19,6 +19,8 @@ type Problem struct {
 	Path value.Path
 	// Message is in the API server's words.
 	Message string
+	// QuotesNoValue says that Message is safe to show even if the field is secret.
+	QuotesNoValue bool
 }
 
 func fieldProblems(u *unstructured.Unstructured, errs field.ErrorList) []Problem {
@@ -27,7 +29,7 @@ func fieldProblems(u *unstructured.Unstructured, errs field.ErrorList) []Problem
 	for _, err := range errs {
 		switch {
 		case err.Field != root:
-			problems = append(problems, Problem{locate(u.Object, err.Field), err.ErrorBody()})
+			problems = append(problems, Problem{locate(u.Object, err.Field), err.ErrorBody(), err.Type == field.ErrorTypeRequired && err.Detail == ""})
 		case err.BadValue != nil: // Else it only says that other errors kept the rules from running.
 			problems = append(problems, Problem{Message: err.ErrorBody()})
 		}

@@ -39,16 +39,16 @@ func claimedXR(claim *unstructured.Unstructured, kind string) *unstructured.Unst
 	xr.SetAPIVersion(claim.GetAPIVersion())
 	xr.SetKind(kind)
 	xr.SetName(name)
-	if annotations := unreserved(claim.GetAnnotations()); len(annotations) > 0 {
+	if annotations := withoutReservedKeys(claim.GetAnnotations()); len(annotations) > 0 {
 		xr.SetAnnotations(annotations)
 	}
-	xr.SetLabels(unreserved(claim.GetLabels()))
+	xr.SetLabels(withoutReservedKeys(claim.GetLabels()))
 	meta.AddLabels(xr, map[string]string{xcrd.LabelKeyClaimName: claim.GetName(), xcrd.LabelKeyClaimNamespace: namespace})
 	return xr
 }
 
-// unreserved removes the keys that belong to Kubernetes.
-func unreserved(entries map[string]string) map[string]string {
+// withoutReservedKeys removes the keys that belong to Kubernetes.
+func withoutReservedKeys(entries map[string]string) map[string]string {
 	maps.DeleteFunc(entries, func(key, _ string) bool {
 		domain, _, _ := strings.Cut(key, "/")
 		return strings.HasSuffix(domain, "kubernetes.io") || strings.HasSuffix(domain, "k8s.io")

@@ -1,24 +1,43 @@
+// Package cluster simulates a cluster with Crossplane in it: it holds objects, reconciles XRs, and applies the outcome
+// as the API server would.
 package cluster
 
 import (
-	"cmp"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composed"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// A cluster is all the objects that exist.
-type cluster map[objectKey]*unstructured.Unstructured
+// Now is the time of all that happens, as in crossplane render.
+var Now = metav1.NewTime(time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC))
+
+// A Cluster holds objects. They are replaced, never changed in place, so callers may keep those that they get or give,
+// but must not change them. It is not safe for concurrent use.
+type Cluster struct {
+	Functions Functions
+
+	server  *apiserver.Server
+	objects map[objectKey]*unstructured.Unstructured
+	// details has the connection details that providers publish, by their resource.
+	details map[types.UID]map[string]string
+	// created counts creations, so that a resource that is made again has a new UID.
+	created int
+}
 
 type objectKey struct{ apiVersion, kind, namespace, name string }
 
@@ -26,71 +45,79 @@ func keyOf(u *unstructured.Unstructured) objectKey {
 	return objectKey{u.GetAPIVersion(), u.GetKind(), u.GetNamespace(), u.GetName()}
 }
 
-// observe fills the cluster, and returns the state that every step is sent.
-func (r *reconcile) observe() (*fnv1.State, error) {
-	for _, u := range r.Observed {
-		if err := r.checkObserved(u); err != nil {
-			return nil, err
-		}
-	}
-	r.cluster = cluster{}
-	for _, u := range slices.Concat([]*unstructured.Unstructured{&r.xr.Unstructured}, r.Observed, r.Required) {
-		r.cluster[keyOf(u)] = u
-	}
+// An XR is a composite resource, and what it is reconciled with. Its fields may be replaced between reconciles.
+type XR struct {
+	// Object may be a claim, if the cluster has its XRD.
+	Object *unstructured.Unstructured
+	// Source is the document that Object was read from. If it is set, Object is validated against its XRD.
+	Source      *manifest.Document
+	Composition *Composition
+	// Context is the first step's context.
+	Context map[string]any
 
-	xr, err := r.cluster.observe(&r.xr.Unstructured, r.xr.GetWriteConnectionSecretToReference())
-	if err != nil {
-		return nil, err
-	}
-	state := &fnv1.State{Composite: xr, Resources: map[string]*fnv1.Resource{}}
-	r.observed = map[string]*unstructured.Unstructured{}
-	for _, ref := range r.xr.GetResourceReferences() {
-		u := r.cluster[objectKey{ref.APIVersion, ref.Kind, cmp.Or(r.xr.GetNamespace(), ref.Namespace), ref.Name}]
-		if u == nil || r.controlledByAnother(u) {
-			continue
-		}
-		name := xcrd.GetCompositionResourceName(u)
-		if name == "" {
-			return nil, fmt.Errorf("observed %s has no %s annotation to say which of the Composition's resources it is", describe(u), xcrd.AnnotationKeyCompositionResourceName)
-		}
-		r.observed[name] = u
-		if state.Resources[name], err = r.cluster.observe(u, (&composed.Unstructured{Unstructured: *u}).GetWriteConnectionSecretToReference()); err != nil {
-			return nil, err
-		}
-	}
-	return state, nil
+	// refs are its composed resources. If none exists, those that Object refers to count.
+	refs []objectKey
 }
 
-// checkObserved refuses an observed resource that Crossplane would not see as the XR's.
-func (r *reconcile) checkObserved(u *unstructured.Unstructured) error {
-	switch ns := r.xr.GetNamespace(); {
-	case u.GetName() == "":
-		return fmt.Errorf("observed %s for %q has no metadata.name", u.GetKind(), xcrd.GetCompositionResourceName(u))
-	case r.controlledByAnother(u):
-		return fmt.Errorf("observed %s is controlled by UID %s, not by the XR's %s; set the XR's metadata.uid, or remove the owner reference", describe(u), metav1.GetControllerOf(u).UID, r.xr.GetUID())
-	case ns != "" && u.GetNamespace() != ns:
-		return fmt.Errorf("observed %s is not in the XR's namespace %q", describe(u), ns)
-	}
-	return nil
+// New returns a cluster that has these XRDs and CRDs, and no objects.
+func New(definitions *manifest.Definitions) *Cluster {
+	return &Cluster{server: apiserver.New(definitions), objects: map[objectKey]*unstructured.Unstructured{}, details: map[types.UID]map[string]string{}}
 }
 
-func (r *reconcile) controlledByAnother(u *unstructured.Unstructured) bool {
-	c := metav1.GetControllerOf(u)
-	return c != nil && c.UID != r.xr.GetUID()
+// Add stores objects as they are.
+func (c *Cluster) Add(objects ...*unstructured.Unstructured) {
+	for _, u := range objects {
+		c.objects[keyOf(u)] = u
+	}
 }
 
-func (c cluster) observe(u *unstructured.Unstructured, secret *xpv2.SecretReference) (*fnv1.Resource, error) {
-	resource, err := message(u)
-	if err != nil || secret == nil {
-		return resource, err
+// AddComposed stores objects as they are, as composed resources of an XR.
+func (c *Cluster) AddComposed(xr *XR, objects ...*unstructured.Unstructured) {
+	c.Add(objects...)
+	for _, u := range objects {
+		xr.refs = append(xr.refs, keyOf(u))
 	}
-	resource.ConnectionDetails, _, err = c.secret(cmp.Or(u.GetNamespace(), secret.Namespace), secret.Name)
-	return resource, err
+}
+
+// Delete removes objects and their connection Secrets, but no object that has been written since.
+func (c *Cluster) Delete(objects ...*unstructured.Unstructured) {
+	for _, u := range objects {
+		if key := keyOf(u); c.objects[key] == u {
+			delete(c.objects, key)
+			if secret := c.connectionSecret(u); secret != nil {
+				delete(c.objects, keyOf(secret))
+			}
+		}
+	}
+}
+
+// Objects iterates over all objects, in no order.
+func (c *Cluster) Objects() iter.Seq[*unstructured.Unstructured] { return maps.Values(c.objects) }
+
+// Resources are composed resources, by their names in the Composition.
+type Resources map[string]*unstructured.Unstructured
+
+// Resources returns the composed resources of an XR that exist.
+func (c *Cluster) Resources(xr *XR) Resources {
+	resources := Resources{}
+	for _, u := range c.lookUp(xr.refs) {
+		resources[xcrd.GetCompositionResourceName(u)] = u
+	}
+	return resources
+}
+
+func (c *Cluster) lookUp(keys []objectKey) (existing []*unstructured.Unstructured) {
+	for _, key := range keys {
+		if u := c.objects[key]; u != nil {
+			existing = append(existing, u)
+		}
+	}
+	return existing
 }
 
 // secret returns a Secret's data, with its stringData folded in as the API server does.
-func (c cluster) secret(namespace, name string) (data map[string][]byte, found bool, err error) {
-	u := c[objectKey{"v1", "Secret", namespace, name}]
+func (c *Cluster) secret(namespace, name string) (data map[string][]byte, found bool, err error) {
+	u := c.objects[objectKey{"v1", "Secret", namespace, name}]
 	if u == nil {
 		return nil, false, nil
 	}
@@ -108,11 +135,11 @@ func (c cluster) secret(namespace, name string) (data map[string][]byte, found b
 }
 
 // fetch returns what a selector matches, sorted by namespace and name.
-func (c cluster) fetch(s *fnv1.ResourceSelector) (*fnv1.Resources, error) {
+func (c *Cluster) fetch(s *fnv1.ResourceSelector) (*fnv1.Resources, error) {
 	_, byName := s.GetMatch().(*fnv1.ResourceSelector_MatchName)
 	selector := labels.SelectorFromValidatedSet(s.GetMatchLabels().GetLabels())
 	var keys []objectKey
-	for key, u := range c {
+	for key, u := range c.objects {
 		switch {
 		case key.apiVersion != s.GetApiVersion() || key.kind != s.GetKind():
 		case key.namespace != s.GetNamespace() && (byName || s.GetNamespace() != ""):
@@ -124,7 +151,7 @@ func (c cluster) fetch(s *fnv1.ResourceSelector) (*fnv1.Resources, error) {
 
 	resources := &fnv1.Resources{}
 	for _, key := range keys {
-		resource, err := message(c[key])
+		resource, err := encodeResource(c.objects[key])
 		if err != nil {
 			return nil, err
 		}

@@ -25,35 +25,35 @@ import (
 func (r *reconcile) composeResources(desired *fnv1.State) error {
 	for _, name := range slices.Sorted(maps.Keys(desired.GetResources())) {
 		resource := desired.GetResources()[name]
-		u := &unstructured.Unstructured{Object: object(resource.GetResource())}
-		if field, err := r.adopt(name, u); err != nil {
+		u := &unstructured.Unstructured{Object: decodeObject(resource.GetResource())}
+		if field, err := r.renderMetadata(name, u); err != nil {
 			return &diagnostic.Diagnostic{
 				Position: r.origins(target{resource: name}, field)[0].position,
 				Message:  fmt.Sprintf("Crossplane would refuse resource %q: %v", name, err),
 			}
 		}
-		r.result.Composed = append(r.result.Composed, Composed{
+		r.Composed = append(r.Composed, Composed{
 			Name:     name,
 			Resource: u,
 			Ready:    resource.GetReady() == fnv1.Ready_READY_TRUE,
-			judged:   r.definition(u.GroupVersionKind().GroupKind()) != nil,
+			Defined:  r.server.Definition(u.GroupVersionKind().GroupKind()) != nil,
 		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.observed)) {
 		if desired.GetResources()[name] == nil && metav1.GetControllerOf(r.observed[name]) != nil {
-			r.result.Deleted = append(r.result.Deleted, name)
+			r.Deleted = append(r.Deleted, name)
 		}
 	}
 	return nil
 }
 
-// adopt gives a resource the metadata that Crossplane does. With an error it
+// renderMetadata gives a resource the metadata that Crossplane does. With an error it
 // returns the field at fault.
-func (r *reconcile) adopt(name string, u *unstructured.Unstructured) (value.Path, error) {
+func (r *reconcile) renderMetadata(name string, u *unstructured.Unstructured) (value.Path, error) {
 	if u.GetKind() == "" {
 		return value.Fields("kind"), errors.New("it has no kind")
 	}
-	if kind := u.GroupVersionKind().GroupKind(); !manifest.CanCompose(r.definition(r.xr.GroupVersionKind().GroupKind()), kind, r.definition(kind)) {
+	if kind := u.GroupVersionKind().GroupKind(); !manifest.CanCompose(r.server.Definition(r.xr.GroupVersionKind().GroupKind()), kind, r.server.Definition(kind)) {
 		return value.Fields("kind"), fmt.Errorf("a namespaced XR cannot compose a %s, which is cluster-scoped, so no resource is applied", kind.Kind)
 	}
 	if live := r.observed[name]; live != nil {
@@ -67,7 +67,7 @@ func (r *reconcile) adopt(name string, u *unstructured.Unstructured) (value.Path
 		}
 		u.SetNamespace(ns)
 	}
-	r.findLostMetadata(name, u)
+	r.findDroppedMetadata(name, u)
 
 	xrLabels := r.xr.GetLabels()
 	labels := map[string]string{xcrd.LabelKeyNamePrefixForComposed: xrLabels[xcrd.LabelKeyNamePrefixForComposed]}
@@ -98,16 +98,16 @@ func (r *reconcile) adopt(name string, u *unstructured.Unstructured) (value.Path
 	return nil, nil
 }
 
-// findLostMetadata warns of a label or annotation that is not text. Crossplane
+// findDroppedMetadata warns of a label or annotation that is not text. Crossplane
 // then reads none of them, and applies only its own.
-func (r *reconcile) findLostMetadata(name string, u *unstructured.Unstructured) {
+func (r *reconcile) findDroppedMetadata(name string, u *unstructured.Unstructured) {
 	for _, field := range []string{"annotations", "labels"} {
 		v, _, _ := unstructured.NestedFieldNoCopy(u.Object, "metadata", field)
 		entries, _ := v.(map[string]any)
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if _, ok := entries[key].(string); !ok && entries[key] != nil {
 				t, path := target{resource: name}, value.Fields("metadata", field, key)
-				r.report(Finding{Reason: fmt.Sprintf("it is not text, so Crossplane drops all the resource's %s", field)}, t, path, r.origins(t, path))
+				r.reportDropped(t, path, "it is not text, so Crossplane drops all the resource's "+field, r.origins(t, path)...)
 			}
 		}
 	}

@@ -10,39 +10,23 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
-	"github.com/function-patchwork/function-patchwork/internal/engine/value"
-	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
-
-// ProgramOf returns what a step's input compiles to, or nil if the step is
-// another function's or its input is refused. Running the step tells why.
-func ProgramOf(step manifest.Step) *program.Program {
-	if !step.Ours() {
-		return nil
-	}
-	input, err := value.FromInterface(step.Input)
-	if err != nil {
-		return nil
-	}
-	p, _ := program.Compile(string(input.AppendPayload(nil)))
-	return p
-}
 
 // Flows returns where data goes in the Composition, in the steps that the reconcile did not get to as well.
 func (r *Result) Flows() *flow.Graph {
 	if r.flows != nil {
 		return r.flows
 	}
-	programs := make([]*program.Program, len(r.composition.Steps))
+	programs := make([]*program.Program, len(r.Composition.Steps))
 	var names []string
 	selected := map[*program.Entry][]string{}
-	for i, step := range r.composition.Steps {
+	for i, step := range r.Composition.Steps {
 		if i >= len(r.Steps) || r.Steps[i].Trace == nil {
-			programs[i] = ProgramOf(step)
+			programs[i] = step.Program()
 			continue
 		}
 		programs[i] = r.Steps[i].Trace.Program
-		names = slices.AppendSeq(names, maps.Keys(r.Steps[i].Last().Request.GetObserved().GetResources()))
+		names = slices.AppendSeq(names, maps.Keys(r.Steps[i].Request.GetObserved().GetResources()))
 		for _, section := range r.Steps[i].Trace.Sections {
 			if section.Entry != nil {
 				names, selected[section.Entry] = append(names, section.Resource), append(selected[section.Entry], section.Resource)

@@ -50,8 +50,8 @@ func (t target) writtenBy(p *compose.PatchTrace) bool {
 // An origin is a part of the Composition that a value came from.
 type origin struct {
 	position diagnostic.Position
-	// what says which part it is: "this patch".
-	what string
+	// label says which part it is: "this patch".
+	label string
 	// patch is nil for a base or a whole step.
 	patch *compose.PatchTrace
 }
@@ -61,17 +61,17 @@ type origin struct {
 // is what should have had it.
 func (r *reconcile) origins(t target, path value.Path) []origin {
 	var found []origin
-	for _, s := range slices.Backward(r.result.Steps) {
-		if s.Skipped {
+	for _, s := range slices.Backward(r.Steps) {
+		if s.Skipped() {
 			continue
 		}
 		own, complete := r.traceOrigins(s, t, path)
 		if found = append(found, own...); complete {
 			return found
 		}
-		before, after := t.at(s.Last().Request.GetDesired(), path), t.at(s.Last().Response.GetDesired(), path)
+		before, after := t.at(s.Request.GetDesired(), path), t.at(s.Response.GetDesired(), path)
 		if len(own) == 0 && !proto.Equal(before, after) {
-			return append(found, origin{position: r.Composition.KeyAt(s.Place), what: fmt.Sprintf("step %q", s.Name)})
+			return append(found, origin{position: r.Composition.KeyAt(s.Place), label: fmt.Sprintf("step %q", s.Name)})
 		}
 	}
 	switch {
@@ -80,7 +80,7 @@ func (r *reconcile) origins(t target, path value.Path) []origin {
 	case len(path) > 0:
 		return r.origins(t, path[:len(path)-1])
 	}
-	return []origin{{position: r.Composition.KeyAt("spec.pipeline"), what: "the pipeline"}}
+	return []origin{{position: r.Composition.KeyAt("spec.pipeline"), label: "the pipeline"}}
 }
 
 // traceOrigins returns the origins within one step, and whether they account
@@ -91,7 +91,7 @@ func (r *reconcile) traceOrigins(s *StepRun, t target, path value.Path) (found [
 	}
 	entry := lastEntry(s.Trace, t)
 	if entry != nil && entry.Outcome == compose.OutcomeKept {
-		return []origin{{position: r.Composition.KeyAt(s.InputPlace(), entry.Place), what: "this entry, which keeps the resource as it is"}}, true
+		return []origin{{position: r.Composition.KeyAt(s.InputPlace(), entry.Place), label: "this entry, which keeps the resource as it is"}}, true
 	}
 	for _, p := range slices.Backward(slices.Collect(s.Trace.Patches())) {
 		if !t.writtenBy(p) {
@@ -109,7 +109,7 @@ func (r *reconcile) traceOrigins(s *StepRun, t target, path value.Path) (found [
 	}
 	place := []program.Place{s.InputPlace(), entry.Place, "base", program.Place(path.String())}
 	if _, _, ok := r.Composition.Find(place...); ok || len(found) == 0 {
-		found = append(found, origin{position: r.Composition.KeyAt(place...), what: "this base"})
+		found = append(found, origin{position: r.Composition.KeyAt(place...), label: "this base"})
 	}
 	return found, true
 }
@@ -144,16 +144,16 @@ func covers(w compose.Write, path value.Path) bool {
 }
 
 func (r *reconcile) patchOrigin(s *StepRun, p *compose.PatchTrace) origin {
-	o := origin{position: r.Composition.KeyAt(s.InputPlace(), p.Patch.Place), what: "this patch", patch: p}
+	o := origin{position: r.Composition.KeyAt(s.InputPlace(), p.Patch.Place), label: "this patch", patch: p}
 	if p.Via != "" {
-		o.what += fmt.Sprintf(", used on line %d", r.Composition.KeyAt(s.InputPlace(), p.Via).Line)
+		o.label += fmt.Sprintf(", used on line %d", r.Composition.KeyAt(s.InputPlace(), p.Via).Line)
 	}
 	return o
 }
 
 // skippedPatch returns the last patch that would have written a path, had it not been skipped.
 func (r *reconcile) skippedPatch(t target, path value.Path) (origin, bool) {
-	for _, s := range slices.Backward(r.result.Steps) {
+	for _, s := range slices.Backward(r.Steps) {
 		for _, p := range slices.Backward(slices.Collect(s.Trace.Patches())) {
 			if t.writtenBy(p) && p.WasSkipped() && p.Patch.Target.Err == nil && p.Patch.Target.Segments.HasPrefix(path) {
 				return r.patchOrigin(s, p), true

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
@@ -16,26 +15,22 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/uuid"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// now is the time of every condition, as in crossplane render.
-var now = metav1.NewTime(time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC))
-
 // admitXR makes the XR what Crossplane would read from the API server. Its UID
 // and resource version are those that crossplane render makes up.
 func (r *reconcile) admitXR() error {
-	u := r.XR.DeepCopy()
+	u := r.Input.Object.DeepCopy()
 	r.xr = composite.New()
-	if def := r.definition(u.GroupVersionKind().GroupKind()); def != nil {
+	if def := r.server.Definition(u.GroupVersionKind().GroupKind()); def != nil {
 		if u.GetKind() == def.ClaimKind {
 			u = claimedXR(u, def.Defines.Kind)
 		}
-		e, err := r.endpoint(u.GroupVersionKind())
+		e, err := r.server.Endpoint(u.GroupVersionKind())
 		if err != nil {
 			return err
 		}
@@ -44,7 +39,7 @@ func (r *reconcile) admitXR() error {
 			r.xr.Schema = composite.SchemaLegacy
 		}
 	}
-	r.result.given, r.xr.Object = u.DeepCopy(), u.Object
+	r.Admitted, r.xr.Object = u.DeepCopy(), u.Object
 	if err := r.checkSelector(); err != nil {
 		return err
 	}
@@ -54,8 +49,8 @@ func (r *reconcile) admitXR() error {
 		r.xr.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(id)).String()))
 	}
 	r.xr.SetResourceVersion("999")
-	if len(r.Observed) > 0 {
-		r.xr.SetResourceReferences(r.references(r.Observed))
+	if len(r.existing) > 0 {
+		r.xr.SetResourceReferences(r.references(r.existing))
 	}
 	r.stored = r.xr.Unstructured.DeepCopy()
 	return nil
@@ -107,7 +102,7 @@ func (r *reconcile) configureXR() {
 
 // appliedXR returns what Crossplane sends to the XR's status subresource.
 func (r *reconcile) appliedXR(desired *fnv1.State) *unstructured.Unstructured {
-	xr := r.identify(object(desired.GetComposite().GetResource()))
+	xr := r.identify(decodeObject(desired.GetComposite().GetResource()))
 	xr.SetUID(r.xr.GetUID())
 	xr.SetConditions(r.xr.GetConditions()...)
 	return &xr.Unstructured
@@ -123,8 +118,8 @@ func (r *reconcile) identify(fields map[string]any) *composite.Unstructured {
 
 // finishXR records the XR's references and its new status.
 func (r *reconcile) finishXR(applied *unstructured.Unstructured, desired *fnv1.State) {
-	resources := make([]*unstructured.Unstructured, len(r.result.Composed))
-	for i, c := range r.result.Composed {
+	resources := make([]*unstructured.Unstructured, len(r.Composed))
+	for i, c := range r.Composed {
 		resources[i] = c.Resource
 	}
 	refs := r.references(resources)
@@ -134,22 +129,22 @@ func (r *reconcile) finishXR(applied *unstructured.Unstructured, desired *fnv1.S
 
 	xr := r.identify(map[string]any{"status": applied.DeepCopy().Object["status"]})
 	xr.SetResourceReferences(refs)
-	for _, s := range r.result.Steps {
-		setConditions(xr, s.Last().Response.GetConditions())
+	for _, s := range r.Steps {
+		setFunctionConditions(xr, s.Response.GetConditions())
 	}
-	mark(xr, xpv2.ReconcileSuccess(), r.readiness(desired))
-	r.result.written = &xr.Unstructured
+	setConditions(xr, xpv2.ReconcileSuccess(), r.readiness(desired))
+	r.Written = &xr.Unstructured
 
 	whole := r.xr.DeepCopy()
 	whole.SetResourceReferences(refs)
 	whole.Object["status"] = xr.DeepCopy().Object["status"]
-	r.result.XR = &whole.Unstructured
-	r.result.ConnectionDetails = desired.GetComposite().GetConnectionDetails()
+	r.XR = &whole.Unstructured
+	r.ConnectionDetails = desired.GetComposite().GetConnectionDetails()
 }
 
 func (r *reconcile) readiness(desired *fnv1.State) xpv2.Condition {
 	var unready []string
-	for _, c := range r.result.Composed {
+	for _, c := range r.Composed {
 		if !c.Ready {
 			unready = append(unready, c.Name)
 			r.event(corev1.EventTypeNormal, reasonCompose, "Composed resource %q is not yet ready", c.Name)
@@ -180,14 +175,14 @@ var conditionStatus = map[fnv1.Status]corev1.ConditionStatus{
 	fnv1.Status_STATUS_CONDITION_FALSE: corev1.ConditionFalse,
 }
 
-// setConditions sets a function's conditions, but for those that are Crossplane's own.
-func setConditions(xr *composite.Unstructured, conditions []*fnv1.Condition) {
+// setFunctionConditions sets a function's conditions, but for those that are Crossplane's own.
+func setFunctionConditions(xr *composite.Unstructured, conditions []*fnv1.Condition) {
 	for _, c := range conditions {
 		t := xpv2.ConditionType(c.GetType())
 		if xpv1.IsSystemConditionType(t) || t == "UpToDate" { // Reserved since Crossplane v2.4.
 			continue
 		}
-		mark(xr, xpv2.Condition{
+		setConditions(xr, xpv2.Condition{
 			Type:    t,
 			Status:  cmp.Or(conditionStatus[c.GetStatus()], corev1.ConditionUnknown),
 			Reason:  xpv2.ConditionReason(c.GetReason()),
@@ -199,9 +194,9 @@ func setConditions(xr *composite.Unstructured, conditions []*fnv1.Condition) {
 	}
 }
 
-func mark(xr *composite.Unstructured, conditions ...xpv2.Condition) {
+func setConditions(xr *composite.Unstructured, conditions ...xpv2.Condition) {
 	for _, c := range conditions {
-		c.LastTransitionTime, c.ObservedGeneration = now, xr.GetGeneration()
+		c.LastTransitionTime, c.ObservedGeneration = Now, xr.GetGeneration()
 		xr.SetConditions(c)
 	}
 }

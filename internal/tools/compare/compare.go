@@ -4,24 +4,19 @@ package compare
 import (
 	"context"
 	"errors"
-	"reflect"
+	"fmt"
 	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
-	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
-// MaxReconciles bounds a Composition that never settles.
-const MaxReconciles = 20
-
-// A Function answers a request.
-type Function func(context.Context, *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
+// maxReconciles bounds a Composition that never settles.
+const maxReconciles = 20
 
 // A Stage says which composed resources a reconcile observes.
 type Stage string
@@ -34,150 +29,162 @@ const (
 	StageReady   Stage = "with what was composed, ready"
 )
 
-// A Report is what a comparison found.
+// The codes of a Report's notes.
+const (
+	// CodeWarning is this function's warning from a step that had a new difference, which it may explain.
+	CodeWarning diagnostic.Code = "warning"
+	// CodeBothFail is a step at which both functions fail. It ended the comparison.
+	CodeBothFail diagnostic.Code = "both-fail"
+	// CodeUnsettled says that the limit on reconciles ended it.
+	CodeUnsettled diagnostic.Code = "unsettled"
+	// CodeNotCompared lists the patches that never wrote a value.
+	CodeNotCompared diagnostic.Code = "not-compared"
+)
+
+// A Report is what a comparison found. It holds no secret data.
 type Report struct {
 	// Stages has one for each reconcile.
 	Stages []Stage
 	// Differences are in the order of reconciles and steps. One that recurs is there once.
 	Differences []Difference
-	// Warnings are this function's, from the steps that had a new difference, which they may explain.
-	Warnings []string
-	// Skipped are the steps of other functions that did not run.
-	Skipped []*cluster.StepRun
-	// Failure is this function's fatal result, if the other gave one too. It ended the comparison.
-	Failure *cluster.FatalError
-	// Unsettled says that MaxReconciles ended it.
-	Unsettled bool
-	// Idle are the patches that never wrote a value, so were not compared, in the order of their lines.
-	Idle []diagnostic.Position
+	// Skipped warns of the steps of other functions that did not run.
+	Skipped diagnostic.List
+	// Notes say what may explain a difference, and what was not compared.
+	Notes diagnostic.List
 }
 
 // A comparison is the state of one Run.
 type comparison struct {
 	Report
 
-	other       Function
-	composition *manifest.Composition
-	seen        map[identity]bool
-	// result and mask are those of the current reconcile.
-	result *cluster.Result
-	mask   *redact.Secrets
+	other cluster.FunctionRunner
+	seen  map[identity]bool
+	// result and secrets are those of the current reconcile.
+	result  *cluster.Result
+	secrets *redact.Secrets
 	// wrote says of each patch that ran whether it ever wrote.
 	wrote map[patchPlace]bool
 }
 
 type patchPlace struct{ input, patch program.Place }
 
-// Run reconciles the XR, and sends other each request that a step of this function gets. It does so once if there are
-// observed resources. If not, it feeds what this function composed back as observed, then as ready, until nothing
-// changes. With an error the Report has what was found before it.
-func Run(ctx context.Context, in *cluster.Inputs, other Function) (*Report, error) {
-	c := &comparison{other: other, composition: in.Composition, seen: map[identity]bool{}, wrote: map[patchPlace]bool{}}
-	err := c.run(ctx, *in)
-	for p, wrote := range c.wrote {
-		if !wrote {
-			c.Idle = append(c.Idle, in.Composition.KeyAt(p.input, p.patch))
-		}
+// errStepFailed ends a comparison at a step of this function that failed and has been compared.
+var errStepFailed = errors.New("the step failed")
+
+// Run reconciles the XR, and sends other each request that a step of this function gets. It does so once if the XR has
+// composed resources. If not, it lets the cluster create them, makes them ready, and goes on until nothing changes. With
+// an error the Report has what was found before it.
+func Run(ctx context.Context, in *cluster.Cluster, xr *cluster.XR, other cluster.FunctionRunner) (*Report, error) {
+	if steps := xr.Composition.Steps; len(steps) > 0 && !slices.ContainsFunc(steps, (*cluster.Step).Ours) {
+		return &Report{}, xr.Composition.Errorf("spec.pipeline", "no step calls this function or function-patch-and-transform, so there is nothing to compare")
 	}
-	slices.SortFunc(c.Idle, diagnostic.Position.Compare)
-	c.Idle = slices.Compact(c.Idle)
-	return &c.Report, err
+	c := &comparison{other: other, seen: map[identity]bool{}, wrote: map[patchPlace]bool{}}
+	if err := c.run(ctx, in, xr); err != nil && !errors.Is(err, errStepFailed) {
+		return &c.Report, c.secrets.Error(err)
+	}
+	c.noteUncomparedPatches()
+	return &c.Report, nil
 }
 
-func (c *comparison) run(ctx context.Context, in cluster.Inputs) error {
-	if len(c.composition.Steps) > 0 && !slices.ContainsFunc(c.composition.Steps, manifest.Step.Ours) {
-		return c.composition.Errorf("spec.pipeline", "no step calls this function or function-patch-and-transform, so there is nothing to compare")
+func (c *comparison) run(ctx context.Context, in *cluster.Cluster, xr *cluster.XR) error {
+	if len(in.Resources(xr)) > 0 {
+		return c.compareReconcile(ctx, in.Reconcile(ctx, xr), StageGiven)
 	}
-	if len(in.Observed) > 0 {
-		_, err := c.reconcile(ctx, &in, StageGiven)
+	if _, err := in.Settle(ctx, xr, 1, func(r *cluster.Result) error { return c.compareReconcile(ctx, r, StageNothing) }); err != nil {
 		return err
 	}
-	for stage := StageNothing; len(c.Stages) < MaxReconciles; {
-		result, err := c.reconcile(ctx, &in, stage)
-		if result == nil {
-			return err
+	compareAndMakeReady := func(stage Stage) func(*cluster.Result) error {
+		return func(r *cluster.Result) error {
+			if err := c.compareReconcile(ctx, r, stage); err != nil {
+				return err
+			}
+			return in.MakeReady(xr)
 		}
-		next := StageReady
-		if stage == StageNothing {
-			next = StageCreated
-		}
-		observed := observe(result.Composed, next == StageReady)
-		if stage == StageReady && reflect.DeepEqual(observed, in.Observed) && reflect.DeepEqual(result.XR, in.XR) {
-			return nil
-		}
-		stage, in.XR, in.Observed = next, result.XR, observed
 	}
-	c.Unsettled = true
-	return nil
+	if _, err := in.Settle(ctx, xr, 1, compareAndMakeReady(StageCreated)); err != nil {
+		return err
+	}
+	changes, err := in.Settle(ctx, xr, maxReconciles-len(c.Stages), compareAndMakeReady(StageReady))
+	if !changes.None() {
+		c.note(CodeUnsettled, diagnostic.Warning, "the resources were still changing after %d reconciles", maxReconciles)
+	}
+	return err
 }
 
-// reconcile compares one reconcile. It returns no result if no other can follow.
-func (c *comparison) reconcile(ctx context.Context, in *cluster.Inputs, stage Stage) (*cluster.Result, error) {
-	result, runErr := cluster.Run(ctx, in)
-	c.Stages, c.result, c.mask = append(c.Stages, stage), result, redact.Find(in, result)
-	c.Skipped = slices.DeleteFunc(slices.Clone(result.Steps), func(s *cluster.StepRun) bool { return !s.Skipped })
-
-	fatal, failed := errors.AsType[*cluster.FatalError](runErr)
+func (c *comparison) compareReconcile(ctx context.Context, result *cluster.Result, stage Stage) error {
+	c.Stages, c.Skipped, c.result, c.secrets = append(c.Stages, stage), result.SkippedSteps(), result, redact.New(result)
+	failed, message := result.Fatal()
 	for i, s := range result.Steps {
-		if !s.Ours() || len(s.Calls) == 0 {
+		if !s.Ours() || s.Response == nil {
 			continue
 		}
-		theirs, err := c.other(ctx, s.Last().Request)
+		theirs, err := c.callOther(ctx, s)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		known := len(c.Differences)
-		if c.compareStep(s, theirs, i == len(c.composition.Steps)-1); len(c.Differences) > known {
+		if c.compareStep(i, theirs.Response); len(c.Differences) > known {
 			c.noteWarnings(s)
 		}
-		if failed && i == len(result.Steps)-1 {
-			if cluster.Fatal(theirs) != nil {
-				c.Failure = c.redacted(fatal)
+		if s == failed {
+			if cluster.Fatal(theirs.Response) != nil {
+				d := c.note(CodeBothFail, diagnostic.Warning, "both functions fail step %q, so its resources were not compared: %s", s.Name, c.secrets.Text(message))
+				d.Position = c.secrets.Diagnostics(diagnostic.Of(result.Err)...)[0].Position
 			}
-			return nil, nil
+			return errStepFailed
 		}
-		c.notePatches(s)
+		for t := range s.Trace.Patches() {
+			p := patchPlace{s.InputPlace(), t.Patch.Place}
+			c.wrote[p] = c.wrote[p] || !t.WasSkipped()
+		}
 	}
-	switch {
-	case failed:
-		return nil, c.redacted(fatal)
-	case runErr != nil:
-		return nil, runErr
-	case len(result.Steps) == 0:
-		return nil, errors.New("the XR is paused or being deleted, so no step runs and there is nothing to compare")
+	if result.Err == nil && len(result.Steps) == 0 {
+		return errors.New("the XR is paused or being deleted, so no step runs and there is nothing to compare")
 	}
-	return result, nil
+	return result.Err
 }
 
-func (c *comparison) redacted(fatal *cluster.FatalError) *cluster.FatalError {
-	return &cluster.FatalError{Position: fatal.Position, Step: fatal.Step, Message: c.mask.Text(fatal.Message)}
+func (c *comparison) callOther(ctx context.Context, s *cluster.StepRun) (cluster.Call, error) {
+	ctx, cancel := c.result.Cluster.Functions.WithTimeout(ctx)
+	defer cancel()
+	return c.other.RunFunction(ctx, s.Step, s.Request)
+}
+
+// note adds a note, unless it has that one.
+func (c *comparison) note(code diagnostic.Code, severity diagnostic.Severity, format string, args ...any) *diagnostic.Diagnostic {
+	d := &diagnostic.Diagnostic{Code: code, Severity: severity, Message: fmt.Sprintf(format, args...)}
+	if !slices.ContainsFunc(c.Notes, func(other *diagnostic.Diagnostic) bool { return other.Message == d.Message }) {
+		c.Notes = append(c.Notes, d)
+	}
+	return d
 }
 
 func (c *comparison) noteWarnings(s *cluster.StepRun) {
-	for _, r := range s.Last().Response.GetResults() {
-		if message := c.mask.Text(r.GetMessage()); r.GetSeverity() == fnv1.Severity_SEVERITY_WARNING && !slices.Contains(c.Warnings, message) {
-			c.Warnings = append(c.Warnings, message)
+	for _, r := range s.Response.GetResults() {
+		if r.GetSeverity() == fnv1.Severity_SEVERITY_WARNING {
+			c.note(CodeWarning, diagnostic.Note, "patchwork warned: %s", c.secrets.Text(r.GetMessage()))
 		}
 	}
 }
 
-func (c *comparison) notePatches(s *cluster.StepRun) {
-	for t := range s.Trace.Patches() {
-		p := patchPlace{s.InputPlace(), t.Patch.Place}
-		c.wrote[p] = c.wrote[p] || !t.WasSkipped()
-	}
-}
+func (c *comparison) noteUncomparedPatches() {
+	const maxPatches = 5
 
-// observe returns composed resources as the next reconcile finds them.
-func observe(composed []cluster.Composed, ready bool) []*unstructured.Unstructured {
-	var observed []*unstructured.Unstructured
-	for _, c := range composed {
-		u := c.Resource.DeepCopy()
-		if ready {
-			// This fails only on a status that is no object, which then stays as it was composed.
-			_ = unstructured.SetNestedSlice(u.Object, []any{map[string]any{"type": "Ready", "status": "True"}}, "status", "conditions")
+	var positions []diagnostic.Position
+	for p, wrote := range c.wrote {
+		if !wrote {
+			positions = append(positions, c.result.Composition.KeyAt(p.input, p.patch))
 		}
-		observed = append(observed, u)
 	}
-	return observed
+	slices.SortFunc(positions, diagnostic.Position.Compare)
+	if positions = slices.Compact(positions); len(positions) == 0 {
+		return
+	}
+	d := c.note(CodeNotCompared, diagnostic.Note, "these patches had nothing to write; to compare them, use an XR and --observed-resources that have their sources")
+	for _, at := range positions[:min(len(positions), maxPatches)] {
+		d.Notes = append(d.Notes, at.String())
+	}
+	if more := len(positions) - maxPatches; more > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("and %d more", more))
+	}
 }

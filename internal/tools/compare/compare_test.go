@@ -8,11 +8,9 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -24,8 +22,8 @@ func document(t testing.TB, text string) *manifest.Document {
 	return f.Documents[0]
 }
 
-// inputs has an XR, and a Composition whose first step has the given input.
-func inputs(t testing.TB, input, moreSteps string) *cluster.Inputs {
+// newXR returns an XR whose Composition's first step has the given input.
+func newXR(t testing.TB, input, moreSteps string) *cluster.XR {
 	c, err := document(t, fmt.Sprintf(`{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, spec: {
 		compositeTypeRef: {apiVersion: example.org/v1, kind: X},
 		pipeline: [{step: a, functionRef: {name: function-patchwork}, input: {%s}}, %s]}}`, input, moreSteps)).Composition()
@@ -36,21 +34,35 @@ func inputs(t testing.TB, input, moreSteps string) *cluster.Inputs {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &cluster.Inputs{XR: xr, Composition: c}
+	return &cluster.XR{Object: xr, Composition: cluster.NewComposition(c)}
 }
 
-// engine is this function, with another input if one is given.
-func engine(t testing.TB, input string) Function {
-	replacement, err := structpb.NewStruct(document(t, "{"+input+"}").Object())
-	if err != nil {
-		t.Fatal(err)
+// engine is this function. If it has a step, it runs that in place of the one that it is asked to.
+type engine struct{ step *cluster.Step }
+
+func (e engine) RunFunction(ctx context.Context, step *cluster.Step, req *fnv1.RunFunctionRequest) (cluster.Call, error) {
+	if e.step != nil {
+		step = e.step
 	}
-	return func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-		if req = proto.CloneOf(req); input != "" {
-			req.Input = replacement
+	return cluster.InProcess{}.RunFunction(ctx, step, req)
+}
+
+// run compares with this function, which has another input if one is given.
+func run(t testing.TB, xr *cluster.XR, input string) (*Report, error) {
+	var other engine
+	if input != "" {
+		other.step = newXR(t, input, "").Composition.Steps[0]
+	}
+	return Run(t.Context(), cluster.New(manifest.NewDefinitions()), xr, other)
+}
+
+func (r *Report) find(code diagnostic.Code) *diagnostic.Diagnostic {
+	for _, d := range r.Notes {
+		if d.Code == code {
+			return d
 		}
-		return compose.RunMessage(ctx, req, compose.Options{})
 	}
+	return nil
 }
 
 func TestRun(t *testing.T) {
@@ -96,8 +108,8 @@ func TestRun(t *testing.T) {
 		},
 		"Chain": {
 			reason: "It goes on while resources appear.",
-			ours:   "resources: [{name: a, base: {kind: A}}, {name: b, dependsOn: [a], base: {kind: B}}, {name: c, dependsOn: [b], base: {kind: C, v: 1}}]",
-			theirs: "resources: [{name: a, base: {kind: A}}, {name: b, dependsOn: [a], base: {kind: B}}, {name: c, dependsOn: [b], base: {kind: C, v: 2}}]",
+			ours:   "resources: [{name: a, base: {apiVersion: v1, kind: A}}, {name: b, dependsOn: [a], base: {apiVersion: v1, kind: B}}, {name: c, dependsOn: [b], base: {apiVersion: v1, kind: C, v: 1}}]",
+			theirs: "resources: [{name: a, base: {apiVersion: v1, kind: A}}, {name: b, dependsOn: [a], base: {apiVersion: v1, kind: B}}, {name: c, dependsOn: [b], base: {apiVersion: v1, kind: C, v: 2}}]",
 			want:   []string{`4 resource "c" v: 2, 1`},
 		},
 		"XRSpecLast": {reason: "Crossplane drops it.", ours: patch("type: ToCompositeFieldPath, value: 1, toFieldPath: spec.a"), theirs: thing("")},
@@ -139,8 +151,8 @@ func TestRun(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			report, err := Run(t.Context(), inputs(t, tc.ours, tc.moreSteps), engine(t, tc.theirs))
-			if err != nil || report.Failure != nil || report.Unsettled {
+			report, err := run(t, newXR(t, tc.ours, tc.moreSteps), tc.theirs)
+			if err != nil || report.find(CodeBothFail) != nil || report.find(CodeUnsettled) != nil {
 				t.Fatalf("%v: %+v", err, report)
 			}
 			var got []string
@@ -156,11 +168,11 @@ func TestRun(t *testing.T) {
 
 func TestRunMasksSecretsInTheContext(t *testing.T) {
 	copying := func(to string) string {
-		return "resources: [{name: r, base: {kind: Thing}, patches: [{type: FromContextFieldPath, fromFieldPath: 'extra[0].data.key', toFieldPath: " + to + "}]}]"
+		return "resources: [{name: r, base: {apiVersion: v1, kind: Thing}, patches: [{type: FromContextFieldPath, fromFieldPath: 'extra[0].data.key', toFieldPath: " + to + "}]}]"
 	}
-	in := inputs(t, copying("a"), "")
+	in := newXR(t, copying("a"), "")
 	in.Context = document(t, "{extra: [{apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}]}").Object()
-	report, err := Run(t.Context(), in, engine(t, copying("b")))
+	report, err := run(t, in, copying("b"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -174,23 +186,23 @@ func TestRunMasksSecretsInTheContext(t *testing.T) {
 }
 
 func TestASharedFailureQuotesNoSecret(t *testing.T) {
-	in := inputs(t, `resources: [{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}, patches: [
+	in := newXR(t, `resources: [{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}, patches: [
 		{type: ToEnvironmentFieldPath, fromFieldPath: data.key, toFieldPath: key},
 		{type: FromEnvironmentFieldPath, fromFieldPath: key, toFieldPath: data.other, transforms: [{type: map, map: {a: b}}]}]}]`, "")
-	report, err := Run(t.Context(), in, engine(t, ""))
-	if err != nil || report.Failure == nil {
+	report, err := run(t, in, "")
+	if err != nil || report.find(CodeBothFail) == nil {
 		t.Fatalf("want a failure of both, got %+v, %v", report, err)
 	}
-	if got := report.Failure.Message; strings.Contains(got, "aHVudGVyMg") || !strings.Contains(got, "withheld") {
+	if got := report.find(CodeBothFail).Message; strings.Contains(got, "aHVudGVyMg") || !strings.Contains(got, "withheld") {
 		t.Errorf("want the reason withheld, got %q", got)
 	}
 }
 
 func TestRunEndsUnsettled(t *testing.T) {
-	in := inputs(t, "environment: {patches: [{type: ToCompositeFieldPath, expression: 'xr.?status.count.orValue(0) + 1', toFieldPath: status.count}]}", "")
-	report, err := Run(t.Context(), in, engine(t, ""))
-	if err != nil || !report.Unsettled || len(report.Stages) != MaxReconciles {
-		t.Errorf("want %d reconciles, unsettled; got %+v, %v", MaxReconciles, report, err)
+	in := newXR(t, "environment: {patches: [{type: ToCompositeFieldPath, expression: 'xr.?status.count.orValue(0) + 1', toFieldPath: status.count}]}", "")
+	report, err := run(t, in, "")
+	if err != nil || report.find(CodeUnsettled) == nil || len(report.Stages) != maxReconciles {
+		t.Errorf("want %d reconciles, unsettled; got %+v, %v", maxReconciles, report, err)
 	}
 }
 
@@ -212,9 +224,10 @@ func BenchmarkRun(b *testing.B) {
 				}
 				return "resources: [" + entries.String() + "]"
 			}
-			in, other := inputs(b, input("ours"), ""), engine(b, input("theirs"))
+			ours, theirs := newXR(b, input("ours"), ""), newXR(b, input("theirs"), "")
 			for b.Loop() {
-				if report, err := Run(b.Context(), in, other); err != nil || len(report.Differences) != resources {
+				xr := &cluster.XR{Object: ours.Object, Composition: cluster.NewComposition(ours.Composition.Composition)}
+				if report, err := Run(b.Context(), cluster.New(manifest.NewDefinitions()), xr, engine{theirs.Composition.Steps[0]}); err != nil || len(report.Differences) != resources {
 					b.Fatal(err, len(report.Differences))
 				}
 			}

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"reflect"
-	"slices"
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -16,7 +13,6 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
-	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
 // A Difference is one place where two responses differ.
@@ -29,90 +25,85 @@ type Difference struct {
 	Field string
 	// Theirs and Ours are safe to show.
 	Theirs, Ours string
-	// Patch is the last that is aimed at the field, if there is one.
+	// Patch is the last that targets the field, if there is one.
 	Patch diagnostic.Position
 }
 
 // An identity tells a difference from those of other reconciles. Its values are not masked.
 type identity struct {
-	step                string
+	step                int
 	subject             Subject
 	field, theirs, ours string
 }
 
-const (
-	absent phrase = "(absent)"
-	masked phrase = redact.Masked
-)
-
-func (c *comparison) compareStep(s *cluster.StepRun, theirs *fnv1.RunFunctionResponse, last bool) {
-	call := s.Last()
-	theirFatal, ourFatal := cluster.Fatal(theirs), cluster.Fatal(call.Response)
+func (c *comparison) compareStep(step int, theirs *fnv1.RunFunctionResponse) {
+	s := c.result.Steps[step]
+	theirFatal, ourFatal := cluster.Fatal(theirs), cluster.Fatal(s.Response)
 	if theirFatal != nil || ourFatal != nil {
 		if theirFatal == nil || ourFatal == nil {
-			c.add(s, Subject{Part: PartStep}, change{theirs: c.verdict(theirFatal), ours: c.verdict(ourFatal)}, false, nil)
+			c.add(step, Subject{Part: PartStep}, change{theirs: describeFatal(theirFatal), ours: describeFatal(ourFatal)}, false, nil)
 		}
 		return
 	}
 
-	a, b := outcomeOf(theirs, last), outcomeOf(call.Response, last)
-	aimed := patchesBySubject(s.Trace)
+	last := step == len(c.result.Composition.Steps)-1
+	a, b := effectsOf(theirs, last), effectsOf(s.Response, last)
+	patches := patchesBySubject(s.Trace)
 	for _, subject := range keysOfBoth(a, b, Subject.compare) {
 		x, y := orAbsent(a, subject), orAbsent(b, subject)
 		if x == absent || y == absent {
 			if subject.Part == PartResource {
-				c.add(s, subject, change{theirs: presence(x), ours: presence(y)}, false, nil)
+				c.add(step, subject, change{theirs: describeResource(x), ours: describeResource(y)}, false, nil)
 			}
 			continue
 		}
 		changes := diff(nil, nil, x, y)
 		secret := len(changes) > 0 && (subject.Part == PartConnection || subject.Part == PartResourceConnection || subject.Part == PartResource && (isSecret(x) || isSecret(y)))
 		for _, ch := range changes {
-			patch, sensitive := aimed[subject].at(ch.path, func(p *compose.PatchTrace) bool {
-				return c.mask.Hides(c.result.FlowOf(slices.Index(c.result.Steps, s), p), p)
-			})
-			c.add(s, subject, ch, (sensitive || secret) && !isPublic(subject, ch.path) || c.holdsSecret(ch.theirs) || c.holdsSecret(ch.ours), patch)
+			c.add(step, subject, ch, secret, patches[subject])
 		}
 	}
 }
 
-func (c *comparison) verdict(fatal *fnv1.Result) phrase {
+func describeFatal(fatal *fnv1.Result) description {
 	if fatal == nil {
 		return "succeeds"
 	}
-	return phrase("fails: " + c.mask.Text(fatal.GetMessage()))
+	return description("fails: " + fatal.GetMessage())
 }
 
-// presence stands for a whole resource, which would be too much to show.
-func presence(resource any) phrase {
+// describeResource stands for a whole resource, which would be too much to show.
+func describeResource(resource any) description {
 	if obj, ok := resource.(map[string]any); ok {
-		return phrase(fmt.Sprintf("a %v", cmp.Or(obj["kind"], any("resource with no kind"))))
+		return description(fmt.Sprintf("a %v", cmp.Or(obj["kind"], any("resource with no kind"))))
 	}
 	return absent
 }
 
-func (c *comparison) add(s *cluster.StepRun, subject Subject, ch change, secret bool, patch *compose.PatchTrace) {
-	id := identity{string(s.Place), subject, ch.path.String(), show(ch.theirs), show(ch.ours)}
+// add records a change, unless an earlier reconcile had it. secret says that the whole subject is.
+func (c *comparison) add(step int, subject Subject, ch change, secret bool, patches []targetedPatch) {
+	id := identity{step, subject, ch.path.String(), show(ch.theirs), show(ch.ours)}
 	if c.seen[id] {
 		return
 	}
 	c.seen[id] = true
 
-	d := Difference{Reconcile: len(c.Stages) - 1, Step: s.Name, Subject: subject, Field: id.field, Theirs: id.theirs, Ours: id.ours}
-	if secret && ch.theirs != absent {
-		d.Theirs = string(masked)
+	s := c.result.Steps[step]
+	d := Difference{Reconcile: len(c.Stages) - 1, Step: s.Name, Subject: Subject{c.secrets.Literal(subject.Resource), subject.Part}, Field: c.secrets.Literal(id.field)}
+	for _, p := range patches {
+		if p.target.Overlaps(ch.path) {
+			d.Patch = c.result.Composition.KeyAt(s.InputPlace(), p.Patch.Place)
+			secret = secret || c.secrets.Hides(c.result.FlowOf(step, p.PatchTrace), p.PatchTrace)
+		}
 	}
-	if secret && ch.ours != absent {
-		d.Ours = string(masked)
-	}
-	if patch != nil {
-		d.Patch = c.composition.KeyAt(s.InputPlace(), patch.Patch.Place)
-	}
+	secret = secret && !isPublic(subject, ch.path) || c.holdsSecret(ch.theirs) || c.holdsSecret(ch.ours)
+	d.Theirs, d.Ours = c.mask(ch.theirs, secret), c.mask(ch.ours, secret)
 	c.Differences = append(c.Differences, d)
 }
 
+// show returns a description as it is, and any other value as JSON.
 func show(v any) string {
-	if p, ok := v.(phrase); ok {
+	if p, ok := v.(description); ok {
 		return string(p)
 	}
 	var b strings.Builder
@@ -122,66 +113,14 @@ func show(v any) string {
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-// A change is two values at one path that are not equal.
-type change struct {
-	path         value.Path
-	theirs, ours any
-}
-
-// diff appends the smallest changes that account for how two values differ. Lists are compared item by item.
-func diff(changes []change, path value.Path, theirs, ours any) []change {
-	switch a := theirs.(type) {
-	case map[string]any:
-		if b, ok := ours.(map[string]any); ok {
-			for _, key := range keysOfBoth(a, b, strings.Compare) {
-				changes = diff(changes, append(path, value.Segment{Field: key}), orAbsent(a, key), orAbsent(b, key))
-			}
-			return changes
-		}
-	case []any:
-		if b, ok := ours.([]any); ok {
-			for i := range max(len(a), len(b)) {
-				changes = diff(changes, append(path, value.Segment{Type: value.SegmentIndex, Index: uint32(i)}), item(a, i), item(b, i))
-			}
-			return changes
-		}
-	}
-	if reflect.DeepEqual(theirs, ours) {
-		return changes
-	}
-	return append(changes, change{slices.Clone(path), theirs, ours})
-}
-
-func keysOfBoth[K comparable](a, b map[K]any, order func(K, K) int) []K {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.SortFunc(keys, order)
-	return slices.Compact(keys)
-}
-
-func orAbsent[K comparable](m map[K]any, key K) any {
-	if v, ok := m[key]; ok {
-		return v
-	}
-	return absent
-}
-
-func item(list []any, i int) any {
-	if i < len(list) {
-		return list[i]
-	}
-	return absent
-}
-
-// An aim is a patch, and the field that it is aimed at, whether or not it wrote.
-type aim struct {
-	patch  *compose.PatchTrace
+// A targetedPatch is a patch and its target within a subject, whether or not it wrote.
+type targetedPatch struct {
+	*compose.PatchTrace
 	target value.Path
 }
 
-type aims []aim
-
-func patchesBySubject(trace *compose.Trace) map[Subject]aims {
-	bySubject := map[Subject]aims{}
+func patchesBySubject(trace *compose.Trace) map[Subject][]targetedPatch {
+	bySubject := map[Subject][]targetedPatch{}
 	for p := range trace.Patches() {
 		if p.Patch.Target == nil || len(p.Patch.Target.Segments) == 0 {
 			continue
@@ -199,17 +138,7 @@ func patchesBySubject(trace *compose.Trace) map[Subject]aims {
 		default:
 			continue
 		}
-		bySubject[subject] = append(bySubject[subject], aim{p, target})
+		bySubject[subject] = append(bySubject[subject], targetedPatch{p, target})
 	}
 	return bySubject
-}
-
-// at returns the last patch whose target holds a path or lies within it, and whether any such handles secret data.
-func (as aims) at(path value.Path, hides func(*compose.PatchTrace) bool) (last *compose.PatchTrace, sensitive bool) {
-	for _, a := range as {
-		if a.target.Overlaps(path) {
-			last, sensitive = a.patch, sensitive || hides(a.patch)
-		}
-	}
-	return last, sensitive
 }

@@ -5,19 +5,33 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
+
+// mask returns one side of a change as it may be shown.
+func (c *comparison) mask(side any, secret bool) string {
+	text, described := side.(description)
+	switch {
+	case side == absent:
+	case described:
+		return c.secrets.Text(string(text))
+	case secret:
+		return redact.Masked
+	}
+	return show(side)
+}
 
 // holdsSecret reports whether one side of a change has secret data in it. That finds the copies that the other
 // function makes, of which there is no trace.
 func (c *comparison) holdsSecret(side any) bool {
-	if _, ok := side.(phrase); ok {
+	if _, ok := side.(description); ok {
 		return false
 	}
 	v, err := value.FromInterface(side)
-	return err != nil || c.mask.Holds(v)
+	return err != nil || c.secrets.Holds(v)
 }
 
-// isSecret takes an object that cannot be read for one.
+// isSecret reports whether an object is or wraps a Secret. One that cannot be read counts as one.
 func isSecret(object any) bool {
 	v, err := value.FromInterface(object)
 	return err != nil || kinds.IsSecret(v)

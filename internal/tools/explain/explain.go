@@ -2,18 +2,16 @@
 package explain
 
 import (
-	"errors"
-
 	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
 // An Explanation is one reconcile, with what is known of its causes.
 type Explanation struct {
-	in      *cluster.Inputs
 	result  *cluster.Result
 	secrets *redact.Secrets
 	flows   *flow.Graph
@@ -37,8 +35,8 @@ type patch struct {
 }
 
 // New explains a reconcile. One that failed is explained as far as it got.
-func New(in *cluster.Inputs, result *cluster.Result, secrets *redact.Secrets) *Explanation {
-	e := &Explanation{in: in, result: result, secrets: secrets, flows: result.Flows(), byTrace: map[*compose.PatchTrace]*patch{}}
+func New(result *cluster.Result, secrets *redact.Secrets) *Explanation {
+	e := &Explanation{result: result, secrets: secrets, flows: result.Flows(), byTrace: map[*compose.PatchTrace]*patch{}}
 	for i, step := range result.Steps {
 		for trace := range step.Trace.Patches() {
 			p := &patch{PatchTrace: trace, step: i, flow: result.FlowOf(i, trace)}
@@ -50,18 +48,16 @@ func New(in *cluster.Inputs, result *cluster.Result, secrets *redact.Secrets) *E
 }
 
 // Failure returns the reconcile's error with no secret in it, at the very transform or expression that failed.
-func (e *Explanation) Failure(err error) error {
-	err = e.secrets.Error(err)
-	if fatal, ok := errors.AsType[*cluster.FatalError](err); ok {
-		if last := e.result.Steps[len(e.result.Steps)-1]; last.Trace != nil && last.Trace.Failure != nil {
-			fatal.Position = e.in.Composition.KeyAt(last.InputPlace(), last.Trace.Failure.Place)
-			fatal.Position.Source = ""
-		}
+func (e *Explanation) Failure() error {
+	if step, _ := e.result.Fatal(); step != nil && step.Trace != nil && step.Trace.Failure != nil {
+		d := *diagnostic.Of(e.result.Err)[0]
+		d.Position = e.result.Composition.KeyAt(step.InputPlace(), step.Trace.Failure.Place)
+		return e.secrets.Error(&d)
 	}
-	return err
+	return e.secrets.Error(e.result.Err)
 }
 
-func (e *Explanation) failed() bool { return e.result.XR == nil }
+func (e *Explanation) failed() bool { return e.result.Err != nil }
 
 // sections returns those of a step that ran in process.
 func (e *Explanation) sections(step int) []*compose.Section {
@@ -73,5 +69,5 @@ func (e *Explanation) sections(step int) []*compose.Section {
 
 // line returns the line of a place in a step's input.
 func (e *Explanation) line(step int, place ...program.Place) int {
-	return e.in.Composition.KeyAt(append([]program.Place{e.in.Composition.Steps[step].InputPlace()}, place...)...).Line
+	return e.result.Composition.KeyAt(append([]program.Place{e.result.Composition.Steps[step].InputPlace()}, place...)...).Line
 }

@@ -36,7 +36,7 @@ var (
 	)
 )
 
-func (f fixture) load(t testing.TB) *cluster.Inputs {
+func (f fixture) load(t testing.TB) (*cluster.Cluster, *cluster.XR) {
 	must := func(err error) {
 		if err != nil {
 			t.Fatal(err)
@@ -47,24 +47,24 @@ func (f fixture) load(t testing.TB) *cluster.Inputs {
 		must(err)
 		return file.Documents[0]
 	}
-	in := &cluster.Inputs{Context: parse("{%s}", f.context).Object(), Definitions: manifest.NewDefinitions(parse("{%s}", f.crd))}
-	var err error
-	in.Composition, err = parse(`{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, spec: {compositeTypeRef: {apiVersion: e.org/v1, kind: X},
+	c, xr := cluster.New(manifest.NewDefinitions(parse("{%s}", f.crd))), &cluster.XR{Context: parse("{%s}", f.context).Object()}
+	composition, err := parse(`{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, spec: {compositeTypeRef: {apiVersion: e.org/v1, kind: X},
   pipeline: [{step: s, functionRef: {name: function-patchwork}, input: {%s}, %s}]}}`, f.input, f.step).Composition()
 	must(err)
-	in.XR, err = parse("{apiVersion: e.org/v1, kind: X, metadata: {name: xr, namespace: ns}, %s}", f.xr).Resource()
+	xr.Composition = cluster.NewComposition(composition)
+	xr.Object, err = parse("{apiVersion: e.org/v1, kind: X, metadata: {name: xr, namespace: ns}, %s}", f.xr).Resource()
 	must(err)
 	for name, fields := range f.observed {
 		u, err := parse("{metadata: {name: %s, namespace: ns, annotations: {crossplane.io/composition-resource-name: %[1]s}}, %s}", name, fields).Resource()
 		must(err)
-		in.Observed = append(in.Observed, u)
+		c.AddComposed(xr, u)
 	}
 	if f.required != "" {
 		u, err := parse("{$SECRET, metadata: {name: s, namespace: ns}, %s}", f.required).Resource()
 		must(err)
-		in.Required = append(in.Required, u)
+		c.Add(u)
 	}
-	return in
+	return c, xr
 }
 
 func shows(text string) bool {
@@ -140,13 +140,13 @@ func TestSecrets(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			if !shows(unmasked(explain(t, tc.load(t)))) {
-				t.Fatalf("%s\nthe marker does not get anywhere to be masked: %s", tc.reason, unmasked(explain(t, tc.load(t))))
+			if !shows(unmasked(explain(t, tc.fixture))) {
+				t.Fatalf("%s\nthe marker does not get anywhere to be masked: %s", tc.reason, unmasked(explain(t, tc.fixture)))
 			}
 			for _, field := range []string{"", "spec", "spec.out", "status", "stringData", "data", "db", "metadata", "nothing"} {
-				e, err := explain(t, tc.load(t))
+				e := explain(t, tc.fixture)
 				out := &strings.Builder{}
-				fmt.Fprintln(out, e.Narrow("", field), e.WriteText(out, terminal.Palette{}), e.WriteGraph(out), e.secrets.Error(err), e.secrets.Findings(), e.Narrow("nothing", ""))
+				fmt.Fprintln(out, e.Narrow("", field), e.WriteText(out, terminal.Palette{}), e.WriteGraph(out), e.Failure(), e.secrets.Diagnostics(e.result.FindingDiagnostics()...), e.Narrow("nothing", ""))
 				if shows(out.String()) {
 					t.Fatalf("%s\nwith field %q the marker shows:\n%s", tc.reason, field, out)
 				}
@@ -159,8 +159,8 @@ func TestSecrets(t *testing.T) {
 }
 
 // unmasked returns what an explanation has to show from.
-func unmasked(e *Explanation, err error) string {
-	all := []any{err, e.result.Findings}
+func unmasked(e *Explanation) string {
+	all := []any{e.result.Err, e.result.Findings}
 	for _, r := range e.patches {
 		all = append(all, r.Input, r.Variables, r.Transformed, r.Writes)
 	}
@@ -196,18 +196,20 @@ func BenchmarkExplain(b *testing.B) {
   {fromFieldPath: spec.tags, policy: {toFieldPath: MergeObjects}}, {type: ToCompositeFieldPath, fromFieldPath: status.id, toFieldPath: status.r%[1]d}]},`, i)
 			}
 			f.input = "resources: [" + entries.String() + "]"
-			in := f.load(b)
+			c, xr := f.load(b)
 			for b.Loop() {
-				e, failure := explain(b, in)
-				if err := e.WriteText(io.Discard, terminal.Palette{}); err != nil || failure != nil {
-					b.Fatal(err, failure)
+				xr.Composition = cluster.NewComposition(xr.Composition.Composition) // Each run of the command compiles it.
+				result := c.Reconcile(b.Context(), xr)
+				if err := New(result, redact.New(result)).WriteText(io.Discard, terminal.Palette{}); err != nil || result.Err != nil {
+					b.Fatal(err, result.Err)
 				}
 			}
 		})
 	}
 }
 
-func explain(t testing.TB, in *cluster.Inputs) (*Explanation, error) {
-	result, err := cluster.Run(t.Context(), in)
-	return New(in, result, redact.Find(in, result)), err
+func explain(t testing.TB, f fixture) *Explanation {
+	c, xr := f.load(t)
+	result := c.Reconcile(t.Context(), xr)
+	return New(result, redact.New(result))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
 // A focus is the part of an explanation that was asked for.
@@ -22,7 +23,7 @@ type focus struct {
 	patches map[*patch]bool
 }
 
-// Narrow keeps only what bears on a resource, a field, or that field of that resource. Either may be empty. The name
+// Narrow keeps only what affects a resource, a field, or that field of that resource. Either may be empty. The name
 // of a forEach entry stands for all its items.
 func (e *Explanation) Narrow(resource, field string) error {
 	if resource == "" && field == "" {
@@ -34,7 +35,7 @@ func (e *Explanation) Narrow(resource, field string) error {
 	}
 	e.focus = &focus{resource: resource, field: path, patches: map[*patch]bool{}}
 	for _, p := range e.patches {
-		if e.wants(p.Section.Resource) && (len(path) == 0 || p.bearsOn(path)) {
+		if e.wants(p.Section.Resource) && (len(path) == 0 || p.affects(path)) {
 			e.focus.patches[p] = true
 		}
 	}
@@ -83,8 +84,8 @@ func (e *Explanation) wants(name string) bool {
 	return e.focus == nil || e.focus.resource == "" || e.focus.resource == name || e.focus.resource == e.flows.Group(name)
 }
 
-// bearsOn reports whether a patch wrote a field, a part of it or over it, or would have.
-func (p *patch) bearsOn(field value.Path) bool {
+// affects reports whether a patch wrote a field, a part of it or over it, or would have.
+func (p *patch) affects(field value.Path) bool {
 	if len(p.Writes) == 0 {
 		return targetsField(p.Patch, field)
 	}
@@ -177,7 +178,7 @@ func (f *focus) get(doc value.Value) value.Value {
 // A finalValue is the value that the field in focus has in one document when the reconcile is over.
 type finalValue struct {
 	document string
-	address  flow.Address
+	field    redact.Field
 	value    value.Value
 }
 
@@ -185,7 +186,7 @@ func (e *Explanation) finalValues() (finals []finalValue) {
 	if e.focus == nil || e.failed() {
 		return nil
 	}
-	add := func(document string, at flow.Address, doc any) {
+	add := func(document string, at redact.Field, doc any) {
 		whole, _ := value.FromInterface(doc) // It is decoded JSON.
 		if v := e.focus.get(whole); v.Exists() {
 			finals = append(finals, finalValue{document, at, v})
@@ -200,12 +201,12 @@ func (e *Explanation) finalValues() (finals []finalValue) {
 		value any
 	}{{program.XR, e.result.XR.Object}, {program.Environment, e.result.Context[program.EnvironmentKey]}, {program.Context, e.result.Context}} {
 		if e.wants("") || written[doc.in] {
-			add("the "+doc.in.String(), flow.At(doc.in, e.focus.field), doc.value)
+			add("the "+doc.in.String(), redact.Field{In: doc.in, Path: e.focus.field}, doc.value)
 		}
 	}
 	for _, c := range e.result.Composed {
 		if e.wants(c.Name) {
-			add(c.Name, e.flows.Resource(c.Name, e.focus.field), c.Resource.Object)
+			add(c.Name, redact.Field{In: program.Resources, Resource: c.Name, Path: e.focus.field}, c.Resource.Object)
 		}
 	}
 	return finals

@@ -13,10 +13,10 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// mostLabels is how many fields an edge names.
-const mostLabels = 4
+// maxLabels is how many fields an edge names.
+const maxLabels = 4
 
-// A node is a box of the graph. Its shape is Mermaid's, with a verb for the title.
+// A node is a box of the graph. Its shape is Mermaid's, with %s for the title.
 type node struct{ shape, title string }
 
 const (
@@ -69,7 +69,7 @@ func (e *Explanation) WriteGraph(w io.Writer) error {
 func (e *Explanation) nodeOf(at flow.Address) node {
 	switch in, rest := flow.LocationOf(at); {
 	case in == program.XR:
-		return node{shapeXR, "XR " + e.in.Composition.CompositeType.Kind}
+		return node{shapeXR, "XR " + e.result.Composition.CompositeType.Kind}
 	case in == program.SecretRef:
 		return node{shapeData, "connection Secret"}
 	case in == program.Required && len(rest) > 0:
@@ -154,8 +154,8 @@ func (g *graph) write(w io.Writer) error {
 	}
 	for _, ed := range g.edges {
 		labels := slices.Compact(slices.Sorted(slices.Values(g.labels[ed])))
-		if len(labels) > mostLabels {
-			labels = append(labels[:mostLabels-1], fmt.Sprintf("and %d more", len(labels)-mostLabels+1))
+		if len(labels) > maxLabels {
+			labels = append(labels[:maxLabels-1], fmt.Sprintf("and %d more", len(labels)-maxLabels+1))
 		}
 		for i := range labels {
 			labels[i] = escape(labels[i])

@@ -28,12 +28,12 @@ type leaf struct {
 	value value.Value
 }
 
-// standing has the leaves that nothing has overwritten yet, by where they stand.
-type standing struct{ value.Tree[[]leaf] }
+// written has the leaves that nothing has overwritten yet, by their paths.
+type written struct{ value.Tree[[]leaf] }
 
-// findOverwrites plays the writes again, to see which of them later ones undo.
+// findOverwrites replays the writes, to see which of them later ones undo.
 func (e *Explanation) findOverwrites() {
-	var all standing
+	var all written
 	for step := range e.result.Steps {
 		for _, section := range e.sections(step) {
 			if section.FromBase {
@@ -56,7 +56,7 @@ func documentOf(l program.Location, section *compose.Section) value.Path {
 	return slices.Concat(value.Fields(root.In.String()), root.Path)
 }
 
-func (s *standing) overwrite(at value.Path, by *writer) {
+func (s *written) overwrite(at value.Path, by *writer) {
 	for _, leaves := range s.Below(at).All() {
 		for _, l := range leaves {
 			l.patch.losses = append(l.patch.losses, loss{l.path, by})
@@ -65,7 +65,7 @@ func (s *standing) overwrite(at value.Path, by *writer) {
 	s.Delete(at)
 }
 
-func (s *standing) write(p *patch, document value.Path, w compose.Write) {
+func (s *written) write(p *patch, document value.Path, w compose.Write) {
 	at, by := slices.Concat(document, w.Path), &writer{p.step, p.Patch.Place}
 	if !w.Merged {
 		s.overwrite(at, by)

@@ -25,8 +25,8 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 )
 
-// longestValue is how many characters of a value are shown, unless a field is in focus.
-const longestValue = 120
+// maxValueLength is how many characters of a value are shown, unless a field is in focus.
+const maxValueLength = 120
 
 type printer struct {
 	*Explanation
@@ -48,7 +48,7 @@ func (e *Explanation) WriteText(w io.Writer, colours terminal.Palette) error {
 		fmt.Fprintf(p.w, "line %d would set %s, but %s\n", u.line, terminal.Line(e.focus.field.String()), p.message(u.reason))
 	}
 	for _, f := range e.finalValues() {
-		fmt.Fprintf(p.w, "%s of %s is %s\n", terminal.Line(e.focus.field.String()), p.Bold(p.message(f.document)), p.value(f.value, e.secrets.Covers(f.address)))
+		fmt.Fprintf(p.w, "%s of %s is %s\n", terminal.Line(e.focus.field.String()), p.Bold(p.message(f.document)), p.value(f.value, e.secrets.Covers(f.field)))
 	}
 	if !e.failed() {
 		p.summary()
@@ -73,7 +73,7 @@ func (p *printer) value(v value.Value, secret bool) string {
 		return p.Dim(redact.Masked)
 	}
 	text := jsonOf(v)
-	if cut := fmt.Sprintf("%.*s", longestValue, text); cut != text && (p.focus == nil || len(p.focus.field) == 0) {
+	if cut := fmt.Sprintf("%.*s", maxValueLength, text); cut != text && (p.focus == nil || len(p.focus.field) == 0) {
 		text = cut + "…"
 	}
 	return p.Green(terminal.Printable(text))
@@ -90,12 +90,12 @@ func jsonOf(v value.Value) string {
 }
 
 func (p *printer) step(step int, s *cluster.StepRun) {
-	fmt.Fprintf(p.w, "%s %s\n", p.Bold("step "+terminal.Line(s.Name)), p.Dim(terminal.Line(fmt.Sprintf("(%s:%d)", p.in.Composition.File.Name, p.in.Composition.KeyAt(s.Place).Line))))
-	switch {
-	case s.Skipped:
+	fmt.Fprintf(p.w, "%s %s\n", p.Bold("step "+terminal.Line(s.Name)), p.Dim(terminal.Line(fmt.Sprintf("(%s:%d)", p.result.Composition.File.Name, p.result.Composition.KeyAt(s.Place).Line))))
+	switch remote, isRemote := s.Runner.(cluster.Remote); {
+	case s.Skipped():
 		p.row(0, 0, p.Yellow("skipped:")+" it is another function's, and has no address")
-	case s.Address != "":
-		p.row(0, 0, "ran at "+terminal.Line(s.Address)+", which does not tell what it did")
+	case isRemote:
+		p.row(0, 0, "ran at "+terminal.Line(remote.Address)+", which does not tell what it did")
 	case s.Trace != nil && s.Trace.Skipped.Code != "":
 		p.row(p.line(step, "condition"), 0, p.Yellow("skipped: ")+s.Trace.Skipped.Text)
 	}
@@ -104,7 +104,7 @@ func (p *printer) step(step int, s *cluster.StepRun) {
 			p.section(step, section, patches)
 		}
 	}
-	for i, r := range s.Last().Response.GetResults() {
+	for i, r := range s.Response.GetResults() {
 		switch {
 		case p.focus != nil || r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL:
 		case s.Trace != nil && s.Trace.Results[i] == compose.CodeHeldBack: // The resource's own row says that.
@@ -129,7 +129,7 @@ func (p *printer) section(step int, s *compose.Section, patches []*patch) {
 	if v := p.baseValue(s); v.Exists() {
 		field := p.focus.field
 		p.row(p.line(step, s.Place, "base", program.Place(field.String())), 1, "base → "+terminal.Line(field.String()))
-		p.row(0, 2, p.value(v, p.secrets.Covers(p.flows.Resource(s.Resource, field))))
+		p.row(0, 2, p.value(v, p.secrets.Covers(redact.Field{In: program.Resources, Resource: s.Resource, Path: field})))
 	}
 	for _, patch := range patches {
 		p.patch(patch)
@@ -160,7 +160,7 @@ func (p *printer) outcome(s *compose.Section) string {
 	return text
 }
 
-// summary says what the reconcile comes to.
+// summary writes the deletions, the connection details and the XR's readiness.
 func (p *printer) summary() {
 	for _, name := range p.result.Deleted {
 		if p.wants(name) && (p.focus == nil || p.focus.resource != "") {
@@ -180,12 +180,12 @@ func (p *printer) summary() {
 	case ready.Status == corev1.ConditionTrue:
 		fmt.Fprintln(p.w, "the XR is", p.Green("ready"))
 	default:
-		fmt.Fprintf(p.w, "the XR is %s: %s\n", p.Yellow("not ready"), p.message(cmp.Or(ready.Message, p.awaited())))
+		fmt.Fprintf(p.w, "the XR is %s: %s\n", p.Yellow("not ready"), p.message(cmp.Or(ready.Message, p.whyNotReady())))
 	}
 }
 
-// awaited names what an XR waits for when a step has marked it as not ready, for which Crossplane gives no message.
-func (e *Explanation) awaited() string {
+// whyNotReady names what an XR waits for when a step has marked it as not ready, for which Crossplane gives no message.
+func (e *Explanation) whyNotReady() string {
 	var held, unready, parts []string
 	for step := range e.result.Steps {
 		for _, s := range e.sections(step) {

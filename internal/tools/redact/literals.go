@@ -15,10 +15,17 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-const secretKind = "Secret"
+const (
+	secretKind = "Secret"
 
-// shortestLiteral keeps a secret such as "1" from matching all over. A shorter one is masked only by where it flows.
-const shortestLiteral = 4
+	// shortestLiteral keeps a secret such as "1" from matching all over. A shorter one is masked only by where it flows.
+	shortestLiteral = 4
+	// shortestCut is how much of its start has to be in a message for a long secret to be recognised.
+	shortestCut = 20
+)
+
+// dataKeys are the fields of a Secret that hold its data.
+var dataKeys = []string{"data", "stringData"}
 
 // literals are texts that are secret wherever they turn up.
 type literals map[string]bool
@@ -27,12 +34,6 @@ func (l literals) add(text string) {
 	quoted := strconv.Quote(text)
 	json, _ := value.NewString(text).JSON() // Text is always JSON.
 	l[text], l[strings.TrimSpace(text)], l[strings.Trim(quoted, `"`)], l[strings.Trim(json, `"`)] = true, true, true, true
-}
-
-func (l literals) addData(data map[string][]byte) {
-	for _, v := range data {
-		l.addDatum(string(v))
-	}
 }
 
 func (l literals) addDatum(text string) {
@@ -64,7 +65,7 @@ func (l literals) addSecrets(v any) {
 }
 
 func (l literals) addSecret(secret map[string]any) {
-	for _, key := range []string{"data", "stringData"} {
+	for _, key := range dataKeys {
 		data, _ := secret[key].(map[string]any)
 		for _, v := range data {
 			text := fmt.Sprint(v)
@@ -77,22 +78,60 @@ func (l literals) addSecret(secret map[string]any) {
 }
 
 func (l literals) addState(state *fnv1.State) {
-	for _, r := range append(slices.Collect(maps.Values(state.GetResources())), state.GetComposite()) {
-		l.addData(r.GetConnectionDetails())
+	l.addResources(append(slices.Collect(maps.Values(state.GetResources())), state.GetComposite())...)
+}
+
+func (l literals) addResources(resources ...*fnv1.Resource) {
+	for _, r := range resources {
+		for _, data := range r.GetConnectionDetails() {
+			l.addDatum(string(data))
+		}
 		l.addSecrets(r.GetResource().AsMap())
 	}
 }
 
-// replacer masks the literals, but for those that are part of a public text.
-func (l literals) replacer(public string) *strings.Replacer {
+// A masker replaces literals.
+type masker struct {
+	*strings.Replacer
+	// long has the long literals, by their first shortestCut bytes.
+	long map[string][]string
+}
+
+// masker leaves out the literals that are part of a public text.
+func (l literals) masker(public string) masker {
 	var pairs []string
+	long := map[string][]string{}
 	// The longest go first, so that no part of one is left over when another is a prefix of it.
 	for _, text := range slices.SortedFunc(maps.Keys(l), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
-		if len(text) >= shortestLiteral && !strings.Contains(public, text) {
-			pairs = append(pairs, text, Masked)
+		if len(text) < shortestLiteral || strings.Contains(public, text) {
+			continue
+		}
+		if pairs = append(pairs, text, Masked); len(text) > shortestCut && !strings.Contains(public, text[:shortestCut]) {
+			long[text[:shortestCut]] = append(long[text[:shortestCut]], text)
 		}
 	}
-	return strings.NewReplacer(pairs...)
+	return masker{strings.NewReplacer(pairs...), long}
+}
+
+func (m masker) matches(text string) bool { return m.Replace(text) != text }
+
+// maskCut is Replace for a message, whose author may have quoted only the start of a long value.
+func (m masker) maskCut(message string) string {
+	var b strings.Builder
+	done := 0
+	for i := 0; i+shortestCut <= len(message); i++ {
+		for _, text := range m.long[message[i:i+shortestCut]] {
+			end := i + shortestCut
+			for end < len(message) && end-i < len(text) && message[end] == text[end-i] {
+				end++
+			}
+			if i >= done {
+				b.WriteString(m.Replace(message[done:i]) + Masked)
+			}
+			done = max(done, end)
+		}
+	}
+	return b.String() + m.Replace(message[done:])
 }
 
 // eachText visits the texts and numbers in the value at an address. The address that it passes on is valid during the call.

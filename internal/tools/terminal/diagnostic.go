@@ -16,6 +16,9 @@ import (
 //	     |       ^ label
 //	     note
 func (p Palette) Diagnostic(d diagnostic.Diagnostic) string {
+	if p.filter != nil {
+		d = p.filter(d)
+	}
 	var b strings.Builder
 	if d.Position.File != "" {
 		b.WriteString(p.Bold(Printable(d.Position.String())+":") + " ")

@@ -6,25 +6,38 @@ import (
 	"os"
 
 	"golang.org/x/term"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
 // A Palette colours text for one stream. The zero value leaves it plain.
 type Palette struct {
 	// Enabled turns colour on.
 	Enabled bool
+
+	filter func(diagnostic.Diagnostic) diagnostic.Diagnostic
+}
+
+// A Stream is an output whose Palette passes every diagnostic through a filter.
+type Stream struct {
+	io.Writer
+	Filter func(diagnostic.Diagnostic) diagnostic.Diagnostic
 }
 
 // For returns the Palette for w: colour if it is a terminal, unless NO_COLOR
 // is set or TERM is dumb.
 func For(w io.Writer) Palette {
+	if s, ok := w.(Stream); ok {
+		return Palette{For(s.Writer).Enabled, s.Filter}
+	}
 	f, ok := w.(*os.File)
 	return Palette{Enabled: ok && term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
-// Bold is for what the eye should find first.
+// Bold is for headings and positions.
 func (p Palette) Bold(s string) string { return p.paint("1", s) }
 
-// Dim is for what may be passed over.
+// Dim is for secondary text.
 func (p Palette) Dim(s string) string { return p.paint("2", s) }
 
 // Red is for errors and removals.

@@ -7,117 +7,72 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
-// A verdict holds what one step did against what it expects.
-type verdict struct {
-	sources
-
-	cluster *world
-	names   knownNames
-	// at is the step's place.
-	at  value.Path
-	out *Outcome
-
-	// result and fatal are of the step's last reconcile, and changes of them all.
-	result  *cluster.Result
-	fatal   *cluster.FatalError
-	changes changes
-}
-
-// knownNames has the names of the resources that a test has come across, and for each forEach its NAME-*.
-type knownNames map[string]bool
-
-func (k knownNames) learn(programs []*program.Program, resources map[string]resource) {
-	for name := range resources {
-		k[name] = true
-	}
-	for _, p := range programs {
-		for i := range p.Entries {
-			if e := &p.Entries[i]; e.ForEach != nil {
-				k[e.Name+"-*"] = true
-			} else if e.Select == nil {
-				k[e.Name] = true
-			}
-		}
-	}
-}
-
-func (k knownNames) has(name string) bool {
-	for i, c := range name {
-		if c == '-' && k[name[:i]+"-*"] {
-			return !strings.Contains(name, "*")
-		}
-	}
-	return k[name]
-}
-
-func (v *verdict) failf(at value.Path, format string, args ...any) {
-	v.out.Failures = append(v.out.Failures, Failure{Position: v.doc.KeyAtPath(at), Message: fmt.Sprintf(format, args...)})
-}
-
-func (v *verdict) check(e Expect) {
-	at, c := under(v.at, "expect"), v.cluster
-	if !v.checkFatal(e.Fatal, under(at, "fatal")) {
+func (t *testRun) check(e *Expect) {
+	at, resources := under(t.at, "expect"), t.cluster.Resources(t.xr)
+	if !t.checkFatal(e.Fatal, under(at, "fatal")) {
 		return // All else would follow from that.
 	}
-	v.checkRefusals(e.Refused, under(at, "refused"))
-	v.checkResults(e, at)
-	v.checkNames("exist", e.ResourceNames, slices.Sorted(maps.Keys(c.resources)), under(at, "resourceNames"))
-	v.checkNames("are created", e.Created, v.changes.created, under(at, "created"))
-	v.checkNames("are updated", e.Updated, v.changes.updated, under(at, "updated"))
-	v.checkNames("are deleted", e.Deleted, v.changes.deleted, under(at, "deleted"))
+	t.checkRefusals(e.Refused, under(at, "refused"))
+	t.checkResults(e, at)
+	t.checkNames("exist", e.ResourceNames, slices.Sorted(maps.Keys(resources)), under(at, "resourceNames"))
+	t.checkNames("are created", e.Created, t.changes.Created, under(at, "created"))
+	t.checkNames("are updated", e.Updated, t.changes.Updated, under(at, "updated"))
+	t.checkNames("are deleted", e.Deleted, t.changes.Deleted, under(at, "deleted"))
 	for _, name := range slices.Sorted(maps.Keys(e.Resources)) {
-		v.checkResource(name, e.Resources[name], under(at, "resources", name))
+		t.checkResource(name, resources[name], e.Resources[name], under(at, "resources", name))
 	}
 	if e.XR != nil {
-		v.checkXR(e.XR, under(at, "xr"))
+		t.checkXR(e.XR, under(at, "xr"))
 	}
-	context := valueOf(v.result.Context)
-	v.checkFields("the context", context, e.Context, under(at, "context"))
-	v.checkFields("the environment", context.Field(program.EnvironmentKey), e.Environment, under(at, "environment"))
+	context := valueOf(t.Result.Context)
+	t.checkFields("the context", redact.Field{In: program.Context}, context, e.Context, under(at, "context"))
+	t.checkFields("the environment", redact.Field{In: program.Environment}, context.Field(program.EnvironmentKey), e.Environment, under(at, "environment"))
 	if e.ConnectionDetails != nil {
-		v.checkValue("the set of connection details", texts(e.ConnectionDetails), texts(c.details), under(at, "connectionDetails"))
+		t.checkValue("the set of connection details", redact.Field{In: program.Details}, texts(e.ConnectionDetails), texts(t.details), under(at, "connectionDetails"))
 	}
 }
 
-func (v *verdict) checkFatal(want string, at value.Path) bool {
-	switch {
-	case v.fatal != nil && want == "":
-		v.out.Failures = append(v.out.Failures, Failure{Position: v.fatal.Position, Message: fmt.Sprintf("pipeline step %q failed: %s", v.fatal.Step, v.fatal.Message)})
-	case v.fatal == nil && want != "":
-		v.failf(at, "there is no fatal result")
-	case v.fatal != nil && !strings.Contains(v.fatal.Message, want):
-		v.failf(at, "the fatal result does not contain %q: %s", want, v.fatal.Message)
+func (t *testRun) checkFatal(want string, at value.Path) bool {
+	switch step, message := t.Result.Fatal(); {
+	case step != nil && want == "":
+		t.Failures = append(t.Failures, diagnostic.Errorf(diagnostic.Of(t.Result.Err)[0].Position, "pipeline step %q failed: %s", step.Name, message))
+	case step == nil && want != "":
+		t.failf(at, "there is no fatal result")
+	case step != nil && !strings.Contains(message, want):
+		t.failf(at, "the fatal result does not contain %q: %s", want, message)
 	default:
 		return true
 	}
 	return false
 }
 
-func (v *verdict) checkRefusals(want string, at value.Path) {
-	refused := false
-	for _, f := range v.result.Findings {
-		if refused = refused || f.Refused; f.Refused && (want == "" || !strings.Contains(f.Message(), want)) {
-			v.out.Failures = append(v.out.Failures, Failure{Position: f.Origins[0].Position, Message: f.Message()})
+func (t *testRun) checkRefusals(want string, at value.Path) {
+	for _, f := range t.Result.Findings {
+		if f.Code == cluster.CodeRefused && (want == "" || !strings.Contains(f.String(), want)) {
+			t.Failures = append(t.Failures, diagnostic.Errorf(f.Diagnostic().Position, "%s", f))
 		}
 	}
-	if want != "" && !refused {
-		v.failf(at, "the API server refuses nothing; it judges only the kinds that definitions has")
+	if want != "" && len(t.Result.Refused()) == 0 {
+		t.failf(at, "the API server refuses nothing; it judges only the kinds that definitions has")
 	}
 }
 
-func (v *verdict) checkResults(e Expect, at value.Path) {
-	events := slices.Clone(v.result.Events)
-	for _, f := range v.result.Findings {
-		if !f.Refused {
-			events = append(events, cluster.Event{Type: corev1.EventTypeWarning, Message: f.Message()})
+func (t *testRun) checkResults(e *Expect, at value.Path) {
+	events := slices.Clone(t.Result.Events)
+	for _, f := range t.Result.Findings {
+		if f.Code != cluster.CodeRefused {
+			events = append(events, cluster.Event{Type: corev1.EventTypeWarning, Message: f.String()})
 		}
 	}
 	matches := func(r Result, e cluster.Event) bool {
@@ -129,27 +84,27 @@ func (v *verdict) checkResults(e Expect, at value.Path) {
 			for _, e := range events {
 				fmt.Fprintf(&all, "\n%s: %s", e.Type, e.Message)
 			}
-			v.failf(item(under(at, "results"), i), "no %s result contains %q; there are %d results%s", r.Severity, r.Contains, len(events), &all)
+			t.failf(item(under(at, "results"), i), "no %s result contains %q; there are %d results%s", r.Severity, r.Contains, len(events), &all)
 		}
 	}
 	for _, event := range events {
 		if e.NoOtherWarnings && event.Type == corev1.EventTypeWarning && !slices.ContainsFunc(e.Results, func(r Result) bool { return matches(r, event) }) {
-			v.failf(under(at, "noOtherWarnings"), "there is another warning: %s", event.Message)
+			t.failf(under(at, "noOtherWarnings"), "there is another warning: %s", event.Message)
 		}
 	}
 }
 
 // checkNames compares two sets of names, of which got is sorted. With a nil want there is no check.
-func (v *verdict) checkNames(verb string, want, got []string, at value.Path) {
+func (t *testRun) checkNames(verb string, want, got []string, at value.Path) {
 	if want == nil {
 		return
 	}
 	want = slices.Sorted(slices.Values(want))
 	if lacking := without(want, got); len(lacking) > 0 {
-		v.failf(at, "these are not among the resources that %s: %s%s", verb, spelling.List(lacking), v.why(lacking[0]))
+		t.failf(at, "these are not among the resources that %s: %s%s", verb, spelling.List(lacking), t.why(lacking[0]))
 	}
 	if extra := without(got, want); len(extra) > 0 {
-		v.failf(at, "these resources %s, and are not listed: %s", verb, spelling.List(extra))
+		t.failf(at, "these resources %s, and are not listed: %s", verb, spelling.List(extra))
 	}
 }
 
@@ -160,15 +115,15 @@ func without(names, sorted []string) []string {
 	})
 }
 
-// trace returns what the last entry for a resource did with it, or nil.
-func (v *verdict) trace(name string) *compose.Section {
-	for _, s := range slices.Backward(v.result.Steps) {
+// section returns what the last entry for a resource did with it, or nil.
+func (t *testRun) section(name string) *compose.Section {
+	for _, s := range slices.Backward(t.Result.Steps) {
 		if s.Trace == nil {
 			continue
 		}
-		for _, t := range slices.Backward(s.Trace.Sections) {
-			if t.Resource == name && t.Outcome != "" && t.Outcome != compose.OutcomeUntouched {
-				return t
+		for _, section := range slices.Backward(s.Trace.Sections) {
+			if section.Resource == name && section.Outcome != "" && section.Outcome != compose.OutcomeUntouched {
+				return section
 			}
 		}
 	}
@@ -176,123 +131,62 @@ func (v *verdict) trace(name string) *compose.Section {
 }
 
 // why returns a clause on what became of a resource, if there is anything to say.
-func (v *verdict) why(name string) string {
-	if t := v.trace(name); t != nil && t.Reason.Code != "" {
-		return fmt.Sprintf("; %s is %s, as %s", name, t.Outcome, t.Reason.Text)
+func (t *testRun) why(name string) string {
+	if s := t.section(name); s != nil && s.Reason.Code != "" {
+		return fmt.Sprintf("; %s is %s, as %s", name, s.Outcome, s.Reason.Text)
 	}
-	if !v.names.has(name) {
-		return fmt.Sprintf("; nothing makes %q; %s", name, spelling.Suggest(name, slices.Sorted(maps.Keys(v.names))))
+	if !t.names.has(name) {
+		return fmt.Sprintf("; nothing makes %q; %s", name, spelling.Suggest(name, t.names.sorted()))
 	}
 	return ""
 }
 
-func (v *verdict) checkResource(name string, want ResourceChecks, at value.Path) {
-	r, exists := v.cluster.resources[name]
-	what := fmt.Sprintf("resource %q", name)
+func (t *testRun) checkResource(name string, u *unstructured.Unstructured, want ResourceChecks, at value.Path) {
+	what, exists := fmt.Sprintf("resource %q", name), u != nil
 	switch wanted := want.Exists == nil || *want.Exists; {
 	case wanted && !exists:
-		v.failf(at, "%s does not exist%s", what, v.why(name))
+		t.failf(at, "%s does not exist%s", what, t.why(name))
 	case !wanted && exists:
-		v.failf(at, "%s exists%s", what, v.why(name))
-	case !wanted && !v.names.has(name):
-		v.failf(at, "this check cannot fail%s", v.why(name))
+		t.failf(at, "%s exists%s", what, t.why(name))
+	case !wanted && !t.names.has(name):
+		t.failf(at, "this check cannot fail%s", t.why(name))
 	case exists:
-		if want.Ready != nil && *want.Ready != r.ready {
-			v.failReady(what, r.ready, v.whyNotReady(name), at)
+		if want.Ready != nil && *want.Ready != t.ready[name] {
+			t.failReady(what, t.ready[name], t.whyNotReady(name), at)
 		}
-		v.checkFields(what, valueOf(r.object.Object), &want.FieldChecks, at)
+		t.checkFields(what, redact.Field{In: program.Resources, Resource: name}, valueOf(u.Object), &want.FieldChecks, at)
 	}
 }
 
-func (v *verdict) whyNotReady(name string) string {
-	if slices.Contains(v.changes.created, name) {
+func (t *testRun) whyNotReady(name string) string {
+	if slices.Contains(t.changes.Created, name) {
 		return ", as this step has only just created it"
 	}
-	if t := v.trace(name); t != nil && t.NotReady.Code != "" {
-		return ", as " + t.NotReady.Text
+	if s := t.section(name); s != nil && s.NotReady.Code != "" {
+		return ", as " + s.NotReady.Text
 	}
 	return ""
 }
 
 var readyPath, _ = value.ParsePath("status.conditions[?(@.type=='Ready')]")
 
-func (v *verdict) checkXR(want *XRChecks, at value.Path) {
-	xr := valueOf(v.cluster.xr.Object)
+func (t *testRun) checkXR(want *XRChecks, at value.Path) {
+	xr := valueOf(t.xr.Object.Object)
 	ready, _ := xr.Get(readyPath) // What cannot be reached is not True.
 	reason := ready.Field("message").Str()
 	if reason != "" {
 		reason = ": " + reason
 	}
 	if got := ready.Field("status").Str() == "True"; want.Ready != nil && *want.Ready != got {
-		v.failReady("the XR", got, reason, at)
+		t.failReady("the XR", got, reason, at)
 	}
-	v.checkFields("the XR", xr, &want.FieldChecks, at)
+	t.checkFields("the XR", redact.Field{In: program.XR}, xr, &want.FieldChecks, at)
 }
 
-func (v *verdict) failReady(what string, got bool, reason string, at value.Path) {
+func (t *testRun) failReady(what string, got bool, reason string, at value.Path) {
 	if got {
-		v.failf(under(at, "ready"), "%s is ready", what)
+		t.failf(under(at, "ready"), "%s is ready", what)
 	} else {
-		v.failf(under(at, "ready"), "%s is not ready%s", what, reason)
+		t.failf(under(at, "ready"), "%s is not ready%s", what, reason)
 	}
-}
-
-func (v *verdict) checkFields(what string, object value.Value, want *FieldChecks, at value.Path) {
-	if want == nil {
-		return
-	}
-	check := func(field string, wanted value.Value, at value.Path) {
-		path, _ := value.ParsePath(field) // Decoding has checked it.
-		got, err := object.Get(path)
-		if !wanted.Exists() && got.Kind() == value.List && got.IsEmpty() && slices.ContainsFunc(path, isWildcard) {
-			return
-		}
-		if err != nil {
-			v.failf(at, "cannot read %s of %s: %v", field, what, err)
-			return
-		}
-		v.checkValue(field+" of "+what, wanted, got, at)
-	}
-	for _, field := range slices.Sorted(maps.Keys(want.Fields)) {
-		check(field, valueOf(want.Fields[field]), under(at, "fields", field))
-	}
-	for i, field := range want.Absent {
-		check(field, value.Value{}, item(under(at, "absent"), i))
-	}
-}
-
-func isWildcard(s value.Segment) bool { return s.Type == value.SegmentWildcard }
-
-func (v *verdict) checkValue(what string, want, got value.Value, at value.Path) {
-	switch {
-	case want.Exists() == got.Exists() && (!want.Exists() || value.Equal(want, got)):
-	case !want.Exists():
-		v.failf(at, "%s is %s, want it absent", what, got)
-	case !got.Exists():
-		v.failf(at, "%s is absent, want %s", what, want)
-	case isShort(want) && isShort(got):
-		v.failf(at, "%s is %s, want %s", what, got, want)
-	default:
-		v.failf(at, "%s differs", what)
-		v.out.Failures[len(v.out.Failures)-1].Diff = unified("want", asYAML(want.Interface()), "got", asYAML(got.Interface()))
-	}
-}
-
-// isShort reports whether a value reads better in a sentence than in a diff.
-func isShort(v value.Value) bool {
-	const longest = 50
-	return !v.IsContainer() && len(v.Text()) <= longest
-}
-
-func valueOf(decoded any) value.Value {
-	v, _ := value.FromInterface(decoded) // It is decoded JSON.
-	return v
-}
-
-func texts[T string | []byte](entries map[string]T) value.Value {
-	var members []value.Member
-	for key, text := range entries {
-		members = append(members, value.Member{Key: key, Value: value.NewString(string(text))})
-	}
-	return value.NewObject(members...)
 }

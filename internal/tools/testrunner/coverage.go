@@ -4,121 +4,109 @@ import (
 	"cmp"
 	"slices"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
-	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
-// Coverage knows which patches the tests have reached. The zero value is ready.
+// Coverage knows which patches and pipeline steps the tests have reached. The zero value is ready.
 type Coverage struct {
-	compositions []*covered
-	byNode       map[*yaml.Node]*covered
+	compositions []*compositionCoverage
 }
 
-// covered is one Composition's part.
-type covered struct {
-	*manifest.Composition
+type compositionCoverage struct {
+	*cluster.Composition
 
-	programs []*program.Program
-	patches  []*patch
-	byPlace  map[[2]program.Place]*patch
-	// skipped has the places of the pipeline steps that have no address.
-	skipped map[program.Place]bool
+	patches []*patchCoverage
+	byPlace map[patchPlace]*patchCoverage
+	// skipped warns of the pipeline steps that have no address.
+	skipped diagnostic.List
+	// secrets are those of its last reconcile.
+	secrets *redact.Secrets
 }
 
-type patch struct {
-	input, place program.Place
-	reached      bool
+type patchPlace struct{ input, patch program.Place }
+
+type patchCoverage struct {
+	patchPlace
+
+	reached bool
 	// skipped is why it last wrote nothing.
 	skipped string
 }
 
-// A Gap is a part of a Composition that no test reached.
-type Gap struct {
-	Position diagnostic.Position
-	// Reason is why the patch was last skipped. It is empty if it never ran.
-	Reason string
-}
-
-// record takes in a reconcile, and returns the programs of its Composition.
-func (c *Coverage) record(composition *manifest.Composition, steps []*cluster.StepRun) []*program.Program {
-	cov := c.byNode[composition.Node]
-	if cov == nil {
-		if c.byNode == nil {
-			c.byNode = map[*yaml.Node]*covered{}
-		}
-		cov = newCovered(composition)
-		c.byNode[composition.Node], c.compositions = cov, append(c.compositions, cov)
+func (c *Coverage) record(result *cluster.Result, secrets *redact.Secrets) {
+	i := slices.IndexFunc(c.compositions, func(cov *compositionCoverage) bool { return cov.Composition == result.Composition })
+	if i < 0 {
+		i, c.compositions = len(c.compositions), append(c.compositions, newCompositionCoverage(result.Composition))
 	}
-	for _, s := range steps {
-		if cov.skipped[s.Place] = s.Skipped; s.Trace == nil {
-			continue
-		}
+	cov := c.compositions[i]
+	cov.secrets = secrets
+	if skipped := result.SkippedSteps(); len(skipped) > len(cov.skipped) { // A reconcile that fails gets to fewer.
+		cov.skipped = skipped
+	}
+	for _, s := range result.Steps {
 		for t := range s.Trace.Patches() {
-			if p := cov.byPlace[[2]program.Place{s.InputPlace(), t.Patch.Place}]; p != nil {
+			if p := cov.byPlace[patchPlace{s.InputPlace(), t.Patch.Place}]; p != nil {
 				p.reached, p.skipped = p.reached || !t.WasSkipped(), t.Skipped.Text
 			}
 		}
 	}
-	return cov.programs
 }
 
-func newCovered(composition *manifest.Composition) *covered {
-	cov := &covered{Composition: composition, byPlace: map[[2]program.Place]*patch{}, skipped: map[program.Place]bool{}}
+func newCompositionCoverage(composition *cluster.Composition) *compositionCoverage {
+	cov := &compositionCoverage{Composition: composition, byPlace: map[patchPlace]*patchCoverage{}}
 	for _, s := range composition.Steps {
-		p := cluster.ProgramOf(s)
+		p := s.Program()
 		if p == nil {
 			continue
 		}
-		cov.programs = append(cov.programs, p)
-		lists := [][]program.Patch{p.Environment}
-		for _, set := range p.PatchSets {
-			lists = append(lists, set.Patches)
+		add := func(patch *program.Patch) {
+			if at := (patchPlace{s.InputPlace(), patch.Place}); patch.Set == nil && cov.byPlace[at] == nil {
+				cov.byPlace[at] = &patchCoverage{patchPlace: at}
+				cov.patches = append(cov.patches, cov.byPlace[at])
+			}
 		}
-		for i := range p.Entries {
-			lists = append(lists, p.Entries[i].Patches)
+		for node := range p.Nodes() {
+			if node.Patch != nil {
+				add(node.Patch)
+			}
 		}
-		if p.Secret != nil {
-			lists = append(lists, p.Secret.Patches)
-		}
-		for _, declared := range slices.Concat(lists...) {
-			if declared.Set == nil {
-				p := &patch{input: s.InputPlace(), place: declared.Place}
-				cov.byPlace[[2]program.Place{p.input, p.place}], cov.patches = p, append(cov.patches, p)
+		for _, set := range p.PatchSets { // Nodes leaves out those that nothing uses.
+			for i := range set.Patches {
+				add(&set.Patches[i])
 			}
 		}
 	}
 	return cov
 }
 
-// Patches returns how many patches the tested Compositions have, and those that neither wrote their value nor failed
-// in any test. A patch of a patch set counts once.
-func (c *Coverage) Patches() (total int, gaps []Gap) {
+// Patches returns how many patches the tested Compositions have, and a warning for each that neither wrote its value
+// nor failed in any test. A patch of a patch set counts once.
+func (c *Coverage) Patches() (total int, unreached diagnostic.List) {
 	for _, cov := range c.compositions {
 		total += len(cov.patches)
-		first := len(gaps)
+		var warnings diagnostic.List
 		for _, p := range cov.patches {
-			if !p.reached {
-				gaps = append(gaps, Gap{cov.KeyAt(p.input, p.place), p.skipped})
+			if p.reached {
+				continue
+			}
+			d := &diagnostic.Diagnostic{Position: cov.KeyAt(p.input, p.patch), Severity: diagnostic.Warning, Message: "no test reached this patch", Label: "never ran"}
+			if warnings = append(warnings, d); p.skipped != "" {
+				d.Label = "skipped, as " + p.skipped
 			}
 		}
-		slices.SortStableFunc(gaps[first:], func(a, b Gap) int { return cmp.Compare(a.Position.Line, b.Position.Line) })
+		slices.SortStableFunc(warnings, func(a, b *diagnostic.Diagnostic) int { return cmp.Compare(a.Position.Line, b.Position.Line) })
+		unreached = append(unreached, cov.secrets.Diagnostics(warnings...)...)
 	}
-	return total, gaps
+	return total, unreached
 }
 
-// EachSkipped visits each tested Composition, with its pipeline steps that did not run for want of an address.
-func (c *Coverage) EachSkipped(visit func(*manifest.Composition, []*cluster.StepRun)) {
+// SkippedSteps returns a warning for each pipeline step that did not run, as it has no address.
+func (c *Coverage) SkippedSteps() (warnings diagnostic.List) {
 	for _, cov := range c.compositions {
-		var steps []*cluster.StepRun
-		for _, s := range cov.Steps {
-			if cov.skipped[s.Place] {
-				steps = append(steps, &cluster.StepRun{Step: s, Skipped: true})
-			}
-		}
-		visit(cov.Composition, steps)
+		warnings = append(warnings, cov.skipped...)
 	}
+	return warnings
 }

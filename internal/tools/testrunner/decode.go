@@ -2,7 +2,6 @@ package testrunner
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -18,8 +17,8 @@ import (
 
 const (
 	goldenSuffix = ".golden.yaml"
-	// mostProblems is how many problems of one document are reported.
-	mostProblems = 50
+	// maxProblems is how many problems of one document are reported.
+	maxProblems = 50
 )
 
 // A Field is a field of one of the format's structs.
@@ -60,7 +59,7 @@ func decode(doc *manifest.Document) (*Test, error) {
 		if err := doc.Decode("", doc.Value, t); err != nil {
 			return nil, err
 		}
-		d.checkSense(t)
+		d.checkMeaning(t)
 	}
 	if len(d.problems) == 0 {
 		return t, nil
@@ -69,7 +68,7 @@ func decode(doc *manifest.Document) (*Test, error) {
 	return nil, d.problems
 }
 
-func (d *decoder) full() bool { return len(d.problems) >= mostProblems }
+func (d *decoder) full() bool { return len(d.problems) >= maxProblems }
 
 func (d *decoder) errorf(at value.Path, format string, args ...any) {
 	if !d.full() {
@@ -78,7 +77,7 @@ func (d *decoder) errorf(at value.Path, format string, args ...any) {
 }
 
 func errorAt(doc *manifest.Document, at value.Path, format string, args ...any) *diagnostic.Diagnostic {
-	return &diagnostic.Diagnostic{Position: doc.KeyAtPath(at), Message: fmt.Sprintf(format, args...)}
+	return diagnostic.Errorf(doc.KeyAtPath(at), format, args...)
 }
 
 func under(at value.Path, keys ...string) value.Path { return slices.Concat(at, value.Fields(keys...)) }
@@ -87,13 +86,13 @@ func item(at value.Path, index int) value.Path {
 	return slices.Concat(at, value.Path{{Type: value.SegmentIndex, Index: uint32(index)}})
 }
 
-// checkKeys refuses a key that is there twice, as the second would replace the first.
+// checkKeys rejects a key that is there twice, as the second would replace the first.
 func (d *decoder) checkKeys(n *yaml.Node) {
 	lines := map[string]int{}
 	for i, child := range n.Content {
 		if n.Kind == yaml.MappingNode && i%2 == 0 && child.Value != "<<" {
 			if line, repeated := lines[child.Value]; repeated && !d.full() {
-				d.problems = append(d.problems, &diagnostic.Diagnostic{Position: d.doc.File.Position(child), Message: fmt.Sprintf("%q is already on line %d", child.Value, line)})
+				d.problems = append(d.problems, diagnostic.Errorf(d.doc.File.Position(child), "%q is already on line %d", child.Value, line))
 			}
 			lines[child.Value] = child.Line
 		}
@@ -106,7 +105,7 @@ var kinds = map[reflect.Kind]value.Kind{
 	reflect.Int64: value.Number, reflect.Float64: value.Number, reflect.Invalid: value.Null,
 }
 
-// checkShape holds decoded JSON against a type of the format.
+// checkShape checks decoded JSON against a type of the format.
 func (d *decoder) checkShape(v any, t reflect.Type, at value.Path) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -168,8 +167,8 @@ func (d *decoder) checkFields(object map[string]any, t reflect.Type, at value.Pa
 	}
 }
 
-// checkSense refuses what has the right shape, but checks nothing or cannot hold.
-func (d *decoder) checkSense(t *Test) {
+// checkMeaning rejects a well-formed test that checks nothing or contradicts itself.
+func (d *decoder) checkMeaning(t *Test) {
 	if !slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Expect != nil }) {
 		d.errorf(value.Fields("steps"), "the test checks nothing; give a step an expect")
 	}

@@ -4,7 +4,6 @@ package testrunner
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,7 +49,7 @@ func Find(r *manifest.Reader, paths []string) []Case {
 	return cases
 }
 
-// isTest is generous, so that a slip in a test's type is reported and does not hide the test.
+// isTest is generous, so that a typo in a test's type is reported and does not hide the test.
 func isTest(d *manifest.Document) bool {
 	group, _, _ := strings.Cut(APIVersion, "/")
 	return d.Kind() == Kind || strings.HasPrefix(d.Text("apiVersion"), group) ||
@@ -79,7 +78,7 @@ func unreadable(path string, err error) []Case {
 
 func noTests(path string, docs []*manifest.Document) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return &diagnostic.Diagnostic{Position: diagnostic.Position{File: path}, Message: fmt.Sprintf("the folder has no document of kind %s", Kind)}
+		return diagnostic.Errorf(diagnostic.Position{File: path}, "the folder has no document of kind %s", Kind)
 	}
 	return manifest.NotFound(path, "a "+Kind, docs)
 }

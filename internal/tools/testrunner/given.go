@@ -6,58 +6,59 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 )
 
-// give makes a step's changes to the cluster.
-func (s sources) give(c *world, g Given, at value.Path) (err error) {
+// applyGiven makes a step's changes to the cluster.
+func (t *testRun) applyGiven(g Given, at value.Path) (err error) {
 	if g.Composition != nil {
-		was := c.composition.CompositeType
-		if c.composition, err = s.composition(g.Composition, under(at, "composition")); err != nil {
+		was := t.xr.Composition.CompositeType
+		if t.xr.Composition, err = t.composition(g.Composition, under(at, "composition")); err != nil {
 			return err
 		}
-		if is := c.composition.CompositeType; is != was {
-			return errorAt(s.doc, under(at, "composition"), "this Composition is for %s %s, and the XR is %s %s", is.GroupVersion(), is.Kind, was.GroupVersion(), was.Kind)
+		if is := t.xr.Composition.CompositeType; is != was {
+			return errorAt(t.doc, under(at, "composition"), "this Composition is for %s %s, and the XR is %s %s", is.GroupVersion(), is.Kind, was.GroupVersion(), was.Kind)
 		}
 	}
 	if g.RequiredResources != nil {
-		if c.required, err = s.resources(g.RequiredResources, under(at, "requiredResources")); err != nil {
+		if err := t.setRequired(g.RequiredResources, under(at, "requiredResources")); err != nil {
 			return err
 		}
 	}
-	c.editContext(g.Context, g.Environment)
-	xr := &unstructured.Unstructured{Object: merge(c.xr.Object, g.XR)}
-	if !sameIdentity(c.xr, xr) {
-		return errorAt(s.doc, under(at, "xr"), "%v", errIdentity)
+	xr := &unstructured.Unstructured{Object: merge(t.xr.Object.Object, g.XR)}
+	if !sameIdentity(t.xr.Object, xr) {
+		return errorAt(t.doc, under(at, "xr"), "%v", errIdentity)
 	}
-	c.xr = xr
+	t.xr.Object, t.xr.Context = xr, patchContext(t.xr.Context, g.Context, g.Environment)
 
-	existing := slices.Sorted(maps.Keys(c.resources))
+	resources := t.cluster.Resources(t.xr)
+	existing := slices.Sorted(maps.Keys(resources))
 	patterns := slices.Sorted(maps.Keys(g.Resources))
 	slices.SortStableFunc(patterns, func(a, b string) int { return min(strings.Count(b, "*"), 1) - min(strings.Count(a, "*"), 1) })
 	for _, pattern := range patterns {
-		place, names := under(at, "resources", pattern), matching(pattern, c.resources)
+		place, names := under(at, "resources", pattern), matching(pattern, resources)
 		switch {
 		case len(existing) == 0:
-			return errorAt(s.doc, place, "no resource exists yet; a step can change only what earlier steps have created")
+			return errorAt(t.doc, place, "no resource exists yet; a step can change only what earlier steps have created")
 		case len(names) == 0:
-			return errorAt(s.doc, place, "no resource %q exists before this step; %s", pattern, spelling.Suggest(pattern, existing))
+			return errorAt(t.doc, place, "no resource %q exists before this step; %s", pattern, spelling.Suggest(pattern, existing))
 		}
 		for _, name := range names {
-			if err := c.change(name, g.Resources[pattern]); err != nil {
-				return errorAt(s.doc, place, "cannot change resource %q: %v", name, err)
+			if err := t.change(resources, name, g.Resources[pattern]); err != nil {
+				return errorAt(t.doc, place, "cannot change resource %q: %v", name, err)
 			}
 		}
 	}
 	return nil
 }
 
-func matching(pattern string, resources map[string]resource) []string {
+func matching(pattern string, resources cluster.Resources) []string {
 	if _, exists := resources[pattern]; exists {
 		return []string{pattern}
 	}
@@ -71,48 +72,32 @@ func sameIdentity(a, b *unstructured.Unstructured) bool {
 	return a.GroupVersionKind() == b.GroupVersionKind() && a.GetName() == b.GetName() && a.GetNamespace() == b.GetNamespace()
 }
 
-func (c *world) change(name string, change Change) error {
-	r := c.resources[name]
+// change changes a resource in the cluster, and in resources.
+func (t *testRun) change(resources cluster.Resources, name string, change Change) (err error) {
+	u := resources[name]
 	if change.Delete {
-		delete(c.resources, name)
+		t.cluster.Delete(u)
+		delete(resources, name)
 		return nil
 	}
-	object := merge(r.object.Object, change.Merge)
+	edited := &unstructured.Unstructured{Object: merge(u.Object, change.Merge)}
 	if change.Status != nil {
-		object = merge(object, Object{"status": map[string]any(change.Status)})
+		edited.Object = merge(edited.Object, Object{"status": map[string]any(change.Status)})
 	}
 	if change.Ready != nil {
-		object = withReady(object, *change.Ready)
+		edited = cluster.WithReady(edited, *change.Ready)
 	}
-	if !sameIdentity(r.object, &unstructured.Unstructured{Object: object}) {
+	if !sameIdentity(u, edited) {
 		return errIdentity
 	}
-	s, err := c.store(r.object.GroupVersionKind())
-	if err != nil {
-		return err
-	}
-	if r.object, err = s.update(r.object, object); err != nil {
-		return err
-	}
-	if change.ConnectionDetails != nil {
-		if r.details = change.ConnectionDetails; connectionSecret(r.object, r.details) == nil {
-			return errors.New("it has no spec.writeConnectionSecretToRef.name, so Crossplane would see no connection details")
-		}
-	}
-	c.resources[name] = r
-	return nil
+	resources[name], err = t.cluster.Update(edited, change.ConnectionDetails)
+	return err
 }
 
-// withReady sets the Ready condition, and leaves the others.
-func withReady(object map[string]any, ready bool) map[string]any {
-	condition := map[string]any{"type": "Ready", "status": "False", "reason": "Unavailable", "lastTransitionTime": epoch.Format(time.RFC3339)}
-	if ready {
-		condition["status"], condition["reason"] = "True", "Available"
+func patchContext(context, patch, environment Object) Object {
+	context = merge(context, patch)
+	if environment != nil {
+		context = merge(context, Object{program.EnvironmentKey: map[string]any(environment)})
 	}
-	conditions, _, _ := unstructured.NestedSlice(object, "status", "conditions") // What is no list is replaced.
-	conditions = slices.DeleteFunc(conditions, func(c any) bool {
-		fields, _ := c.(map[string]any)
-		return fields["type"] == "Ready"
-	})
-	return merge(object, Object{"status": map[string]any{"conditions": append(conditions, condition)}})
+	return context
 }

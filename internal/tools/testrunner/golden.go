@@ -7,68 +7,72 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	"github.com/rogpeppe/go-internal/diff"
 	"sigs.k8s.io/yaml"
 
-	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
-// golden compares what a step rendered with a golden file, or updates that. Both are compared as data, so line ends,
-// comments and layout do not count.
-func (r *Runner) golden(v *verdict, name string) error {
-	at, path := under(v.at, "expect", "golden"), v.path(name)
+// checkGolden compares what a step rendered with a golden file, or updates that. Both are compared as data, so line
+// ends, comments and layout do not count.
+func (t *testRun) checkGolden(name string) error {
+	at, path := under(t.at, "expect", "golden"), t.path(name)
 	var rendered bytes.Buffer
-	if err := v.result.Print(&rendered, cluster.PrintFlags{}); err != nil {
+	if err := t.Render(&rendered, t.Result); err != nil {
 		return err
 	}
-	got, err := normalize(manifest.Parse(path, bytes.NewReader(rendered.Bytes())))
+	got, err := parseGolden(path, rendered.Bytes())
 	if err != nil {
 		return err
 	}
 
 	// Of the steps that share a file the first updates it, and the others have to agree.
-	want, shared := r.goldens[path]
+	want, shared := t.goldens[path]
 	if !shared {
-		want, err = readGolden(path)
+		var data []byte
+		if data, err = os.ReadFile(path); err == nil {
+			want, err = parseGolden(path, data)
+		}
 	}
+	same := err == nil && slices.EqualFunc(want, got, func(a, b *manifest.Document) bool { return reflect.DeepEqual(a.Value, b.Value) })
 	switch {
-	case r.Update && !shared:
-		if len(v.out.Failures) > 0 {
+	case t.Update && !shared:
+		if !t.Passed() {
 			return nil
 		}
-		if r.goldens == nil {
-			r.goldens = map[string]string{}
-		}
-		if r.goldens[path] = got; err == nil && want == got {
+		if t.goldens[path] = got; same {
 			return nil
 		}
-		v.out.Written = append(v.out.Written, path)
+		t.Written = append(t.Written, path)
 		return writeGolden(path, rendered.Bytes())
 	case errors.Is(err, fs.ErrNotExist):
-		v.failf(at, "%s does not exist; --update writes it", path)
+		t.failf(at, "%s does not exist; --update writes it", path)
 	case err != nil:
 		return err
-	case want != got:
+	case !same:
 		advice := "if that is right, --update writes it"
 		if shared {
 			advice = "an earlier step needs the file as it is"
 		}
-		v.failf(at, "what is rendered differs from %s; %s", path, advice)
-		v.out.Failures[len(v.out.Failures)-1].Diff = unified(path, want, "rendered", got)
+		addDiff(t.failf(at, "what is rendered differs from %s; %s", path, advice), path, t.maskGolden(want), "rendered", t.maskGolden(got))
 	}
 	return nil
 }
 
-func readGolden(path string) (string, error) {
-	f, err := os.Open(path)
+func parseGolden(path string, data []byte) ([]*manifest.Document, error) {
+	f, err := manifest.Parse(path, bytes.NewReader(data))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	defer f.Close()
-	return normalize(manifest.Parse(path, f))
+	return f.Documents, nil
 }
 
 func writeGolden(path string, data []byte) error {
@@ -82,15 +86,17 @@ func writeGolden(path string, data []byte) error {
 	return nil
 }
 
-func normalize(f *manifest.File, err error) (string, error) {
-	if err != nil {
-		return "", err
-	}
+// maskGolden returns the documents of a golden file as YAML that may be shown.
+func (t *testRun) maskGolden(docs []*manifest.Document) string {
 	var b strings.Builder
-	for _, d := range f.Documents {
-		b.WriteString("---\n" + asYAML(d.Value))
+	for i, d := range docs {
+		root := redact.Field{In: program.XR}
+		if i > 0 {
+			root = redact.Field{In: program.Resources, Resource: d.Text("metadata", "annotations", xcrd.AnnotationKeyCompositionResourceName)}
+		}
+		b.WriteString("---\n" + asYAML(t.secrets.Value(root, d.Value)))
 	}
-	return b.String(), nil
+	return b.String()
 }
 
 func asYAML(decoded any) string {
@@ -101,7 +107,7 @@ func asYAML(decoded any) string {
 	return string(text)
 }
 
-func unified(wantName, want, gotName, got string) string {
-	_, hunks, _ := strings.Cut(string(diff.Diff(wantName, []byte(want), gotName, []byte(got))), "\n") // The first line is a command.
-	return hunks
+func addDiff(d *diagnostic.Diagnostic, wantName, want, gotName, got string) {
+	text := string(diff.Diff(wantName, []byte(want), gotName, []byte(got)))
+	d.Code, d.Notes = CodeDiff, strings.Split(strings.TrimSuffix(text, "\n"), "\n")[1:] // The first line is a command.
 }

@@ -3,155 +3,173 @@ package testrunner
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"maps"
-	"reflect"
+	"io"
 	"slices"
 	"time"
+
+	"go.yaml.in/yaml/v4"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
-// mostReconciles is how long a step may take to settle.
-const mostReconciles = 10
+// maxReconciles is how long a step may take to settle.
+const maxReconciles = 10
 
 // A Runner runs tests, one at a time.
 type Runner struct {
-	Files *manifest.Reader
-	// Functions has the addresses of other functions, by name.
-	Functions map[string]string
-	// Timeout bounds each reconcile, unless it is zero.
-	Timeout time.Duration
+	Files     *manifest.Reader
+	Functions cluster.Functions
+	// Render prints a reconcile for a golden file.
+	Render func(io.Writer, *cluster.Result) error
 	// Update writes golden files in place of comparing with them.
 	Update bool
 
 	// Coverage is of all the tests so far.
 	Coverage Coverage
 
+	// compositions has each one that a test has used, so that it is compiled once.
+	compositions map[*yaml.Node]*cluster.Composition
 	// goldens has what this run has made of each golden file.
-	goldens map[string]string
+	goldens map[string][]*manifest.Document
 }
 
 // An Outcome is how a Case went.
 type Outcome struct {
 	Case
 
-	// Step names the step that failed, if one did.
-	Step     string
-	Failures []Failure
-	// Inputs are those of that step's last reconcile, if it got to one.
-	Inputs *cluster.Inputs
-	// Broken says that the test could not be run as it is written, so that its Failures are no verdict on the Composition.
+	// Step is the number of the step that failed, from 1, or 0 if none did. StepName is its name, if it has one.
+	Step     int
+	StepName string
+	// Failures hold no secret data. The Notes of one with CodeDiff are a unified diff from what was wanted to what is.
+	Failures diagnostic.List
+	// Result is that step's last reconcile, if it got to one.
+	Result *cluster.Result
+	// Broken says that the test could not be run as it is written, so that its Failures say nothing of the Composition.
 	Broken bool
 	// Written are the golden files that it changed.
 	Written  []string
 	Duration time.Duration
 }
 
-// A Failure is one reason why a test did not pass.
-type Failure struct {
-	Position diagnostic.Position
-	Message  string
-	// Diff is a unified diff from what was wanted to what is, or empty.
-	Diff string
+// CodeDiff is the code of a failure that comes with a diff.
+const CodeDiff diagnostic.Code = "diff"
+
+// A testRun is the state of one test.
+type testRun struct {
+	*Runner
+	Outcome
+
+	cluster  *cluster.Cluster
+	xr       *cluster.XR
+	required []*unstructured.Unstructured
+	names    knownNames
+	// ready is what the pipeline last said of each resource, and details are the XR's last connection details.
+	ready   map[string]bool
+	details map[string][]byte
+
+	// at is the current step's place, and changes are what all its reconciles did.
+	at      value.Path
+	changes cluster.Changes
+	// secrets are those of the test's last reconcile, if there has been one.
+	secrets *redact.Secrets
 }
 
 // Run runs a test up to its first step that fails.
 func (r *Runner) Run(ctx context.Context, c Case) Outcome {
-	start, out := time.Now(), Outcome{Case: c}
+	if r.compositions == nil {
+		r.compositions, r.goldens = map[*yaml.Node]*cluster.Composition{}, map[string][]*manifest.Document{}
+	}
+	start, t := time.Now(), &testRun{Runner: r, Outcome: Outcome{Case: c}, ready: map[string]bool{}}
 	err := c.err
 	if err == nil {
-		err = r.run(ctx, &out)
+		err = t.run(ctx)
 	}
-	if err != nil {
-		out.Broken = true
-		for _, e := range diagnostic.Of(err) {
-			out.Failures = append(out.Failures, Failure{Position: e.Position, Message: e.Message})
-		}
+	if t.Broken = err != nil; t.Broken {
+		t.Failures = append(t.Failures, diagnostic.Of(err)...)
 	}
-	if len(out.Failures) == 0 {
-		out.Step, out.Inputs = "", nil
+	if t.Passed() {
+		t.Step, t.StepName, t.Result = 0, "", nil
 	}
-	out.Duration = time.Since(start)
-	return out
+	if t.secrets != nil {
+		t.Failures = t.secrets.Diagnostics(t.Failures...)
+	}
+	sources := redact.NewSources(r.Files)
+	for i, d := range t.Failures {
+		t.Failures[i] = new(sources.Diagnostic(*d))
+	}
+	t.Duration = time.Since(start)
+	return t.Outcome
 }
 
-func (r *Runner) run(ctx context.Context, out *Outcome) error {
-	t, err := decode(out.doc)
-	if err != nil {
+func (t *testRun) run(ctx context.Context) error {
+	test, err := decode(t.doc)
+	if err == nil {
+		err = t.setUp(test)
+	}
+	for i := 0; err == nil && t.Passed() && i < len(test.Steps); i++ {
+		t.Step, t.StepName, t.Result, t.at = i+1, test.Steps[i].Name, nil, item(value.Fields("steps"), i)
+		err = t.runStep(ctx, test.Steps[i])
+	}
+	slices.SortStableFunc(t.Failures, func(a, b *diagnostic.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line)
+	})
+	return err
+}
+
+func (t *testRun) runStep(ctx context.Context, step Step) error {
+	if err := t.applyGiven(step.Given, under(t.at, "given")); err != nil {
 		return err
 	}
-	src := sources{r.Files, out.doc}
-	c, err := src.cluster(t)
-	if err != nil {
+	limit, before := 1, t.cluster.Resources(t.xr)
+	if step.Settle {
+		limit = maxReconciles
+	}
+	last, err := t.cluster.Settle(ctx, t.xr, limit, t.record)
+	failed, _ := t.Result.Fatal()
+	if err != nil && failed == nil {
 		return err
 	}
-	names := knownNames{}
-	for i, step := range t.Steps {
-		if out.Step = fmt.Sprintf("step %d", i+1); step.Name != "" {
-			out.Step += fmt.Sprintf(" (%s)", step.Name)
+	if step.Settle && !last.None() {
+		changing := slices.Concat(last.Created, last.Updated, last.Deleted)
+		if last.XR {
+			changing = append(changing, "the XR")
 		}
-		out.Inputs = nil
-		v := &verdict{sources: src, cluster: c, names: names, at: item(value.Fields("steps"), i), out: out}
-		if err := src.give(c, step.Given, under(v.at, "given")); err != nil {
-			return err
-		}
-		if err := r.reconcile(ctx, v, step.Settle); err != nil {
-			return err
-		}
-		var expect Expect
-		if step.Expect != nil {
-			expect = *step.Expect
-		}
-		if v.check(expect); expect.Golden != "" && v.fatal == nil {
-			if err := r.golden(v, expect.Golden); err != nil {
-				return err
-			}
-		}
-		if len(out.Failures) > 0 {
-			slices.SortStableFunc(out.Failures, func(a, b Failure) int {
-				return cmp.Or(cmp.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line)
-			})
-			break
+		t.failf(under(t.at, "settle"), "after %d reconciles these still change: %s", limit, spelling.List(changing))
+	}
+	t.changes = cluster.Diff(before, t.cluster.Resources(t.xr))
+
+	expect := cmp.Or(step.Expect, &Expect{})
+	if t.check(expect); expect.Golden == "" || failed != nil {
+		return nil
+	}
+	return t.checkGolden(expect.Golden)
+}
+
+// record keeps what the checks need of a reconcile.
+func (t *testRun) record(result *cluster.Result) error {
+	t.Result, t.secrets = result, redact.New(result)
+	t.Coverage.record(result, t.secrets)
+	t.names.add(result, t.cluster.Resources(t.xr))
+	if result.Err == nil {
+		t.details = result.ConnectionDetails
+	}
+	refused := result.Refused()
+	for _, c := range result.Composed {
+		if !refused[c.Name] {
+			t.ready[c.Name] = c.Ready
 		}
 	}
 	return nil
 }
 
-// reconcile runs a step's reconciles, and leaves what they did in the verdict.
-func (r *Runner) reconcile(ctx context.Context, v *verdict, settle bool) error {
-	c := v.cluster
-	first := maps.Clone(c.resources)
-	defer func() { v.changes = c.since(first) }()
-	for n := 1; ; n++ {
-		xr, resources := c.xr, maps.Clone(c.resources)
-		var err error
-		v.out.Inputs = &cluster.Inputs{Functions: r.Functions, Timeout: r.Timeout}
-		v.result, err = c.reconcile(ctx, v.out.Inputs)
-		v.names.learn(r.Coverage.record(c.composition, v.result.Steps), c.resources)
-		if fatal, ok := errors.AsType[*cluster.FatalError](err); ok {
-			v.fatal = fatal
-			return nil
-		}
-		if err != nil || !settle {
-			return err
-		}
-		ch := c.since(resources)
-		changing := slices.Concat(ch.created, ch.updated, ch.deleted)
-		if !reflect.DeepEqual(xr.Object, c.xr.Object) {
-			changing = append(changing, "the XR")
-		}
-		if len(changing) == 0 {
-			return nil
-		}
-		if n == mostReconciles {
-			v.failf(under(v.at, "settle"), "after %d reconciles these still change: %s", n, spelling.List(changing))
-			return nil
-		}
-	}
+func (t *testRun) failf(at value.Path, format string, args ...any) *diagnostic.Diagnostic {
+	d := errorAt(t.doc, at, format, args...)
+	t.Failures = append(t.Failures, d)
+	return d
 }

@@ -10,12 +10,13 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/render" //nolint:depguard // The examples have golden files.
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 	"github.com/function-patchwork/function-patchwork/schema"
 )
 
 func TestExamples(t *testing.T) {
-	r := &Runner{Files: manifest.NewReader(nil)}
+	r := &Runner{Files: manifest.NewReader(nil), Render: render.Options{}.Print}
 	for _, c := range Find(r.Files, []string{"../../../example"}) {
 		if out := r.Run(t.Context(), c); !out.Passed() {
 			t.Error(out.Text(terminal.Palette{}))
@@ -30,7 +31,7 @@ func TestExamples(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, d := range docs {
-		if d.IsComposition() && r.Coverage.byNode[d.Node] == nil {
+		if d.IsComposition() && r.compositions[d.Node] == nil {
 			t.Errorf("%s has no test", d.File.Name)
 		}
 	}
@@ -41,8 +42,8 @@ const head = "apiVersion: " + APIVersion + "\nkind: " + Kind + "\nname: t\ncompo
 var decodeCases = map[string]struct {
 	reason, document string
 	want             []string
-	// shapely says that only the decoder can find the fault, and the schema cannot.
-	shapely bool
+	// decoderOnly says that only the decoder can find the fault, and the schema cannot.
+	decoderOnly bool
 }{
 	"Least":        {reason: "An empty list of names is a check.", document: head + "steps: [{expect: {created: []}}]"},
 	"Anchors":      {reason: "Merge keys are no repeats.", document: head + "steps: [&a {expect: {created: []}}, {<<: *a, name: b}]"},
@@ -54,15 +55,15 @@ var decodeCases = map[string]struct {
 	"EmptyText":    {reason: "Every message contains the empty text.", document: head + `steps: [{expect: {fatal: ""}}]`, want: []string{"t:6:19: steps[0].expect.fatal is empty"}},
 	"Source":       {reason: "A source is a path or an object.", document: head + "definitions: [1]\nsteps: []", want: []string{"t:6:15: definitions[0] must be a path or an object"}},
 	"Embedded":     {reason: "Embedded fields are strict too.", document: head + "steps: [{expect: {xr: {absent: a}}}]", want: []string{"t:6:24: steps[0].expect.xr.absent must be a list, not text"}},
-	"Repeated":     {reason: "The second would hide the first.", document: head + "steps:\n- expect: {created: [a]}\n  expect: {deleted: []}", shapely: true, want: []string{`t:8:3: "expect" is already on line 7`}},
-	"NoCheck":      {reason: "A test has to be able to fail.", document: head + "steps: [{}]", shapely: true, want: []string{"t:6:1: the test checks nothing; give a step an expect"}},
-	"EmptyExpect":  {reason: "So has an expect.", document: head + "steps: [{expect: {resources: {}, results: [], noOtherWarnings: false}}]", shapely: true, want: []string{"t:6:10: steps[0].expect checks nothing"}},
-	"EmptyXR":      {reason: "And each part of one.", document: head + "steps: [{expect: {xr: {fields: {}}}}]", shapely: true, want: []string{"t:6:19: steps[0].expect.xr checks nothing"}},
-	"Contradicts":  {reason: "What is not there has no fields.", document: head + "steps: [{expect: {resources: {a: {exists: false, absent: [b]}}}}]", shapely: true, want: []string{"t:6:31: a resource that does not exist takes no other check"}},
-	"GoldenSuffix": {reason: "An update must not overwrite a Composition.", document: head + "steps: [{expect: {golden: c.yaml}}]", shapely: true, want: []string{"t:6:19: a golden file's name must end in .golden.yaml, so that --update overwrites nothing else"}},
+	"Repeated":     {reason: "The second would hide the first.", document: head + "steps:\n- expect: {created: [a]}\n  expect: {deleted: []}", decoderOnly: true, want: []string{`t:8:3: "expect" is already on line 7`}},
+	"NoCheck":      {reason: "A test has to be able to fail.", document: head + "steps: [{}]", decoderOnly: true, want: []string{"t:6:1: the test checks nothing; give a step an expect"}},
+	"EmptyExpect":  {reason: "So has an expect.", document: head + "steps: [{expect: {resources: {}, results: [], noOtherWarnings: false}}]", decoderOnly: true, want: []string{"t:6:10: steps[0].expect checks nothing"}},
+	"EmptyXR":      {reason: "And each part of one.", document: head + "steps: [{expect: {xr: {fields: {}}}}]", decoderOnly: true, want: []string{"t:6:19: steps[0].expect.xr checks nothing"}},
+	"Contradicts":  {reason: "What is not there has no fields.", document: head + "steps: [{expect: {resources: {a: {exists: false, absent: [b]}}}}]", decoderOnly: true, want: []string{"t:6:31: a resource that does not exist takes no other check"}},
+	"GoldenSuffix": {reason: "An update must not overwrite a Composition.", document: head + "steps: [{expect: {golden: c.yaml}}]", decoderOnly: true, want: []string{"t:6:19: a golden file's name must end in .golden.yaml, so that --update overwrites nothing else"}},
 }
 
-// TestDecode holds the shipped schema to the decoder's verdicts too.
+// TestDecode holds the shipped schema to the decoder's answers too.
 func TestDecode(t *testing.T) {
 	var s jsonschema.Schema
 	if err := json.Unmarshal([]byte(schema.Test), &s); err != nil {
@@ -85,7 +86,7 @@ func TestDecode(t *testing.T) {
 			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("%s\n-want, +got:\n%s", tc.reason, diff)
 			}
-			if err := resolved.Validate(f.Documents[0].Value); (err == nil) != (tc.want == nil || tc.shapely) {
+			if err := resolved.Validate(f.Documents[0].Value); (err == nil) != (tc.want == nil || tc.decoderOnly) {
 				t.Errorf("%s\nthe schema disagrees: %v", tc.reason, err)
 			}
 		})

@@ -186,7 +186,7 @@ var applyCases = map[string]struct {
 	},
 }
 
-func TestApply(t *testing.T) {
+func TestValidate(t *testing.T) {
 	split, whole := endpoint(t, "split"), endpoint(t, "whole")
 	for name, tc := range applyCases {
 		t.Run(name, func(t *testing.T) {
@@ -195,7 +195,7 @@ func TestApply(t *testing.T) {
 				e = whole
 			}
 			w := Write{Applied: widget(t, e.Version, tc.applied), Live: widget(t, e.Version, tc.live), Manager: "test", Status: tc.status}
-			problems, err := e.Apply(t.Context(), w)
+			problems, err := e.Validate(t.Context(), w)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -208,10 +208,10 @@ func TestApply(t *testing.T) {
 				got = append(got, line)
 			}
 			if diff := cmp.Diff(tc.want, got); diff != "" {
-				t.Errorf("%s\nApply(...): -want, +got:\n%s", tc.reason, diff)
+				t.Errorf("%s\nValidate(...): -want, +got:\n%s", tc.reason, diff)
 			}
 			if diff := cmp.Diff([]any{widget(t, e.Version, tc.applied), widget(t, e.Version, tc.live)}, []any{w.Applied, w.Live}); diff != "" {
-				t.Errorf("Apply(...) changed its arguments: -want, +got:\n%s", diff)
+				t.Errorf("Validate(...) changed its arguments: -want, +got:\n%s", diff)
 			}
 		})
 	}

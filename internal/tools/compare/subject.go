@@ -50,15 +50,15 @@ func (s Subject) compare(t Subject) int {
 	return cmp.Or(strings.Compare(s.Resource, t.Resource), cmp.Compare(s.Part, t.Part))
 }
 
-// An outcome is all in a response that has an effect, as JSON values and phrases.
-type outcome map[Subject]any
+// effects are all in a response that has an effect, as JSON values and descriptions.
+type effects map[Subject]any
 
-// A phrase is a value that is described, where others are shown as JSON.
-type phrase string
+// A description is a value that is shown in words, not as JSON.
+type description string
 
-// outcomeOf leaves out results, which become events and no more. Of the last step it also leaves out what only a later
+// effectsOf leaves out results, which become events and no more. Of the last step it also leaves out what only a later
 // one could read.
-func outcomeOf(rsp *fnv1.RunFunctionResponse, last bool) outcome {
+func effectsOf(rsp *fnv1.RunFunctionResponse, last bool) effects {
 	xr := rsp.GetDesired().GetComposite()
 	conditions := map[string]any{}
 	for _, c := range rsp.GetConditions() {
@@ -67,14 +67,14 @@ func outcomeOf(rsp *fnv1.RunFunctionResponse, last bool) outcome {
 			"toClaim": c.GetTarget() == fnv1.Target_TARGET_COMPOSITE_AND_CLAIM,
 		}
 	}
-	o := outcome{
+	o := effects{
 		{Part: PartXR}:           xr.GetResource().AsMap(),
 		{Part: PartXRReadiness}:  readiness[xr.GetReady()],
 		{Part: PartConditions}:   conditions,
 		{Part: PartConnection}:   details(xr),
 		{Part: PartContext}:      rsp.GetContext().AsMap(),
-		{Part: PartRequirements}: plain(rsp.GetRequirements()),
-		{Part: PartTTL}:          phrase(rsp.GetMeta().GetTtl().AsDuration().String()),
+		{Part: PartRequirements}: asObject(rsp.GetRequirements()),
+		{Part: PartTTL}:          description(rsp.GetMeta().GetTtl().AsDuration().String()),
 	}
 	if last {
 		o[Subject{Part: PartXR}] = map[string]any{"status": xr.GetResource().GetFields()["status"].GetStructValue().AsMap()}
@@ -92,7 +92,7 @@ func outcomeOf(rsp *fnv1.RunFunctionResponse, last bool) outcome {
 	return o
 }
 
-var readiness = map[fnv1.Ready]phrase{
+var readiness = map[fnv1.Ready]description{
 	fnv1.Ready_READY_UNSPECIFIED: "not set",
 	fnv1.Ready_READY_TRUE:        "ready",
 	fnv1.Ready_READY_FALSE:       "not ready",
@@ -106,8 +106,8 @@ func details(r *fnv1.Resource) map[string]any {
 	return out
 }
 
-// plain returns a message that came off the wire, so can be encoded, as a JSON object.
-func plain(m proto.Message) map[string]any {
+// asObject returns a message as a JSON object. It came off the wire, so it can be encoded.
+func asObject(m proto.Message) map[string]any {
 	out := map[string]any{}
 	data, _ := protojson.Marshal(m)
 	_ = json.Unmarshal(data, &out)

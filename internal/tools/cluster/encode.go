@@ -10,7 +10,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-func message(u *unstructured.Unstructured) (*fnv1.Resource, error) {
+func encodeResource(u *unstructured.Unstructured) (*fnv1.Resource, error) {
 	s, err := structpb.NewStruct(u.Object)
 	if err != nil {
 		return nil, fmt.Errorf("cannot encode %s: %w", describe(u), err)
@@ -18,9 +18,9 @@ func message(u *unstructured.Unstructured) (*fnv1.Resource, error) {
 	return &fnv1.Resource{Resource: s}, nil
 }
 
-// object returns a struct as the API server would decode it. The wire has only
+// decodeObject returns a struct as the API server would decode it. The wire has only
 // floats, and a schema's integers and rules need int64s.
-func object(s *structpb.Struct) map[string]any {
+func decodeObject(s *structpb.Struct) map[string]any {
 	obj := s.AsMap()
 	restoreIntegers(obj)
 	return obj

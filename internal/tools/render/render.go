@@ -1,4 +1,5 @@
-package cluster
+// Package render prints a reconcile as crossplane render does.
+package render
 
 import (
 	"bytes"
@@ -9,41 +10,38 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/repository"
 )
 
-// outputVersion is that of the documents that are printed and are no resources.
-const outputVersion = "render.crossplane.io/v1beta1"
-
-// PrintFlags say what to print besides the XR's status and the composed
-// resources. A command embeds them with kong's `embed:""`.
-type PrintFlags struct {
-	IncludeFunctionResults bool `short:"r" help:"Also print the steps' results and Crossplane's events, as kind: Result."`
-	IncludeContext         bool `short:"c" help:"Also print the last step's context, as kind: Context."`
-	IncludeFullXR          bool `short:"x" name:"include-full-xr" help:"Print the XR's spec and metadata too."`
+// Options say what to print besides the XR's status and the composed resources.
+type Options struct {
+	IncludeFunctionResults, IncludeContext, IncludeFullXR bool
 }
 
-// Print writes the YAML stream that crossplane render does.
-func (r *Result) Print(w io.Writer, f PrintFlags) error {
-	xr := r.written
-	if f.IncludeFullXR {
-		xr = r.given.DeepCopy()
-		overlay(xr.Object, r.written.Object)
+// Print writes the YAML stream of a reconcile that did not fail. It masks nothing.
+func (o Options) Print(w io.Writer, r *cluster.Result) error {
+	xr := r.Written
+	if o.IncludeFullXR {
+		xr = r.Admitted.DeepCopy()
+		overlay(xr.Object, r.Written.Object)
 	}
 	objects := []map[string]any{withFixedTimes(xr)}
 	for _, c := range r.Composed {
 		obj := c.Resource.Object
-		if !c.judged { // Else it is printed as it would be stored.
+		if !c.Defined { // Else it is printed as it would be stored.
 			obj = withFixedTimes(c.Resource)
 		}
 		objects = append(objects, obj)
 	}
-	if f.IncludeFunctionResults {
+	if o.IncludeFunctionResults {
 		for _, e := range r.Events {
-			objects = append(objects, map[string]any{"apiVersion": outputVersion, "kind": "Result", "severity": e.Type, "reason": e.Reason, "message": e.Message})
+			objects = append(objects, map[string]any{"apiVersion": repository.RenderAPIVersion, "kind": "Result", "severity": e.Type, "reason": e.Reason, "message": e.Message})
 		}
 	}
-	if f.IncludeContext && r.Context != nil {
-		objects = append(objects, map[string]any{"apiVersion": outputVersion, "kind": "Context", "fields": r.Context})
+	if o.IncludeContext && r.Context != nil {
+		objects = append(objects, map[string]any{"apiVersion": repository.RenderAPIVersion, "kind": "Context", "fields": r.Context})
 	}
 
 	var out bytes.Buffer
@@ -80,7 +78,7 @@ func withFixedTimes(u *unstructured.Unstructured) map[string]any {
 		return u.Object
 	}
 	for i := range status.Conditions {
-		status.Conditions[i].LastTransitionTime = now
+		status.Conditions[i].LastTransitionTime = cluster.Now
 	}
 	u = u.DeepCopy()
 	_ = fieldpath.Pave(u.Object).SetValue("status.conditions", status.Conditions) // A null status stays null.

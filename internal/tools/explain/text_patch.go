@@ -14,7 +14,7 @@ import (
 
 func (p *printer) patch(t *patch) {
 	secret := p.secrets.Hides(t.flow, t.PatchTrace)
-	p.row(p.line(t.step, t.Patch.Place), 1, p.route(t, secret))
+	p.row(p.line(t.step, t.Patch.Place), 1, p.heading(t, secret))
 	for i, v := range t.Variables {
 		p.row(0, 2, terminal.Line(t.Patch.Combine.Variables[i].Source.Text)+": "+p.value(v, secret))
 	}
@@ -41,8 +41,8 @@ func (p *printer) patch(t *patch) {
 	p.losses(t, secret)
 }
 
-// route says what a patch reads and where it writes.
-func (p *printer) route(t *patch, secret bool) string {
+// heading says what a patch reads and where it writes.
+func (p *printer) heading(t *patch, secret bool) string {
 	declared := t.Patch
 	if declared.Set != nil {
 		return "patch set"
@@ -74,7 +74,7 @@ func (p *printer) route(t *patch, secret bool) string {
 	return text
 }
 
-// expression returns an expression on one line. One with a secret value may spell that out.
+// expression returns an expression on one line. If its value is secret, its text may hold that as a literal.
 func (p *printer) expression(e *program.Expression, secret bool) string {
 	text := strings.Join(strings.Fields(e.Text()), " ")
 	if secret {
@@ -83,7 +83,7 @@ func (p *printer) expression(e *program.Expression, secret bool) string {
 	return text
 }
 
-// writes tells what the route and the last value do not.
+// writes adds what else there is to say of a write: a live value that is kept, a merge's result, or a wildcard's paths.
 func (p *printer) writes(t *patch, secret bool) {
 	var expanded []string
 	for _, w := range t.Writes {
@@ -97,7 +97,7 @@ func (p *printer) writes(t *patch, secret bool) {
 		case !w.Result.Exists():
 			p.row(0, 2, "merged into a value that is too large to show")
 		default:
-			p.row(0, 2, "merged: "+p.value(w.Result, secret || p.secrets.Covers(t.flow.To)))
+			p.row(0, 2, "merged: "+p.value(w.Result, secret || p.secrets.CoversTarget(t.flow)))
 		}
 	}
 	if len(expanded) > 0 {

@@ -1,6 +1,3 @@
-// Package apiserver says what a Kubernetes API server would do with a write to
-// a custom resource, by running the server's own code on it. That code is
-// large, so nothing in the function's binary may import this package.
 package apiserver
 
 import (
@@ -103,14 +100,14 @@ type Write struct {
 	Status bool
 }
 
-// Apply returns why the API server would refuse a write, sorted by path, or
+// Validate returns why the API server would refuse a write, sorted by path, or
 // nothing if it would take it. It changes neither object. The error is a
 // *diagnostic.Diagnostic if the fault is in the schema.
-func (e *Endpoint) Apply(ctx context.Context, w Write) ([]Problem, error) {
+func (e *Endpoint) Validate(ctx context.Context, w Write) ([]Problem, error) {
 	if err := e.compile(); err != nil {
 		return nil, err
 	}
-	w.Applied = e.placed(w.Applied)
+	w.Applied = e.withNamespace(w.Applied)
 	if w.Live != nil {
 		w.Live = e.stored(w.Live)
 	}
@@ -139,8 +136,8 @@ func (e *Endpoint) Apply(ctx context.Context, w Write) ([]Problem, error) {
 	return sorted(append(problems, fieldProblems(obj, strategy.ValidateUpdate(ctx, obj, w.Live))...)), nil
 }
 
-// placed returns a copy of u with a namespace if and only if its kind has them.
-func (e *Endpoint) placed(u *unstructured.Unstructured) *unstructured.Unstructured {
+// withNamespace returns a copy of u with a namespace if and only if its kind has them.
+func (e *Endpoint) withNamespace(u *unstructured.Unstructured) *unstructured.Unstructured {
 	u = u.DeepCopy()
 	if !e.Namespaced() {
 		u.SetNamespace("")
@@ -153,7 +150,7 @@ func (e *Endpoint) placed(u *unstructured.Unstructured) *unstructured.Unstructur
 // stored returns a copy of u as the API server would read it from storage.
 // Fixtures written by hand lack what the server adds, and have what it prunes.
 func (e *Endpoint) stored(u *unstructured.Unstructured) *unstructured.Unstructured {
-	u = e.placed(u)
+	u = e.withNamespace(u)
 	u.SetGroupVersionKind(e.GroupVersionKind)
 	if u.GetResourceVersion() == "" {
 		u.SetResourceVersion("1")

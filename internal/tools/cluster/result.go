@@ -1,0 +1,126 @@
+package cluster
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+)
+
+// The codes of a reconcile's diagnostics.
+const (
+	// CodeFatal is a step's fatal result. Crossplane applies nothing after one.
+	CodeFatal diagnostic.Code = "fatal"
+	// CodeRefused is a write that the API server refuses, with all else that is written to that object.
+	CodeRefused diagnostic.Code = "refused"
+	// CodeDropped is a field that is not stored, with no error.
+	CodeDropped diagnostic.Code = "dropped"
+	// CodeInvalidXR is a fault in the XR as it was given.
+	CodeInvalidXR diagnostic.Code = "invalid-xr"
+)
+
+// A Result is what a reconcile did. Whole numbers in its objects are int64s. Any of it may hold secret data.
+type Result struct {
+	Cluster     *Cluster
+	Composition *Composition
+	// Input is the XR that it started from.
+	Input XR
+
+	// Steps are in the pipeline's order, and end at one that failed.
+	Steps []*StepRun
+	// Events are those that Crossplane would record, steps' results among them.
+	Events []Event
+	// Findings are the writes that would be dropped or refused, as far as the cluster's definitions tell.
+	Findings []Finding
+	// Err is why the reconcile failed, if it did. Then the fields below are empty.
+	Err error
+
+	Output
+
+	flows *flow.Graph
+}
+
+// Output is what a reconcile that does not fail produces.
+type Output struct {
+	// Admitted is the XR as it was given, with defaults. Written is what Crossplane writes to it, and XR is the whole of
+	// it afterwards.
+	Admitted, Written, XR *unstructured.Unstructured
+	// Composed are the resources to apply, sorted by Name.
+	Composed []Composed
+	// Deleted names the observed resources to delete, sorted.
+	Deleted []string
+	// ConnectionDetails are the XR's.
+	ConnectionDetails map[string][]byte
+	// Context is the last step's context, or nil if it returned none.
+	Context map[string]any
+}
+
+// A Composed is a desired composed resource.
+type Composed struct {
+	// Name is its name in the Composition.
+	Name string
+	// Resource is what Crossplane applies, less a status that its CRD drops.
+	Resource *unstructured.Unstructured
+	Ready    bool
+	// Defined says that the cluster has the definition of its kind.
+	Defined bool
+}
+
+// An Event is a Kubernetes event on the XR.
+type Event struct {
+	// Type is Normal or Warning.
+	Type    string
+	Reason  string
+	Message string
+}
+
+// A StepRun is one step's part in a reconcile.
+type StepRun struct {
+	*Step
+	// Call is the last one, and empty if there was none. A step that asks for resources is called more than once.
+	Call
+
+	// Runner is nil if the step is skipped.
+	Runner FunctionRunner
+}
+
+// Skipped reports whether the step was not run, as it is another function's and has no address.
+func (s *StepRun) Skipped() bool { return s.Runner == nil }
+
+// Fatal returns the step that ended the reconcile with a fatal result, and that result's message. Without one it returns nil.
+func (r *Result) Fatal() (step *StepRun, message string) {
+	if r.Err == nil || diagnostic.Of(r.Err)[0].Code != CodeFatal {
+		return nil, ""
+	}
+	step = r.Steps[len(r.Steps)-1]
+	return step, Fatal(step.Response).GetMessage()
+}
+
+// Warnings returns the events that are warnings, which may be why a resource is missing.
+func (r *Result) Warnings() (warnings diagnostic.List) {
+	for _, e := range r.Events {
+		if e.Type == corev1.EventTypeWarning {
+			warnings = append(warnings, &diagnostic.Diagnostic{Severity: diagnostic.Warning, Message: e.Message})
+		}
+	}
+	return warnings
+}
+
+// SkippedSteps returns a warning for each step that was skipped.
+func (r *Result) SkippedSteps() (warnings diagnostic.List) {
+	for _, s := range r.Steps {
+		if s.Skipped() {
+			at := r.Composition.KeyAt(s.Place)
+			at.Source = ""
+			warnings = append(warnings, &diagnostic.Diagnostic{
+				Position: at,
+				Severity: diagnostic.Warning,
+				Message:  fmt.Sprintf("step %q is skipped; to run it, pass --function %s=ADDRESS", s.Name, s.Function),
+			})
+		}
+	}
+	return warnings
+}

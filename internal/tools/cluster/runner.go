@@ -1,0 +1,139 @@
+package cluster
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	fnv1beta1 "github.com/crossplane/function-sdk-go/proto/v1beta1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+)
+
+// A FunctionRunner runs a function. The request has no input and no metadata: the runner adds what it needs of those.
+type FunctionRunner interface {
+	RunFunction(ctx context.Context, step *Step, req *fnv1.RunFunctionRequest) (Call, error)
+}
+
+// A Call is one request to a function, and its response.
+type Call struct {
+	Request  *fnv1.RunFunctionRequest
+	Response *fnv1.RunFunctionResponse
+	// Trace is nil unless this function answered, in process.
+	Trace *compose.Trace
+}
+
+// Functions says where functions run.
+type Functions struct {
+	// Addresses are by Function name. They win over running in process.
+	Addresses map[string]string
+	// Targets are addresses too, but only for steps that are not this function's.
+	Targets map[string]string
+	// Timeout bounds a reconcile, unless it is zero.
+	Timeout time.Duration
+}
+
+// WithTimeout returns a context that ends after the Timeout, if there is one.
+func (f Functions) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if f.Timeout <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, f.Timeout)
+}
+
+// runner returns nil for a step that is not run.
+func (f Functions) runner(s *Step) FunctionRunner {
+	switch {
+	case f.Addresses[s.Function] != "":
+		return Remote{Address: f.Addresses[s.Function]}
+	case s.Ours():
+		return InProcess{}
+	case f.Targets[s.Function] != "":
+		return Remote{Address: f.Targets[s.Function]}
+	}
+	return nil
+}
+
+// capabilities are those of Crossplane v2.4.
+var capabilities = []fnv1.Capability{
+	fnv1.Capability_CAPABILITY_CAPABILITIES,
+	fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES,
+	fnv1.Capability_CAPABILITY_CREDENTIALS,
+	fnv1.Capability_CAPABILITY_CONDITIONS,
+	fnv1.Capability_CAPABILITY_REQUIRED_SCHEMAS,
+}
+
+// shallowCopy is cheap where proto.Clone would copy all observed and desired resources.
+func shallowCopy(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionRequest {
+	out := &fnv1.RunFunctionRequest{}
+	for field, v := range req.ProtoReflect().Range {
+		out.ProtoReflect().Set(field, v)
+	}
+	return out
+}
+
+// InProcess runs this function's engine, and records a trace.
+type InProcess struct{}
+
+// RunFunction runs the step's program.
+func (InProcess) RunFunction(ctx context.Context, step *Step, req *fnv1.RunFunctionRequest) (call Call, err error) {
+	call = Call{Request: req, Trace: &compose.Trace{}}
+	req = shallowCopy(req)
+	req.Meta = &fnv1.RequestMeta{Capabilities: capabilities}
+	call.Response, err = compose.RunMessage(ctx, req, compose.Options{
+		Trace:    call.Trace,
+		Programs: func(_ string, budget *limit.Budget) (*program.Program, error) { return step.compile(budget) },
+	})
+	return call, err
+}
+
+// Remote calls a function over gRPC, without TLS unless an option gives credentials.
+type Remote struct {
+	Address string
+	Options []grpc.DialOption
+}
+
+// RunFunction falls back to the v1beta1 service and takes a response of at most 4 MiB, as Crossplane does. Unlike
+// Crossplane it does not wait for a function that is not listening.
+func (r Remote) RunFunction(ctx context.Context, step *Step, req *fnv1.RunFunctionRequest) (Call, error) {
+	if scheme, rest, _ := strings.Cut(r.Address, "://"); slices.Contains([]string{"http", "https", "grpc", "tcp"}, scheme) && rest != "" {
+		return Call{}, fmt.Errorf("cannot connect to %s: an address is HOST:PORT, with no %s://", r.Address, scheme)
+	}
+	input, err := step.input()
+	if err != nil {
+		return Call{}, err
+	}
+	call := Call{Request: req, Response: &fnv1.RunFunctionResponse{}}
+	req = shallowCopy(req)
+	req.Input = input.message
+	encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(req)
+	if err != nil {
+		return Call{}, fmt.Errorf("cannot encode request: %w", err)
+	}
+	req.Meta = &fnv1.RequestMeta{Tag: fmt.Sprintf("%x", sha256.Sum256(encoded)), Capabilities: capabilities}
+
+	conn, err := grpc.NewClient(r.Address, append([]grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials())}, r.Options...)...)
+	if err != nil {
+		return Call{}, fmt.Errorf("cannot connect to %s: %w", r.Address, err)
+	}
+	defer conn.Close()
+	err = conn.Invoke(ctx, fnv1.FunctionRunnerService_RunFunction_FullMethodName, req, call.Response)
+	if status.Code(err) == codes.Unimplemented { // The messages are the same on the wire.
+		err = conn.Invoke(ctx, fnv1beta1.FunctionRunnerService_RunFunction_FullMethodName, req, call.Response)
+	}
+	if s := status.Convert(err); err != nil {
+		return Call{}, fmt.Errorf("cannot call the function at %s: %s: %s", r.Address, s.Code(), s.Message())
+	}
+	return call, nil
+}

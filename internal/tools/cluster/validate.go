@@ -1,0 +1,173 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/proto"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/managedfields"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+)
+
+// validateInput finds why the API server would reject the spec of the XR or claim, if that has a source and a definition.
+func (r *reconcile) validateInput(ctx context.Context) error {
+	e, err := r.server.Endpoint(r.Input.Object.GroupVersionKind())
+	if e == nil || r.Input.Source == nil {
+		return err
+	}
+	u := r.Input.Object.DeepCopy()
+	delete(u.Object, "status")
+	delete(u.Object, "metadata")
+	u.SetName(r.Input.Object.GetName())
+	e.Default(u)
+	problems, err := e.Validate(ctx, apiserver.Write{Applied: u, Manager: managedfields.CompositeManager})
+	for _, p := range problems {
+		r.Findings = append(r.Findings, Finding{p, CodeInvalidXR, "", []origin{{position: r.Input.Source.KeyAtPath(p.Path)}}})
+	}
+	return err
+}
+
+// validateWrites finds what the API server would drop or refuse of each object that has a definition.
+func (r *reconcile) validateWrites(ctx context.Context, appliedXR *unstructured.Unstructured) error {
+	xr, err := r.server.Endpoint(r.xr.GroupVersionKind())
+	if err != nil {
+		return err
+	}
+	if xr != nil {
+		t := target{xr: true}
+		r.findDropped(t, "Crossplane writes only the XR's status", func(key string) bool { return key != "status" })
+		if err := r.validateWrite(ctx, t, xr, apiserver.Write{Applied: appliedXR, Live: r.stored, Manager: managedfields.CompositeManager, Status: true}); err != nil {
+			return err
+		}
+	}
+	for _, c := range r.Composed {
+		if !c.Defined {
+			continue
+		}
+		if err := r.validateComposed(ctx, c, xr); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiserver.Endpoint) error {
+	t, gvk := target{resource: c.Name}, c.Resource.GroupVersionKind()
+	def := r.server.Definition(gvk.GroupKind())
+	if served := def.ServedVersions(); !slices.Contains(served, gvk.Version) {
+		r.reportRefused(t, apiserver.Problem{Path: value.Fields("apiVersion"), Message: fmt.Sprintf("%s serves only [%s]", def.Describe(), strings.Join(served, ", "))})
+		return nil
+	}
+	e, err := r.server.Endpoint(gvk)
+	if err != nil {
+		return err
+	}
+	// Go by the XRD's scope, as an XR in a file often lacks its namespace, or has one that it should not.
+	if xr != nil && !xr.Namespaced() && e.Namespaced() && c.Resource.GetNamespace() == "" {
+		r.reportRefused(t, apiserver.Problem{Path: value.Fields("metadata", "namespace"), Message: "Required value: the kind is namespaced and the XR is not"})
+	}
+
+	w := apiserver.Write{Applied: c.Resource, Manager: managedfields.ComposedManager}
+	if live := r.observed[c.Name]; live != nil && live.GroupVersionKind().GroupKind() == gvk.GroupKind() {
+		w.Live = live
+		for _, m := range live.GetManagedFields() {
+			if strings.HasPrefix(m.Manager, managedfields.ComposedManager) {
+				w.Manager = m.Manager
+			}
+		}
+	}
+	if err := r.validateWrite(ctx, t, e, w); err != nil {
+		return err
+	}
+	if e.StatusSubresource() {
+		r.findDropped(t, gvk.Kind+" has a status subresource", func(key string) bool { return key == "status" })
+		delete(c.Resource.Object, "status")
+	}
+	return nil
+}
+
+func (r *reconcile) validateWrite(ctx context.Context, t target, e *apiserver.Endpoint, w apiserver.Write) error {
+	problems, err := e.Validate(ctx, w)
+	if _, ok := errors.AsType[*diagnostic.Diagnostic](err); ok {
+		return err
+	}
+	if err != nil {
+		problems = []apiserver.Problem{{Message: err.Error()}}
+	}
+	for _, p := range problems {
+		r.reportRefused(t, p)
+	}
+	return nil
+}
+
+func (r *reconcile) reportRefused(t target, p apiserver.Problem) {
+	path := p.Path
+	if t.xr && len(path) == 0 {
+		path = value.Fields("status") // Only that can have broken a rule on the whole XR.
+	}
+	origins := r.origins(t, path)
+	if o, ok := r.skippedPatch(t, path); ok && t.at(r.desired(), path) == nil {
+		o.label += ", which was skipped: " + o.patch.Skipped.Text
+		origins = []origin{o}
+	}
+	r.Findings = append(r.Findings, Finding{p, CodeRefused, t.resource, origins})
+}
+
+func (r *reconcile) desired() *fnv1.State {
+	for _, s := range slices.Backward(r.Steps) {
+		if !s.Skipped() {
+			return s.Response.GetDesired()
+		}
+	}
+	return nil
+}
+
+// findDropped reports the writes to those top-level fields of a target that
+// are not stored: each patch's, then what came from a base or another function.
+func (r *reconcile) findDropped(t target, reason string, dropped func(key string) bool) {
+	desired := r.desired()
+	for _, s := range r.Steps {
+		for p := range s.Trace.Patches() {
+			if !t.writtenBy(p) || len(p.Writes) == 0 {
+				continue
+			}
+			if path := p.Writes[0].Path; len(path) > 0 && dropped(path[0].Field) && t.at(desired, path) != nil {
+				r.reportDropped(t, path, reason, r.patchOrigin(s, p))
+			}
+		}
+	}
+
+	// Functions echo the observed XR's type and name, which loses nothing.
+	var observed *fnv1.State
+	if i := slices.IndexFunc(r.Steps, func(s *StepRun) bool { return !s.Skipped() }); i >= 0 && t.xr {
+		observed = r.Steps[i].Request.GetObserved()
+	}
+	var walk func(path value.Path)
+	walk = func(path value.Path) {
+		v := t.at(desired, path)
+		if fields := v.GetStructValue(); fields != nil {
+			for _, key := range slices.Sorted(maps.Keys(fields.GetFields())) {
+				if len(path) > 0 || dropped(key) {
+					walk(slices.Concat(path, value.Fields(key)))
+				}
+			}
+			return
+		}
+		if v == nil || proto.Equal(v, t.at(observed, path)) {
+			return
+		}
+		if origins := r.origins(t, path); origins[0].patch == nil {
+			r.reportDropped(t, path, reason, origins[0])
+		}
+	}
+	walk(nil)
+}

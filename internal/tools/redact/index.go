@@ -1,0 +1,189 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
+	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
+	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+)
+
+// An index has the secret data of a reconcile. It finds that in two ways, as each alone misses some. Following the
+// flows finds what transforms have changed. Searching for literals finds what providers and other functions have copied.
+type index struct {
+	result *cluster.Result
+	flows  *flow.Secrecy
+	// all says that the flows were too many to follow, so that everything counts as secret.
+	all bool
+	// data masks the data of Secrets, credentials and connection details, and derived all that is made of them too.
+	data, derived masker
+	reasons       *strings.Replacer
+}
+
+func newIndex(result *cluster.Result) *index {
+	graph, xr := result.Flows(), result.Input.Object
+	x := &index{result: result, flows: flow.NewSecrecy(graph)}
+	known, public := x.literals(), xr.GetNamespace()+"/"+xr.GetName()
+	x.data = known.masker(public)
+	for _, step := range result.Composition.Steps {
+		for _, q := range step.Requirements.RequiredResources {
+			if q.Kind == secretKind {
+				x.flows.Add(flow.At(program.Required, value.Fields(q.RequirementName)))
+			}
+		}
+	}
+	x.searchDocuments()
+	for f, p := range result.Patches() {
+		if f != nil && slices.ContainsFunc(valuesOf(p), x.holds) {
+			x.flows.Taint(f)
+		}
+	}
+	x.all = x.flows.Spread() != nil
+
+	for _, name := range graph.Names() {
+		if loop := graph.Group(name); loop != name && x.flows.HasSecretKeys(loop) {
+			known.add(strings.TrimPrefix(name, loop+"-"))
+		}
+	}
+	x.data = known.masker(public)
+	for f, p := range result.Patches() {
+		if x.all || x.flows.IsTainted(f) {
+			known.addValues(valuesOf(p))
+		}
+	}
+	x.derived, x.reasons = known.masker(public), x.withheldReasons()
+	return x
+}
+
+// literals returns the data of every Secret, credential and connection detail in sight.
+func (x *index) literals() literals {
+	l := literals{}
+	for u := range x.result.Cluster.Objects() {
+		l.addSecrets(u.Object)
+	}
+	l.addSecrets(x.result.Input.Context)
+	for _, step := range x.result.Composition.Steps {
+		l.addSecrets(step.Input)
+	}
+	l.addSecrets(x.result.Input.Object.Object)
+	for _, step := range x.result.Steps {
+		// The cluster may have changed since, so what the step was sent counts too.
+		l.addState(step.Request.GetObserved())
+		for _, answer := range step.Request.GetRequiredResources() {
+			l.addResources(answer.GetItems()...)
+		}
+		l.addState(step.Response.GetDesired())
+		l.addSecrets(step.Response.GetContext().AsMap())
+	}
+	return l
+}
+
+// searchDocuments looks for Secrets and their literals in all that patches could read.
+func (x *index) searchDocuments() {
+	graph := x.result.Flows()
+	search := func(at flow.Address, doc value.Value) {
+		x.flows.AddSecretsIn(at, doc)
+		eachText(doc, slices.Clip(at), func(at flow.Address, text string) {
+			if x.data.matches(text) {
+				x.flows.Add(at)
+			}
+		})
+	}
+	for i, step := range x.result.Steps {
+		req := step.Request
+		if req != nil && slices.IndexFunc(x.result.Steps, func(step *cluster.StepRun) bool { return !step.Skipped() }) == i { // It is the same for every step.
+			search(flow.At(program.XR, nil), valueOf(req.GetObserved().GetComposite().GetResource()))
+			for name, r := range req.GetObserved().GetResources() {
+				doc := valueOf(r.GetResource())
+				if search(graph.Resource(name, nil), doc); kinds.IsSecret(doc) {
+					x.flows.AddSecretResource(name)
+				}
+			}
+		}
+		search(flow.At(program.Context, nil), valueOf(req.GetContext()))
+		for name, r := range step.Response.GetDesired().GetResources() {
+			if kinds.IsSecret(valueOf(r.GetResource())) {
+				x.flows.AddSecretResource(name)
+			}
+		}
+		for name, answer := range req.GetRequiredResources() {
+			for _, r := range answer.GetItems() {
+				// The input's own requirements are answered as NAME-HASH.
+				for _, name := range []string{name, name[:max(strings.LastIndexByte(name, '-'), 0)]} {
+					eachText(valueOf(r.GetResource()), nil, func(_ flow.Address, text string) {
+						if x.data.matches(text) {
+							x.flows.Add(flow.At(program.Required, value.Fields(name)))
+						}
+					})
+				}
+			}
+		}
+	}
+	for _, f := range graph.Flows {
+		if f.Role == program.RoleBase {
+			search(graph.Resource(f.Resource, nil), f.Entry.Base)
+		}
+	}
+}
+
+func valueOf(message *structpb.Struct) value.Value {
+	v, _ := value.FromInterface(message.AsMap()) // It is decoded JSON.
+	return v
+}
+
+// valuesOf returns all the values that a patch went through.
+func valuesOf(p *compose.PatchTrace) []value.Value {
+	values := slices.Concat(p.Variables, []value.Value{p.Input}, p.Transformed)
+	for _, w := range p.Writes {
+		values = append(values, w.Value)
+	}
+	return values
+}
+
+func (x *index) holds(v value.Value) bool {
+	if v.IsContainer() {
+		return slices.ContainsFunc(v.Members(), func(m value.Member) bool { return x.data.matches(m.Key) || x.holds(m.Value) })
+	}
+	return !v.IsNil() && v.Kind() != value.Bool && x.data.matches(v.Text())
+}
+
+func (x *index) covers(f Field) bool {
+	if f.In == program.Resources {
+		return x.all || x.flows.Covers(x.result.Flows().Resource(f.Resource, f.Path))
+	}
+	return x.all || x.flows.Covers(flow.At(f.In, f.Path))
+}
+
+// withheldReasons replaces the messages that could quote secret data in a form that no literal matches.
+func (x *index) withheldReasons() *strings.Replacer {
+	const withheld = "the reason is withheld, as it could quote secret data"
+
+	var pairs []string
+	// The function itself withholds only the secrets that it has seen in its own step.
+	if step, message := x.result.Fatal(); step != nil && step.Trace != nil && step.Trace.Failure != nil {
+		place := step.Trace.Failure.Place
+		if slices.ContainsFunc(x.result.Flows().Flows, func(f *flow.Flow) bool {
+			return f.Step == len(x.result.Steps)-1 && (x.all || x.flows.IsTainted(f)) && place.Within(f.Place)
+		}) {
+			pairs = append(pairs, message, string(place)+": "+withheld)
+		}
+	}
+	for _, f := range x.result.Findings {
+		at := Field{In: program.XR, Resource: f.Resource, Path: f.Path}
+		if f.Resource != "" {
+			at.In = program.Resources
+		}
+		if !f.QuotesNoValue && x.covers(at) {
+			message := f.String()
+			f.Message = withheld
+			pairs = append(pairs, message, f.String())
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}

@@ -1,0 +1,123 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+)
+
+// Sources knows which lines of the user's files have a Secret's data. It needs no reconcile.
+type Sources struct {
+	files *manifest.Reader
+	lines map[*manifest.File]map[int]bool
+}
+
+// NewSources returns the Sources of the files that a Reader reads.
+func NewSources(files *manifest.Reader) *Sources {
+	return &Sources{files, map[*manifest.File]map[int]bool{}}
+}
+
+// Diagnostic returns d without its source line, if that could show a Secret's data.
+func (s *Sources) Diagnostic(d diagnostic.Diagnostic) diagnostic.Diagnostic {
+	at := d.Position
+	if at.Source == "" {
+		return d
+	}
+	if f := s.files.Parsed(at.File); f != nil {
+		if s.secretLines(f)[at.Line] {
+			d.Position.Source = ""
+		}
+		return d
+	}
+	lines := s.files.Lines(at.File)
+	if lines == nil && at.Line == 1 {
+		lines = []string{at.Source}
+	}
+	if at.Line > len(lines) || mayBeSecretData(lines, at.Line-1) {
+		d.Position.Source = ""
+		// The parser quotes some of what it cannot read, such as a password that starts with *.
+		d.Message = quoted.ReplaceAllStringFunc(d.Message, func(text string) string {
+			if inner := text[1 : len(text)-1]; strings.Contains(at.Source, inner) || strings.Contains(inner, `\`) {
+				return Masked
+			}
+			return text
+		})
+	}
+	return d
+}
+
+func (s *Sources) secretLines(f *manifest.File) map[int]bool {
+	if s.lines[f] == nil {
+		s.lines[f] = map[int]bool{}
+		for _, d := range f.Documents {
+			findSecretLines(d.Node, false, s.lines[f])
+		}
+	}
+	return s.lines[f]
+}
+
+// findSecretLines adds the lines on which secret values start. A test file gives stringData and connectionDetails with
+// no kind. Following aliases is bounded, as it was to parse the file.
+func findSecretLines(n *yaml.Node, secret bool, lines map[int]bool) {
+	if n.Alias != nil {
+		n = n.Alias
+	}
+	if secret && n.Kind == yaml.ScalarNode {
+		lines[n.Line] = true
+	}
+	for _, item := range manifest.Items(n) {
+		findSecretLines(item, secret, lines)
+	}
+	fields := manifest.Fields(n)
+	isSecret := slices.ContainsFunc(fields, func(f manifest.Field) bool { return f.Name == "kind" && f.Value.Value == secretKind })
+	for _, f := range fields {
+		isData := f.Name == "stringData" || f.Name == "data" && isSecret || f.Name == lastApplied ||
+			f.Name == "connectionDetails" && f.Value.Kind == yaml.MappingNode
+		findSecretLines(f.Value, secret || isData, lines)
+	}
+}
+
+// lastApplied is the annotation in which kubectl repeats an object, a Secret's data included.
+const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
+var (
+	quoted        = regexp.MustCompile(`"(\\.|[^"\\]){2,}"|'[^']{2,}'`)
+	documentStart = regexp.MustCompile(`^---(\s|$)`)
+	kindField     = regexp.MustCompile(`\bkind["']?\s*:\s*["']?(\w+)`)
+	dataField     = regexp.MustCompile(`(^|[\s{,"'])(data|stringData|` + regexp.QuoteMeta(lastApplied) + `)["']?\s*(:|$)|\bconnectionDetails: *\{`)
+	blockEntry    = regexp.MustCompile(`^ *(- |["']?[\w./-]+["']?:(\s|$))`)
+)
+
+// mayBeSecretData guesses from the text of a file that does not parse, and errs on the safe side. A line counts if it
+// has or lies under a data field, in a document that has a Secret or no kind at all.
+func mayBeSecretData(lines []string, n int) bool {
+	start, end := n, n+1
+	for start > 0 && !documentStart.MatchString(lines[start]) {
+		start--
+	}
+	for end < len(lines) && !documentStart.MatchString(lines[end]) {
+		end++
+	}
+	text := strings.Join(lines[start:end], "\n")
+	kinds := kindField.FindAllStringSubmatch(text, -1)
+	if len(kinds) > 0 && !strings.Contains(text, "stringData") && !slices.ContainsFunc(kinds, func(m []string) bool { return m[1] == secretKind }) {
+		return false
+	}
+	// The faulty line's own indentation proves nothing, and neither does any after a top-level data field.
+	outermost := len(text)
+	for i := n; i >= start; i-- {
+		indent := len(lines[i]) - len(strings.TrimLeft(lines[i], " "))
+		if dataField.MatchString(lines[i]) && (indent < outermost || indent == 0) {
+			return true
+		}
+		if i < n && blockEntry.MatchString(lines[i]) {
+			outermost = min(outermost, indent)
+		}
+	}
+	return false
+}

@@ -1,0 +1,44 @@
+package testrunner
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+)
+
+// knownNames are the names of the resources that a test has seen or could see, so that a misspelt one can be told from
+// one that is absent. The zero value is ready.
+type knownNames struct {
+	// names has NAME-* for each forEach.
+	names map[string]bool
+	// results has a reconcile of each Composition.
+	results map[*cluster.Composition]*cluster.Result
+}
+
+func (k *knownNames) add(result *cluster.Result, existing cluster.Resources) {
+	if k.names == nil {
+		k.names, k.results = map[string]bool{}, map[*cluster.Composition]*cluster.Result{}
+	}
+	for name := range existing {
+		k.names[name] = true
+	}
+	k.results[result.Composition] = result
+	for _, step := range result.Composition.Steps {
+		for i, p := 0, step.Program(); p != nil && i < len(p.Entries); i++ {
+			if e := &p.Entries[i]; e.ForEach != nil {
+				k.names[e.Name+"-*"] = true
+			} else if e.Select == nil {
+				k.names[e.Name] = true
+			}
+		}
+	}
+}
+
+func (k *knownNames) has(name string) bool {
+	return !strings.Contains(name, "*") && (k.names[name] ||
+		slices.ContainsFunc(slices.Collect(maps.Values(k.results)), func(r *cluster.Result) bool { return r.Flows().Group(name) != name }))
+}
+
+func (k *knownNames) sorted() []string { return slices.Sorted(maps.Keys(k.names)) }
