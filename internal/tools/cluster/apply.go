@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -61,8 +62,13 @@ func (c *Cluster) applyComposed(xr *XR, existing, desired *unstructured.Unstruct
 		live.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(string(xr.Object.GetUID())+strconv.Itoa(c.created))).String()))
 		live.SetCreationTimestamp(Now)
 	}
+	// Applying the same again changes nothing, and is most of the cost of a reconcile that has settled.
+	if live == existing && desired.Object["status"] == nil && reflect.DeepEqual(c.applied[live.GetUID()], desired) {
+		return live, nil
+	}
 	u, err := c.server.Apply(live, desired, crossplaneManager)
 	if err == nil {
+		c.applied[u.GetUID()] = desired
 		c.replace(existing, u)
 	}
 	return u, err

@@ -35,6 +35,8 @@ type Cluster struct {
 	objects map[objectKey]*unstructured.Unstructured
 	// details has the connection details that providers publish, by their resource.
 	details map[types.UID]map[string]string
+	// applied has what Crossplane last applied to each resource, unless another has edited that since.
+	applied map[types.UID]*unstructured.Unstructured
 	// created counts creations, so that a resource that is made again has a new UID.
 	created int
 }
@@ -61,7 +63,12 @@ type XR struct {
 
 // New returns a cluster that has these XRDs and CRDs, and no objects.
 func New(definitions *manifest.Definitions) *Cluster {
-	return &Cluster{server: apiserver.New(definitions), objects: map[objectKey]*unstructured.Unstructured{}, details: map[types.UID]map[string]string{}}
+	return &Cluster{
+		server:  apiserver.New(definitions),
+		objects: map[objectKey]*unstructured.Unstructured{},
+		details: map[types.UID]map[string]string{},
+		applied: map[types.UID]*unstructured.Unstructured{},
+	}
 }
 
 // Add stores objects as they are.

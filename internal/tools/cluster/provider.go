@@ -3,7 +3,7 @@ package cluster
 import (
 	"cmp"
 	"errors"
-	"reflect"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,8 +15,8 @@ import (
 
 const providerManager = "provider"
 
-// Update stores and returns a provider's or a person's edit of an object that exists. Details
-// replace the object's connection details, unless they are nil.
+// Update stores and returns a provider's or a person's edit of an object that exists. Unless details are
+// nil, they replace its connection details.
 func (c *Cluster) Update(edited *unstructured.Unstructured, details map[string]string) (*unstructured.Unstructured, error) {
 	live := c.objects[keyOf(edited)]
 	u, err := c.server.Update(live, edited, providerManager)
@@ -28,20 +28,16 @@ func (c *Cluster) Update(edited *unstructured.Unstructured, details map[string]s
 			return nil, errors.New("it has no spec.writeConnectionSecretToRef.name, so Crossplane would see no connection details")
 		}
 	}
+	delete(c.applied, u.GetUID())
 	c.replace(live, u)
 	return u, nil
 }
 
-// MakeReady sets the Ready condition of an XR's composed resources, as their providers would.
-func (c *Cluster) MakeReady(xr *XR) error {
+// MakeReady sets the Ready condition of an XR's composed resources. Unlike Update it records no field manager.
+func (c *Cluster) MakeReady(xr *XR) {
 	for _, u := range c.lookUp(xr.refs) {
-		if ready := WithReady(u, true); !reflect.DeepEqual(ready.Object["status"], u.Object["status"]) {
-			if _, err := c.Update(ready, nil); err != nil {
-				return err
-			}
-		}
+		c.Add(WithReady(u, true))
 	}
-	return nil
 }
 
 // connectionSecret returns the Secret in which a provider publishes a resource's details, or nil if there is none.
@@ -68,13 +64,12 @@ func WithReady(u *unstructured.Unstructured, ready bool) *unstructured.Unstructu
 	if ready {
 		condition["status"], condition["reason"] = "True", "Available"
 	}
-	u = u.DeepCopy()
-	status, ok := u.Object["status"].(map[string]any)
-	if !ok {
-		status = map[string]any{}
-	}
+	u = &unstructured.Unstructured{Object: maps.Clone(u.Object)}
+	old, _ := u.Object["status"].(map[string]any)
+	status := map[string]any{}
+	maps.Copy(status, old)
 	conditions, _ := status["conditions"].([]any)
-	conditions = slices.DeleteFunc(conditions, func(c any) bool {
+	conditions = slices.DeleteFunc(slices.Clone(conditions), func(c any) bool {
 		fields, _ := c.(map[string]any)
 		return fields["type"] == "Ready"
 	})

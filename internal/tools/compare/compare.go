@@ -90,23 +90,22 @@ func (c *comparison) run(ctx context.Context, in *cluster.Cluster, xr *cluster.X
 	if len(in.Resources(xr)) > 0 {
 		return c.compareReconcile(ctx, in.Reconcile(ctx, xr), StageGiven)
 	}
-	if _, err := in.Settle(ctx, xr, 1, func(r *cluster.Result) error { return c.compareReconcile(ctx, r, StageNothing) }); err != nil {
-		return err
-	}
-	compareAndMakeReady := func(stage Stage) func(*cluster.Result) error {
-		return func(r *cluster.Result) error {
-			if err := c.compareReconcile(ctx, r, stage); err != nil {
-				return err
+	settle := func(stage Stage, limit int) (cluster.Changes, error) {
+		return in.Settle(ctx, xr, limit, func(r *cluster.Result) error {
+			if stage != StageNothing {
+				in.MakeReady(xr) // For the next reconcile.
 			}
-			return in.MakeReady(xr)
+			return c.compareReconcile(ctx, r, stage)
+		})
+	}
+	for _, stage := range []Stage{StageNothing, StageCreated} {
+		if _, err := settle(stage, 1); err != nil {
+			return err
 		}
 	}
-	if _, err := in.Settle(ctx, xr, 1, compareAndMakeReady(StageCreated)); err != nil {
-		return err
-	}
-	changes, err := in.Settle(ctx, xr, maxReconciles-len(c.Stages), compareAndMakeReady(StageReady))
+	changes, err := settle(StageReady, maxReconciles-len(c.Stages))
 	if !changes.None() {
-		c.note(CodeUnsettled, diagnostic.Warning, "the resources were still changing after %d reconciles", maxReconciles)
+		c.note(diagnostic.Diagnostic{Code: CodeUnsettled, Severity: diagnostic.Warning, Message: fmt.Sprintf("the resources were still changing after %d reconciles", maxReconciles)})
 	}
 	return err
 }
@@ -128,8 +127,10 @@ func (c *comparison) compareReconcile(ctx context.Context, result *cluster.Resul
 		}
 		if s == failed {
 			if cluster.Fatal(theirs.Response) != nil {
-				d := c.note(CodeBothFail, diagnostic.Warning, "both functions fail step %q, so its resources were not compared: %s", s.Name, c.secrets.Text(message))
-				d.Position = c.secrets.Diagnostics(diagnostic.Of(result.Err)...)[0].Position
+				c.note(diagnostic.Diagnostic{
+					Position: diagnostic.Of(result.Err)[0].Position, Code: CodeBothFail, Severity: diagnostic.Warning,
+					Message: fmt.Sprintf("both functions fail step %q, so its resources were not compared: %s", s.Name, message),
+				})
 			}
 			return errStepFailed
 		}
@@ -150,19 +151,18 @@ func (c *comparison) callOther(ctx context.Context, s *cluster.StepRun) (cluster
 	return c.other.RunFunction(ctx, s.Step, s.Request)
 }
 
-// note adds a note, unless it has that one.
-func (c *comparison) note(code diagnostic.Code, severity diagnostic.Severity, format string, args ...any) *diagnostic.Diagnostic {
-	d := &diagnostic.Diagnostic{Code: code, Severity: severity, Message: fmt.Sprintf(format, args...)}
-	if !slices.ContainsFunc(c.Notes, func(other *diagnostic.Diagnostic) bool { return other.Message == d.Message }) {
-		c.Notes = append(c.Notes, d)
+// note masks a note and adds it, unless it has that one.
+func (c *comparison) note(d diagnostic.Diagnostic) {
+	masked := c.secrets.Diagnostics(&d)[0]
+	if !slices.ContainsFunc(c.Notes, func(other *diagnostic.Diagnostic) bool { return other.Message == masked.Message }) {
+		c.Notes = append(c.Notes, masked)
 	}
-	return d
 }
 
 func (c *comparison) noteWarnings(s *cluster.StepRun) {
 	for _, r := range s.Response.GetResults() {
 		if r.GetSeverity() == fnv1.Severity_SEVERITY_WARNING {
-			c.note(CodeWarning, diagnostic.Note, "patchwork warned: %s", c.secrets.Text(r.GetMessage()))
+			c.note(diagnostic.Diagnostic{Code: CodeWarning, Severity: diagnostic.Note, Message: "patchwork warned: " + r.GetMessage()})
 		}
 	}
 }
@@ -180,11 +180,12 @@ func (c *comparison) noteUncomparedPatches() {
 	if positions = slices.Compact(positions); len(positions) == 0 {
 		return
 	}
-	d := c.note(CodeNotCompared, diagnostic.Note, "these patches had nothing to write; to compare them, use an XR and --observed-resources that have their sources")
+	d := &diagnostic.Diagnostic{Code: CodeNotCompared, Severity: diagnostic.Note, Message: "these patches had nothing to write; to compare them, use an XR and --observed-resources that have their sources"}
 	for _, at := range positions[:min(len(positions), maxPatches)] {
 		d.Notes = append(d.Notes, at.String())
 	}
 	if more := len(positions) - maxPatches; more > 0 {
 		d.Notes = append(d.Notes, fmt.Sprintf("and %d more", more))
 	}
+	c.Notes = append(c.Notes, d) // It has only positions, so it needs no masking.
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
@@ -112,22 +113,21 @@ func (x *index) searchDocuments() {
 				x.flows.AddSecretResource(name)
 			}
 		}
-		for name, answer := range req.GetRequiredResources() {
-			for _, r := range answer.GetItems() {
-				// The input's own requirements are answered as NAME-HASH.
-				for _, name := range []string{name, name[:max(strings.LastIndexByte(name, '-'), 0)]} {
-					eachText(valueOf(r.GetResource()), nil, func(_ flow.Address, text string) {
-						if x.data.matches(text) {
-							x.flows.Add(flow.At(program.Required, value.Fields(name)))
-						}
-					})
-				}
-			}
-		}
+		x.searchRequired(req.GetRequiredResources())
 	}
 	for _, f := range graph.Flows {
 		if f.Role == program.RoleBase {
 			search(graph.Resource(f.Resource, nil), f.Entry.Base)
+		}
+	}
+}
+
+func (x *index) searchRequired(answers map[string]*fnv1.Resources) {
+	for name, answer := range answers {
+		if slices.ContainsFunc(answer.GetItems(), func(r *fnv1.Resource) bool { return x.holds(valueOf(r.GetResource())) }) {
+			x.flows.Add(flow.At(program.Required, value.Fields(name)))
+			// The input's own requirements are answered as NAME-HASH.
+			x.flows.Add(flow.At(program.Required, value.Fields(name[:max(strings.LastIndexByte(name, '-'), 0)])))
 		}
 	}
 }

@@ -50,18 +50,19 @@ func (t *testRun) checkValue(what string, field redact.Field, want, got value.Va
 	var d *diagnostic.Diagnostic
 	switch {
 	case !want.Exists():
-		d = t.failf(at, "%s is %s, want it absent", what, got)
+		d = errorAt(t.doc, at, "%s is %s, want it absent", what, got)
 	case !got.Exists():
-		d = t.failf(at, "%s is absent, want %s", what, want)
+		d = errorAt(t.doc, at, "%s is absent, want %s", what, want)
 	case isShort(want) && isShort(got):
-		d = t.failf(at, "%s is %s, want %s", what, got, want)
+		d = errorAt(t.doc, at, "%s is %s, want %s", what, got, want)
 	default:
-		d = t.failf(at, "%s differs", what)
+		d = errorAt(t.doc, at, "%s differs", what)
 		addDiff(d, "want", asYAML(want.Interface()), "got", asYAML(got.Interface()))
 	}
 	if want.Exists() && !value.Equal(want, wanted) {
 		d.Position.Source = "" // It has what was wanted.
 	}
+	t.Failures = append(t.Failures, d)
 }
 
 // isShort reports whether a value reads better in a sentence than in a diff.

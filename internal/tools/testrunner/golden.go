@@ -62,7 +62,9 @@ func (t *testRun) checkGolden(name string) error {
 		if shared {
 			advice = "an earlier step needs the file as it is"
 		}
-		addDiff(t.failf(at, "what is rendered differs from %s; %s", path, advice), path, t.maskGolden(want), "rendered", t.maskGolden(got))
+		d := errorAt(t.doc, at, "what is rendered differs from %s; %s", path, advice)
+		addDiff(d, path, t.maskGolden(want), "rendered", t.maskGolden(got))
+		t.Failures = append(t.Failures, d)
 	}
 	return nil
 }

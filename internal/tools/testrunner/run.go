@@ -168,8 +168,6 @@ func (t *testRun) record(result *cluster.Result) error {
 	return nil
 }
 
-func (t *testRun) failf(at value.Path, format string, args ...any) *diagnostic.Diagnostic {
-	d := errorAt(t.doc, at, format, args...)
-	t.Failures = append(t.Failures, d)
-	return d
+func (t *testRun) failf(at value.Path, format string, args ...any) {
+	t.Failures = append(t.Failures, errorAt(t.doc, at, format, args...))
 }
