@@ -3,6 +3,7 @@ package program
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
@@ -18,6 +19,9 @@ type Node struct {
 	Entry *Entry
 	// Patch is the patch that it is, or whose condition it is.
 	Patch *Patch
+	// Expression and Detail are the expression or the connection detail that it is.
+	Expression *Expression
+	Detail     *Detail
 	// Name is that of a requirement, a connection detail, a status condition or a dependency.
 	Name  string
 	Reads []Field
@@ -62,10 +66,21 @@ func (f Field) InContext() Field {
 
 // Nodes iterates over the program in the order in which it runs, and through a patch set each time that it is used.
 func (p *Program) Nodes() iter.Seq[Node] {
-	return func(yield func(Node) bool) {
-		stopped := false
-		walk{emit: func(n Node) { stopped = stopped || !yield(n) }, stopped: &stopped}.program(p)
+	return func(yield func(Node) bool) { newWalk(yield).program(p) }
+}
+
+// Nodes iterates over a patch set by itself, in no entry.
+func (s *PatchSet) Nodes() iter.Seq[Node] {
+	return func(yield func(Node) bool) { newWalk(yield).patches(s.Patches) }
+}
+
+// MayCompose reports whether a resource's name is the entry's own or, under a forEach, its NAME-KEY for some key.
+func (e *Entry) MayCompose(name string) bool {
+	if e.ForEach == nil {
+		return name == e.Name
 	}
+	key, ok := strings.CutPrefix(name, e.Name)
+	return ok && strings.HasPrefix(key, "-")
 }
 
 type walk struct {
@@ -73,6 +88,11 @@ type walk struct {
 	stopped *bool
 	entry   *Entry
 	via     Place
+}
+
+func newWalk(yield func(Node) bool) walk {
+	stopped := false
+	return walk{emit: func(n Node) { stopped = stopped || !yield(n) }, stopped: &stopped}
 }
 
 func (w walk) node(n Node) {
@@ -83,7 +103,7 @@ func (w walk) node(n Node) {
 // expression emits a node for an expression, if there is one.
 func (w walk) expression(e *Expression, n Node) {
 	if e != nil {
-		n.Place, n.Reads = e.Place, e.Fields()
+		n.Place, n.Expression, n.Reads = e.Place, e, e.Fields()
 		w.node(n)
 	}
 }
@@ -126,12 +146,13 @@ func (w walk) parts(e *Entry) {
 	for _, c := range e.Checks {
 		w.expression(c.Expression, Node{Role: RoleReadiness})
 	}
-	for _, d := range e.Details {
+	for i := range e.Details {
+		d := &e.Details[i]
 		reads := slices.Concat(d.Path.fields(Resource), d.Expression.Fields(), fieldsOf(d.Transforms))
 		if d.Type == v1beta1.DetailFromConnectionSecretKey {
 			reads = append(reads, Field{In: ResourceDetails, Path: value.Fields(d.Text)})
 		}
-		w.node(Node{Role: RoleDetail, Place: d.Place, Name: d.Name, Reads: reads, Writes: Field{In: Details, Path: value.Fields(d.Name)}})
+		w.node(Node{Role: RoleDetail, Place: d.Place, Detail: d, Name: d.Name, Reads: reads, Writes: Field{In: Details, Path: value.Fields(d.Name)}})
 	}
 }
 

@@ -172,6 +172,13 @@ type Transform struct {
 	Expression *Expression
 	// TakesNull says that null is a value to it, not a missing source.
 	TakesNull bool
+	// ParsesText says that it fails on all strings but those of one form, such as base64.
+	ParsesText bool
+	// Kind is Type without the operation.
+	Kind v1beta1.TransformType
+	// Format is set for a string Format, and Lookup for a map or a match.
+	Format *transform.Format
+	Lookup *Lookup
 }
 
 // A Check is a readiness check.

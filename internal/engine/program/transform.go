@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -10,6 +11,13 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/transform"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
+
+// A Lookup is all that a map or a match can give.
+type Lookup struct {
+	Results []value.Value
+	// KeepsInput says that an input which nothing matches is a result too.
+	KeepsInput bool
+}
 
 func (c *compiler) transforms(in []v1beta1.Transform, scope expr.Scope, parent *cursor) []Transform {
 	if len(in) == 0 {
@@ -22,9 +30,9 @@ func (c *compiler) transforms(in []v1beta1.Transform, scope expr.Scope, parent *
 		switch kind {
 		case v1beta1.TransformMap:
 			c.require(len(in.Map) > 0, at, t.Type)
-			t.Run = c.mapTransform(in.Map)
+			t.Run, t.Lookup = c.mapTransform(in.Map)
 		case v1beta1.TransformMatch:
-			t.Run = c.match(required(c, in.Match, at, t.Type), settings)
+			t.Run, t.Lookup = c.match(required(c, in.Match, at, t.Type), settings)
 		case v1beta1.TransformMath:
 			t = c.math(required(c, in.Math, at, t.Type), settings)
 		case v1beta1.TransformConvert:
@@ -36,26 +44,31 @@ func (c *compiler) transforms(in []v1beta1.Transform, scope expr.Scope, parent *
 			t.Expression = c.requiredExpression(required(c, in.CEL, at, t.Type).Expression, scope|inTransform, settings, "expression")
 			t.TakesNull = true
 		}
+		t.Kind = kind
 		return t
 	})
 }
 
-func (c *compiler) mapTransform(in map[string]v1beta1.JSON) transform.Func {
-	pairs := make([]value.Member, 0, len(in))
-	for _, key := range slices.Sorted(maps.Keys(in)) {
-		pairs = append(pairs, value.Member{Key: key, Value: c.json(new(in[key]))})
+func (c *compiler) mapTransform(in map[string]v1beta1.JSON) (transform.Func, *Lookup) {
+	pairs, results := make([]value.Member, len(in)), make([]value.Value, len(in))
+	for i, key := range slices.Sorted(maps.Keys(in)) {
+		results[i] = c.json(new(in[key]))
+		pairs[i] = value.Member{Key: key, Value: results[i]}
 	}
-	c.program.bytes += 48 * len(pairs)
-	return transform.Map(pairs)
+	c.program.bytes += 32 + 80*len(pairs)
+	return transform.Map(pairs), &Lookup{Results: results}
 }
 
-func (c *compiler) match(in v1beta1.MatchTransform, at *cursor) transform.Func {
+func (c *compiler) match(in v1beta1.MatchTransform, at *cursor) (transform.Func, *Lookup) {
 	c.require(len(in.Patterns) > 0, at, "patterns")
+	lookup := &Lookup{Results: make([]value.Value, 0, len(in.Patterns)+1)}
+	c.program.bytes += 32 + 32*cap(lookup.Results)
 	patterns := each(c, in.Patterns, at.field("patterns"), func(in *v1beta1.Pattern, at *cursor) transform.Pattern {
 		p := transform.Pattern{Result: value.NewNull()}
 		if in.Result != nil {
 			p.Result = c.json(in.Result)
 		}
+		lookup.Results = append(lookup.Results, p.Result)
 		switch enum(c, in.Type, at, "type") {
 		case v1beta1.PatternLiteral:
 			p.Literal = required(c, in.Literal, at, "literal")
@@ -64,7 +77,11 @@ func (c *compiler) match(in v1beta1.MatchTransform, at *cursor) transform.Func {
 		}
 		return p
 	})
-	return transform.Match(patterns, c.json(in.FallbackValue), enum(c, in.FallbackTo, at, "fallbackTo") == v1beta1.FallbackInput)
+	fallback := c.json(in.FallbackValue)
+	if lookup.KeepsInput = enum(c, in.FallbackTo, at, "fallbackTo") == v1beta1.FallbackInput; !lookup.KeepsInput {
+		lookup.Results = append(lookup.Results, cmp.Or(fallback, value.NewNull()))
+	}
+	return transform.Match(patterns, fallback, lookup.KeepsInput), lookup
 }
 
 func (c *compiler) math(in v1beta1.MathTransform, at *cursor) Transform {
@@ -86,16 +103,17 @@ func (c *compiler) stringTransform(in v1beta1.StringTransform, at *cursor) Trans
 	t := Transform{Type: "string " + string(kind)}
 	switch kind {
 	case v1beta1.StringFormat:
-		t.Run = c.format(required(c, in.Format, at, "fmt")).One
+		t.Format = c.format(required(c, in.Format, at, "fmt"))
+		t.Run = t.Format.One
 	case v1beta1.StringConvert:
-		t.Type = "string " + string(in.Convert)
+		t.Type, t.ParsesText = "string "+string(in.Convert), in.Convert == v1beta1.FromBase64
 		t.Run, t.TakesNull = transform.Conversion(requiredEnum(c, in.Convert, at, "convert"))
 	case v1beta1.StringTrimPrefix:
 		t.Run = transform.TrimPrefix(required(c, in.Trim, at, "trim"))
 	case v1beta1.StringTrimSuffix:
 		t.Run = transform.TrimSuffix(required(c, in.Trim, at, "trim"))
 	case v1beta1.StringRegexp:
-		t.Run = c.regexpTransform(required(c, in.Regexp, at, "regexp"), at.field("regexp"))
+		t.Run, t.ParsesText = c.regexpTransform(required(c, in.Regexp, at, "regexp"), at.field("regexp")), true
 	case v1beta1.StringJoin:
 		t.Run = transform.Join(required(c, in.Join, at, "join").Separator)
 	case v1beta1.StringSplit:
