@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -39,6 +41,21 @@ type Step struct {
 
 // InputPlace returns where the step's input stands in the Composition.
 func (s Step) InputPlace() program.Place { return s.Place.Field("input") }
+
+// Compile compiles the step's input from the bytes that Crossplane would send. If the function would reject it, the
+// error is program.Problems, and the program is only as much as could be compiled: it may be read, but not run.
+func (s Step) Compile() (*program.Program, error) {
+	message, err := structpb.NewStruct(s.Input)
+	if err != nil {
+		return nil, fmt.Errorf("cannot encode the input: %w", err)
+	}
+	input, err := proto.MarshalOptions{Deterministic: true}.Marshal(message)
+	if err != nil {
+		return nil, err
+	}
+	_, p, err := program.Inspect(string(input))
+	return p, err
+}
 
 // Ours reports whether the step is one for this function, going by its input's
 // type or its Function's name. Installers put prefixes before that name.

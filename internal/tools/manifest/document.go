@@ -110,7 +110,9 @@ func (d *Document) Decode(place program.Place, v, into any) error {
 		return nil
 	}
 	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		place = program.Place(strings.Trim(string(place)+"."+e.Field, "."))
+		for _, key := range strings.FieldsFunc(e.Field, func(r rune) bool { return r == '.' }) {
+			place = place.Field(key)
+		}
 		found, _, _ := strings.Cut(e.Value, " ")
 		return d.Errorf(place, "%s has %s where it needs %s", place, jsonKinds[found], describeValue(e.Type))
 	}

@@ -42,6 +42,28 @@ func Fields(n *yaml.Node) []Field {
 	return fields
 }
 
+// Lookup returns the one of a mapping's Fields that has a name, or the zero Field.
+func Lookup(n *yaml.Node, name string) Field {
+	if n = unalias(n); n.Kind != yaml.MappingNode {
+		return Field{}
+	}
+	for i := len(n.Content) - 2; i >= 0; i -= 2 { // The last one wins.
+		k, v := n.Content[i], n.Content[i+1]
+		if !isMerge(k) {
+			if keyText(unalias(k)) == name {
+				return Field{name, k, v}
+			}
+			continue
+		}
+		for _, source := range mergeSources(v) {
+			if f := Lookup(source, name); f.Value != nil {
+				return f
+			}
+		}
+	}
+	return Field{}
+}
+
 // Items returns the items of a list, through an alias. Other nodes have none.
 func Items(n *yaml.Node) []*yaml.Node {
 	if n = unalias(n); n.Kind == yaml.SequenceNode {

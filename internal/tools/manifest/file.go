@@ -90,15 +90,10 @@ func (f *File) add(d *Document) {
 		f.Documents = append(f.Documents, d)
 		return
 	}
-	_, list := field(d.Node, "items")
+	list := Lookup(d.Node, "items").Value
 	for i, item := range items {
 		f.add(&Document{File: f, Root: d.Root, Node: unalias(unalias(list).Content[i]), Value: item})
 	}
-}
-
-// Position returns where a node of this file starts.
-func (f *File) Position(n *yaml.Node) diagnostic.Position {
-	return f.position(n.Line, n.Column)
 }
 
 func (f *File) position(line, column int) diagnostic.Position {
@@ -159,5 +154,6 @@ func templateError(p diagnostic.Position) *diagnostic.Diagnostic {
 		return nil
 	}
 	p.Column = len([]rune(before)) + 1
+	p.EndLine, p.EndColumn = p.Line, p.Column+len("{{")
 	return diagnostic.Errorf(p, `this is a Helm or Go template, not YAML; expand it first, as with "helm template"`)
 }

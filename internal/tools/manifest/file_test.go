@@ -64,6 +64,8 @@ func TestParseAgreesWithKubernetes(t *testing.T) {
 		"a: {'<<': {b: 1}}",
 		"a: &x [*x]",
 		"[a]: 1",
+		"a: b?c", "a?b: c", "- a ? b", "? a\n: b?", "a: [b]\nc: d?e", "a: &x b?c\nd: [*x]", "a: &x {b: 1}\nc: {<<: *x}\nd: e?", "a: ['b?c']",
+		"a: [b?c]", "a: {b?: c}", "a: [b: c?d]", "- a:\n  - {b: [c ? d]}", "a: [!!str b?c]", "a: {? b: c}", "a: &x\n  b: c?\nd: {<<: *x}",
 		"{\n\t\"a\": [1.50, null],\n\t\"b\":{\"c\":\"d\"}\n}",
 	} {
 		agree(t, text)
@@ -229,8 +231,10 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, d := range file.Documents {
 			for key := range d.Object() {
-				if k, _ := field(d.Node, key); k == nil {
+				if Lookup(d.Node, key).Key == nil {
 					t.Errorf("key %q has no node", key)
+				} else if p := file.Position(Lookup(d.Node, key).Value); p.EndLine < p.Line {
+					t.Errorf("the value of %q ends before it starts: %+v", key, p)
 				}
 			}
 		}

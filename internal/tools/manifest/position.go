@@ -5,12 +5,13 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
-// At returns where the value at a place starts. A place is one or more field
+// At returns where the value at a place is. A place is one or more field
 // paths, each relative to the one before: "spec.pipeline[0].input",
 // "resources[2].type". For a place that the document lacks it is KeyAt.
 func (d *Document) At(place ...program.Place) diagnostic.Position {
@@ -20,11 +21,20 @@ func (d *Document) At(place ...program.Place) diagnostic.Position {
 	return d.KeyAt(place...)
 }
 
-// KeyAt returns where the key of a place starts, or a list item itself. For a
+// KeyAt returns where the key of a place is, or a list item itself. For a
 // place that the document lacks it gives the nearest one on the way there.
 func (d *Document) KeyAt(place ...program.Place) diagnostic.Position {
 	key, _, _ := d.Find(place...)
 	return d.File.Position(key)
+}
+
+// SpanAt returns where a span of the string at a place is. If the place has no
+// string, or an escape comes before the span, it is At.
+func (d *Document) SpanAt(span expr.Span, place ...program.Place) diagnostic.Position {
+	if _, node, ok := d.Find(place...); ok && node.Kind == yaml.ScalarNode {
+		return d.File.span(node, span)
+	}
+	return d.At(place...)
 }
 
 // Errorf returns an error at the key of a place.
@@ -57,47 +67,26 @@ func (d *Document) KeyAtPath(path value.Path) diagnostic.Position {
 
 func descend(key, node *yaml.Node, path value.Path) (_, _ *yaml.Node, ok bool) {
 	for _, s := range path {
-		k, v := child(unalias(node), s)
-		if v == nil {
+		f := child(unalias(node), s)
+		if f.Value == nil {
 			return key, node, false
 		}
-		key, node = k, v
+		key, node = f.Key, f.Value
 	}
 	return key, node, true
 }
 
-func child(n *yaml.Node, s value.Segment) (key, node *yaml.Node) {
+func child(n *yaml.Node, s value.Segment) Field {
 	switch {
 	case s.Type == value.SegmentField:
-		return field(n, s.Field)
+		return Lookup(n, s.Field)
 	case s.Type != value.SegmentIndex:
-		return nil, nil
+		return Field{}
 	case n.Kind != yaml.SequenceNode:
-		return field(n, strconv.FormatUint(uint64(s.Index), 10))
+		return Lookup(n, strconv.FormatUint(uint64(s.Index), 10))
 	case int(s.Index) < len(n.Content):
-		return n.Content[s.Index], n.Content[s.Index]
+		return Field{Key: n.Content[s.Index], Value: n.Content[s.Index]}
 	}
-	return nil, nil
+	return Field{}
 }
 
-// field searches from the end, to find the entry whose value won.
-func field(n *yaml.Node, name string) (key, node *yaml.Node) {
-	if n = unalias(n); n.Kind != yaml.MappingNode {
-		return nil, nil
-	}
-	for i := len(n.Content) - 2; i >= 0; i -= 2 {
-		k, v := n.Content[i], n.Content[i+1]
-		if !isMerge(k) {
-			if keyText(unalias(k)) == name {
-				return k, v
-			}
-			continue
-		}
-		for _, source := range mergeSources(v) {
-			if k, v := field(source, name); v != nil {
-				return k, v
-			}
-		}
-	}
-	return nil, nil
-}
