@@ -41,7 +41,7 @@ func (c *validateCmd) Run(con *console) error {
 	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
-	if report.Count(diagnostic.Error) > 0 || c.Strict && len(report.Findings) > 0 {
+	if report.Findings.Count(diagnostic.Error) > 0 || c.Strict && len(report.Findings) > 0 {
 		return errFailed
 	}
 	return nil

@@ -16,8 +16,7 @@ import (
 
 func writeReport(w io.Writer, palette terminal.Palette, report *validate.Report) {
 	for _, f := range report.Findings {
-		d := diagnostic.Diagnostic{Position: f.Position, Severity: f.Rule.Severity(), Message: f.Message, Label: f.Suggestion, Notes: f.Notes}
-		fmt.Fprintln(w, palette.Diagnostic(d))
+		fmt.Fprintln(w, palette.Diagnostic(*f))
 	}
 	paint := palette.Bold
 	if len(report.Findings) == 0 {
@@ -31,7 +30,7 @@ func summarizeReport(report *validate.Report) string {
 	if untyped := report.Checked - report.Typed; untyped > 0 {
 		checked += fmt.Sprintf(", %d without an XRD", untyped)
 	}
-	return fmt.Sprintf("%s: %s, %s", checked, spelling.Count(report.Count(diagnostic.Error), "error"), spelling.Count(report.Count(diagnostic.Warning), "warning"))
+	return fmt.Sprintf("%s: %s, %s", checked, spelling.Count(report.Findings.Count(diagnostic.Error), "error"), spelling.Count(report.Findings.Count(diagnostic.Warning), "warning"))
 }
 
 type reportJSON struct {
@@ -43,26 +42,28 @@ type reportJSON struct {
 }
 
 type findingJSON struct {
-	File       string        `json:"file"`
-	Line       int           `json:"line,omitempty"`
-	Column     int           `json:"column,omitempty"`
-	Severity   string        `json:"severity"`
-	Rule       validate.Rule `json:"rule"`
-	Message    string        `json:"message"`
-	Suggestion string        `json:"suggestion,omitempty"`
-	Notes      []string      `json:"notes,omitempty"`
+	File       string          `json:"file"`
+	Line       int             `json:"line,omitempty"`
+	Column     int             `json:"column,omitempty"`
+	EndLine    int             `json:"endLine,omitempty"`
+	EndColumn  int             `json:"endColumn,omitempty"`
+	Severity   string          `json:"severity"`
+	Rule       diagnostic.Code `json:"rule"`
+	Message    string          `json:"message"`
+	Suggestion string          `json:"suggestion,omitempty"`
+	Notes      []string        `json:"notes,omitempty"`
 }
 
 func writeReportJSON(w io.Writer, report *validate.Report) error {
 	out := reportJSON{
 		Compositions: report.Checked, WithXRD: report.Typed,
-		Errors: report.Count(diagnostic.Error), Warnings: report.Count(diagnostic.Warning),
+		Errors: report.Findings.Count(diagnostic.Error), Warnings: report.Findings.Count(diagnostic.Warning),
 		Findings: make([]findingJSON, len(report.Findings)),
 	}
 	for i, f := range report.Findings {
 		out.Findings[i] = findingJSON{
-			File: f.Position.File, Line: f.Position.Line, Column: f.Position.Column,
-			Severity: f.Rule.Severity().String(), Rule: f.Rule, Message: f.Message, Suggestion: f.Suggestion, Notes: f.Notes,
+			File: f.Position.File, Line: f.Position.Line, Column: f.Position.Column, EndLine: f.Position.EndLine, EndColumn: f.Position.EndColumn,
+			Severity: f.Severity.String(), Rule: f.Code, Message: f.Message, Suggestion: f.Label, Notes: f.Notes,
 		}
 	}
 	encoder := json.NewEncoder(w)
@@ -87,8 +88,11 @@ func writeAnnotations(w io.Writer, report *validate.Report) {
 		if f.Position.Column > 0 {
 			properties += fmt.Sprintf(",col=%d", f.Position.Column)
 		}
-		lines := slices.DeleteFunc(append([]string{f.Message, f.Suggestion}, f.Notes...), func(line string) bool { return line == "" })
-		fmt.Fprintf(w, "::%s %s,title=%s::%s\n", f.Rule.Severity(), properties, f.Rule, commandData.Replace(terminal.Printable(strings.Join(lines, "\n"))))
+		if f.Position.Column > 0 && f.Position.EndLine == f.Position.Line { // GitHub takes columns only within one line.
+			properties += fmt.Sprintf(",endColumn=%d", f.Position.EndColumn)
+		}
+		lines := slices.DeleteFunc(append([]string{f.Message, f.Label}, f.Notes...), func(line string) bool { return line == "" })
+		fmt.Fprintf(w, "::%s %s,title=%s::%s\n", f.Severity, properties, f.Code, commandData.Replace(terminal.Printable(strings.Join(lines, "\n"))))
 	}
 	fmt.Fprintln(w, summarizeReport(report))
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	kschema "k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
@@ -16,52 +14,52 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
-// findRequired notes what the input and the step ask for.
-func (s *step) findRequired() {
-	s.required = map[string]*subject{}
-	add := func(name, apiVersion, kind string, place ...program.Place) {
-		s.required[name] = s.subject(kschema.FromAPIVersionAndKind(apiVersion, kind), someResource, place...)
-	}
+// indexRequired finds the types of the resources that the input and the step ask for.
+func (s *step) indexRequired() {
+	s.required = map[string]*objectType{}
 	for i, q := range s.source.Requirements.RequiredResources {
-		add(q.RequirementName, q.APIVersion, q.Kind, s.source.Place, program.Place("requirements.requiredResources").Item(i))
+		s.required[q.RequirementName] = s.resourceType(q.APIVersion, q.Kind, s.source.Place.Field("requirements").Field("requiredResources").Item(i))
 	}
 	for _, q := range s.program.Requirements {
-		add(q.Name, q.APIVersion, q.Kind, s.source.InputPlace(), q.Place)
+		s.required[q.Name] = s.resourceType(q.APIVersion, q.Kind, s.source.InputPlace(), q.Place)
 	}
 }
 
-func (sc scope) expressions(all ...*program.Expression) {
-	for _, e := range all {
-		sc.expression(e)
+// checkExpression checks what an expression reads, and returns what it may give.
+func (sc *scope) checkExpression(e *program.Expression) valueSet {
+	if !sc.spend(len(e.Reads()) * patchCost / 2) {
+		return anyValue
 	}
-}
-
-// expression checks what an expression reads, and returns what it gives. It may be nil.
-func (sc scope) expression(e *program.Expression) domain {
-	if e == nil || !sc.afford(len(e.Reads())*patchCost/2) {
-		return anything
-	}
-	d := domain{kinds: slices.DeleteFunc(slices.Clone(allKinds), func(k value.Kind) bool { return !e.Gives(k) })}
-	for _, r := range e.Reads() {
-		if field := sc.selection(e, r); field != nil && isOnly(e, r) {
-			d = sc.domainOf(field, r.Variable != expr.XR || sc.isGuarded(program.XR, r.Path))
+	for _, f := range e.Fields() {
+		if isInContext(f) {
+			sc.logRead(f, e.Place)
 		}
 	}
-	return d
+	for _, r := range e.Reads() {
+		if field := sc.checkSelection(r, e.Place); field != nil && isOnlyRead(e, r) {
+			return sc.valuesOf(field, r.Variable != expr.XR || sc.isNarrowed(program.XR, r.Path))
+		}
+	}
+	return valueSet{kinds: slices.DeleteFunc(slices.Clone(allKinds), func(k value.Kind) bool { return !e.Gives(k) })}
 }
 
-// plainly writes a selection as selectionOf does, and drops what makes it optional and changes no type.
-var plainly = strings.NewReplacer(".?", ".", "[?", "[", `"`, "'", ".orValue([])", "", ".orValue({})", "")
+// readAt returns where the variable of a read is, in the expression at a place.
+func (s *step) readAt(r expr.Read, place program.Place) diagnostic.Position {
+	return s.spanAt(expr.Span{Start: r.Offset, End: r.Offset + len(r.Variable.String())}, place)
+}
 
-// isOnly reports whether an expression is nothing but one read.
-func isOnly(e *program.Expression, r expr.Read) bool {
-	return len(e.Reads()) == 1 && plainly.Replace(strings.TrimSpace(e.Text())) == selectionOf(r.Variable, r.Path)
+// normalizeRead spells a read as celPath does. It drops optional steps and empty fallbacks, which change no type.
+var normalizeRead = strings.NewReplacer(".?", ".", "[?", "[", `"`, "'", ".orValue([])", "", ".orValue({})", "")
+
+// isOnlyRead reports whether an expression is nothing but one read.
+func isOnlyRead(e *program.Expression, r expr.Read) bool {
+	return len(e.Reads()) == 1 && normalizeRead.Replace(strings.TrimSpace(e.Text())) == celPath(r.Variable, r.Path)
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-// selectionOf writes a path from a variable in CEL.
-func selectionOf(v expr.Variable, path value.Path) string {
+// celPath returns a path from a variable in CEL's syntax.
+func celPath(v expr.Variable, path value.Path) string {
 	var b strings.Builder
 	b.WriteString(v.String())
 	for _, s := range path {
@@ -77,84 +75,92 @@ func selectionOf(v expr.Variable, path value.Path) string {
 	return b.String()
 }
 
-// selection checks one read, and returns the schema of what it ends at.
-func (sc scope) selection(e *program.Expression, r expr.Read) *schema {
-	at := func() diagnostic.Position { return sc.within(e.Place, func(string) int { return r.Offset }) }
+// checkSelection checks one read of the expression at a place, and returns the schema of what it selects.
+func (sc *scope) checkSelection(r expr.Read, place program.Place) *schema {
 	in, path, unknown := sc.resolve(r)
-	switch {
-	case r.Variable == expr.Environment:
-		sc.flow.read(access{step: sc.step, place: e.Place, offset: r.Offset, location: program.Environment, path: r.Path})
-	case r.Variable == expr.Context:
-		sc.flow.read(access{step: sc.step, place: e.Place, offset: r.Offset, location: program.Context, path: r.Path})
-	case unknown != nil && !sc.isShared(r):
-		unknown.Position = at()
-		sc.warn(*unknown)
-	case in != nil:
-		field, m := follow(in.root, path)
-		if m != nil && !sc.isShared(r) {
-			m.spell = func(meant value.Path) string {
-				return selectionOf(r.Variable, slices.Concat(r.Path[:len(r.Path)-len(path)], meant))
-			}
-			sc.missed(m, in, neverSet, at())
-		}
-		return field
+	if unknown != nil && !sc.variesByUse(r) {
+		sc.addForUse(sc.readAt(r, place), unknown)
 	}
-	return nil
+	if in == nil {
+		return nil
+	}
+	field, bad := follow(in.root, path)
+	if bad != nil && !sc.variesByUse(r) {
+		bad.format = func(meant value.Path) string {
+			return celPath(r.Variable, slices.Concat(r.Path[:len(r.Path)-len(path)], meant))
+		}
+		sc.reportBadPath(sc.readAt(r, place), bad, in, neverSet)
+	}
+	return field
 }
 
-// isShared reports whether a read is in a patch set that has several uses, and may be meant for only some of them.
-func (sc scope) isShared(r expr.Read) bool {
-	varies := expr.NewScope(expr.Self, expr.Each, expr.Items)
-	return sc.via != nil && varies.Has(r.Variable) && sc.sets[sc.via.Set].uses > 1
+// variesByUse reports whether a read is in a patch set that has several uses, and may be meant for only some of them.
+func (sc *scope) variesByUse(r expr.Read) bool {
+	return sc.via != nil && expr.NewScope(expr.Self, expr.Each, expr.Items).Has(r.Variable) && sc.sets[sc.via.Set].uses > 1
 }
 
-// resolve returns what a read leads into and the path from there, or a finding if it names what nothing provides.
-func (sc scope) resolve(r expr.Read) (*subject, value.Path, *Finding) {
+// resolve returns the type that a read selects from and the path from there, or a finding if it has an unknown name.
+func (sc *scope) resolve(r expr.Read) (*objectType, value.Path, *diagnostic.Diagnostic) {
 	switch r.Variable {
 	case expr.XR:
 		return sc.xr, r.Path, nil
 	case expr.Self:
 		return sc.self, r.Path, nil
 	case expr.Value:
-		return &subject{name: "the value", root: sc.input}, r.Path, nil
+		return &objectType{name: "the value", root: sc.input}, r.Path, nil
 	case expr.Each:
 		fields := map[string]*schema{"index": integer, "key": text, "value": sc.item}
-		return &subject{name: "each", root: &schema{typ: "object", fields: fields}}, r.Path, nil
+		return &objectType{name: "each", root: &schema{typ: "object", fields: fields}}, r.Path, nil
 	case expr.Observed:
-		if len(r.Path) >= 2 && r.Path[0].Field == "composite" && r.Path[1].Field == "resource" {
+		if r.Path.HasPrefix(value.Fields("composite", "resource")) {
 			return sc.xr, r.Path[2:], nil
 		}
 	case expr.Items:
-		return sc.member(sc.loops, r.Path, "no earlier entry with a forEach is named %.253q")
+		return sc.resolveList(r.Path, sc.earlierLoop, sc.program.Names, "no earlier entry with a forEach is named %.253q")
 	case expr.Required:
-		return sc.member(sc.required, r.Path, "no required resource is named %.253q")
+		requiredNames := func() []string { return slices.Collect(maps.Keys(sc.required)) }
+		return sc.resolveList(r.Path, func(name string) *objectType { return sc.required[name] }, requiredNames, "no required resource is named %.253q")
 	case expr.Resources, expr.Secrets:
 		if len(r.Path) == 0 {
 			break
 		}
-		if name := r.Path[0].Field; r.Variable == expr.Secrets || !sc.made.has(name) {
+		if name := r.Path[0].Field; r.Variable == expr.Secrets || !sc.resources.mayHave(name) {
 			return nil, nil, sc.unknownResource(name)
 		}
-		return sc.made.subject(r.Path[0].Field), r.Path[1:], nil
+		return sc.resources.typeOf(r.Path[0].Field), r.Path[1:], nil
 	default:
 	}
 	return nil, nil, nil
 }
 
-// member resolves a path into a map of lists of resources.
-func (sc scope) member(lists map[string]*subject, path value.Path, unknown string) (*subject, value.Path, *Finding) {
+// earlierLoop returns the type that the last forEach of a name before the node composes, or nil.
+func (sc *scope) earlierLoop(name string) *objectType {
+	for _, e := range slices.Backward(sc.program.Named(name)) {
+		if e.ForEach != nil && (sc.Entry == nil || e.Index < sc.Entry.Index) {
+			return sc.entries[e.Index].self
+		}
+	}
+	return nil
+}
+
+// resolveList is resolve for a map of lists of resources. Of the candidates, those that have an itemType are its keys.
+func (sc *scope) resolveList(path value.Path, itemType func(string) *objectType, candidates func() []string, unknown string) (*objectType, value.Path, *diagnostic.Diagnostic) {
 	if len(path) == 0 {
 		return nil, nil, nil
 	}
 	name := path[0].Field
-	switch item := lists[name]; {
-	case item == nil && len(sc.faulty) == 0 && sc.afford(len(lists)*valueCost):
-		meant := spelling.Nearest(name, slices.Sorted(maps.Keys(lists)))
-		return nil, nil, &Finding{Rule: UnknownName, Message: fmt.Sprintf(unknown, name), Suggestion: didYouMean(meant)}
-	case item != nil && len(path) > 1 && path[1].Type == value.SegmentIndex:
+	switch item := itemType(name); {
+	case item == nil && len(sc.problems) == 0:
+		if names := candidates(); sc.spend(len(names) * valueCost) {
+			slices.Sort(names)
+			names = slices.DeleteFunc(slices.Compact(names), func(c string) bool { return itemType(c) == nil })
+			return nil, nil, finding(UnknownName, fmt.Sprintf(unknown, name), didYouMean(spelling.Nearest(name, names)))
+		}
+	case item == nil || len(path) == 1:
+	case path[1].Type == value.SegmentIndex:
 		return item, path[2:], nil
-	case item != nil && len(path) > 1:
-		return nil, nil, &Finding{Rule: WrongType, Message: fmt.Sprintf("%.253q is a list of resources, not an object", name), Suggestion: "pick one with [0]"}
+	default:
+		return nil, nil, finding(WrongType, fmt.Sprintf("%.253q is a list of resources, not an object", name), "pick one with [0]")
 	}
 	return nil, nil, nil
 }

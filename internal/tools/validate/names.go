@@ -8,165 +8,131 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
-// A turn is an entry's place in the whole pipeline.
-type turn struct{ step, entry int }
+// An order is where an entry is in the whole pipeline.
+type order struct{ step, entry int }
 
-func (t turn) before(u turn) bool { return t.step < u.step || t.step == u.step && t.entry < u.entry }
+func (o order) before(p order) bool { return o.step < p.step || o.step == p.step && o.entry < p.entry }
 
-// A maker is the first entry that composes a name, or with a forEach the names that begin with it.
-type maker struct {
-	turn
-	subject *subject
+// A producer is the first entry with a base that has some name.
+type producer struct {
+	order
+
+	entry *program.Entry
+	typ   *objectType
 }
 
-// A roster has the resources that a pipeline can compose.
-type roster struct {
-	names, loops map[string]*maker
-	// stranger is the first step that may compose anything at all, if there is one.
-	stranger *turn
-	// patched has the last entry with no base for each name, and under "" the last that may patch any resource.
-	patched map[string]turn
+// A resourceIndex has the resources that a pipeline can compose.
+type resourceIndex struct {
+	// single and loops have the producers without and with a forEach, by name.
+	single, loops map[string]*producer
+	// firstUnknown is the first step that may compose any resource, if there is one.
+	firstUnknown *order
+	// lastPatched has the last entry with no base for each name, and lastPatchedAny the last that may patch any resource.
+	lastPatched    map[string]order
+	lastPatchedAny order
 }
 
-func (r *roster) enrol(s *step) {
-	if r.names == nil {
-		r.names, r.loops, r.patched = map[string]*maker{}, map[string]*maker{}, map[string]turn{}
-	}
+func newResourceIndex() resourceIndex {
+	return resourceIndex{single: map[string]*producer{}, loops: map[string]*producer{}, lastPatched: map[string]order{}}
+}
+
+func (r *resourceIndex) add(s *step) {
 	if s.composes {
-		if r.patched[""] = (turn{step: s.index}); r.stranger == nil {
-			r.stranger = &turn{step: s.index}
-		}
-		return
+		r.lastPatchedAny, r.firstUnknown = order{step: s.index}, cmp.Or(r.firstUnknown, &order{step: s.index})
 	}
-	if s.program == nil {
+	if s.composes || s.program == nil {
 		return
 	}
 	for i := range s.program.Entries {
-		e, now := &s.program.Entries[i], turn{s.index, i}
-		makers := r.names
+		e, here := &s.program.Entries[i], order{s.index, i}
+		producers := r.single
 		if e.ForEach != nil {
-			makers = r.loops
+			producers = r.loops
 		}
-		switch first := makers[e.Name]; {
+		switch first := producers[e.Name]; {
 		case e.Select != nil:
-			r.patched[""] = now
+			r.lastPatchedAny = here
 		case !e.Base.Exists():
-			r.patched[e.Name] = now
+			r.lastPatched[e.Name] = here
 		case first == nil:
-			makers[e.Name] = &maker{now, s.subjectOf(e)}
-		case first.subject != s.subjectOf(e):
-			first.subject = untyped(someResource)
+			producers[e.Name] = &producer{here, e, s.typeOfEntry(e)}
+		case first.typ != s.typeOfEntry(e):
+			first.typ = untypedResource
 		}
 	}
 }
 
-// maker returns the entry that composes a resource, or nil.
-func (r *roster) maker(name string) *maker {
-	if m := r.names[name]; m != nil {
-		return m
+// producerOf returns the entry that composes a resource, or nil.
+func (r *resourceIndex) producerOf(name string) *producer {
+	if p := r.single[name]; p != nil {
+		return p
 	}
-	var found *maker
-	for i := range len(name) {
-		if m := r.loops[name[:i]]; name[i] == '-' && m != nil {
-			if found != nil { // Either loop may have it.
-				return &maker{turn{}, untyped(someResource)}
-			}
-			found = m
+	var found *producer
+	for _, p := range r.loops {
+		if !p.entry.MayCompose(name) {
+			continue
 		}
+		if found != nil { // It may be an item of either loop.
+			return &producer{typ: untypedResource}
+		}
+		found = p
 	}
 	return found
 }
 
-func (r *roster) has(name string) bool { return r.stranger != nil || r.maker(name) != nil }
-
-// subject returns the kind of a resource, as far as that is known.
-func (r *roster) subject(name string) *subject {
-	if m := r.maker(name); m != nil {
-		return m.subject
-	}
-	return untyped(someResource)
+func (r *resourceIndex) mayHave(name string) bool {
+	return r.firstUnknown != nil || r.producerOf(name) != nil
 }
 
-func (r *roster) isPatchedLater(s *step, e *program.Entry) bool {
-	now := turn{s.index, e.Index}
-	return now.before(r.patched[""]) || now.before(r.patched[e.Name])
+func (r *resourceIndex) typeOf(name string) *objectType {
+	if p := r.producerOf(name); p != nil {
+		return p.typ
+	}
+	return untypedResource
+}
+
+func (r *resourceIndex) isPatchedAfter(s *step, e *program.Entry) bool {
+	here := order{s.index, e.Index}
+	return here.before(r.lastPatchedAny) || here.before(r.lastPatched[e.Name])
 }
 
 // unknownResource returns a finding if nothing in the pipeline can compose a name.
-func (s *step) unknownResource(name string) *Finding {
-	if s.made.has(name) || !s.afford((len(s.made.names)+len(s.program.Entries))*valueCost) {
+func (s *step) unknownResource(name string) *diagnostic.Diagnostic {
+	if s.resources.mayHave(name) || !s.spend((len(s.resources.single)+len(s.program.Entries))*valueCost) {
 		return nil
 	}
-	f := &Finding{Rule: UnknownName, Message: fmt.Sprintf("no step composes a resource named %.253q", name)}
-	if f.Suggestion = didYouMean(spelling.Nearest(name, slices.Sorted(maps.Keys(s.made.names)))); s.made.loops[name] != nil {
-		f.Suggestion = "that entry has a forEach, so its resources are named " + name + "-KEY"
+	suggestion := didYouMean(spelling.Nearest(name, slices.Sorted(maps.Keys(s.resources.single))))
+	if s.resources.loops[name] != nil {
+		suggestion = "that entry has a forEach, so its resources are named " + name + "-KEY"
 	}
-	return f
+	return finding(UnknownName, fmt.Sprintf("no step composes a resource named %.253q", name), suggestion)
 }
 
-// checkNames checks the names of other resources that an entry goes by.
-func (s *step) checkNames(e *program.Entry) {
-	for i, name := range e.DependsOn {
-		if len(s.program.Named(name)) > 0 {
-			continue
-		}
-		if f := s.unknownResource(name); f != nil {
-			f.Position, f.Message = s.at(e.Place.Field("dependsOn").Item(i)), f.Message+", so this one waits forever"
-			f.Suggestion = cmp.Or(didYouMean(spelling.Nearest(name, s.program.Names())), f.Suggestion)
-			s.add(*f)
-		}
-	}
-
-	now := turn{s.index, e.Index}
-	if e.Base.Exists() || e.Select != nil || e.ForEach != nil || s.made.stranger != nil && !now.before(*s.made.stranger) {
+func (sc *scope) checkDependency() {
+	if len(sc.program.Named(sc.Name)) > 0 {
 		return
 	}
-	if m := s.made.maker(e.Name); m == nil || now.before(m.turn) {
-		f := Finding{
-			Position: s.at(e.Place + ".name"), Rule: UnknownName,
-			Message:    fmt.Sprintf("the entry has no base, and no earlier step or entry composes %.253q, so the step fails", e.Name),
-			Suggestion: "give it a base, or move it after what composes the resource",
-		}
-		if unknown := s.unknownResource(e.Name); unknown != nil && unknown.Suggestion != "" {
-			f.Suggestion = unknown.Suggestion
-		}
-		s.add(f)
+	if f := sc.unknownResource(sc.Name); f != nil {
+		sc.report(sc.at(sc.Place), f.Code, f.Message+", so this one waits forever", cmp.Or(didYouMean(spelling.Nearest(sc.Name, sc.program.Names())), f.Label))
 	}
 }
 
-// repeatedNames warns of each entry whose resource a later one always replaces, and of repeated status conditions.
-func (s *step) repeatedNames() {
-	type variant struct{ name, condition string }
-	later := map[variant]*program.Entry{}
-	for i := range slices.Backward(s.program.Entries) {
-		e := &s.program.Entries[i]
-		if !e.Base.Exists() || e.ForEach != nil || s.faulty[e.Place] {
-			continue
-		}
-		own := variant{e.Name, s.in.Resources[i].Condition}
-		for _, winner := range []*program.Entry{later[own], later[variant{name: e.Name}]} {
-			if winner != nil {
-				s.add(Finding{
-					Position: s.at(e.Place + ".name"), Rule: RepeatedName,
-					Message:    fmt.Sprintf("the entry on line %d is named %.253q too, so its resource replaces this one", s.at(winner.Place).Line, e.Name),
-					Suggestion: "rename one, or give them conditions that exclude each other",
-				})
-			}
-		}
-		later[own] = e
+// checkComposedEarlier warns of an entry with no base that has no resource to patch.
+func (sc *scope) checkComposedEarlier() {
+	e, here, unknown := sc.Entry, order{sc.index, sc.Entry.Index}, sc.resources.firstUnknown
+	if e.Base.Exists() || e.Select != nil || e.ForEach != nil || unknown != nil && !here.before(*unknown) {
+		return
 	}
-
-	first := map[string]int{}
-	for i, c := range s.program.StatusConditions {
-		place := func(i int) program.Place { return program.Place("statusConditions").Item(i).Field("type") }
-		if earlier, ok := first[c.Type]; ok && c.Type != "" {
-			s.add(Finding{
-				Position: s.at(place(i)), Rule: RepeatedName,
-				Message: fmt.Sprintf("the condition on line %d has the type %.253q too, and an XR has one of each", s.at(place(earlier)).Line, c.Type),
-			})
-		}
-		first[c.Type] = i
+	if p := sc.resources.producerOf(e.Name); p != nil && !here.before(p.order) {
+		return
 	}
+	suggestion := "give it a base, or move it after what composes the resource"
+	if f := sc.unknownResource(e.Name); f != nil {
+		suggestion = cmp.Or(f.Label, suggestion)
+	}
+	sc.report(sc.at(e.Place.Field("name")), UnknownName,
+		fmt.Sprintf("the entry has no base, and no earlier step or entry composes %.253q, so the step fails", e.Name), suggestion)
 }

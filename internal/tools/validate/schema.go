@@ -17,17 +17,15 @@ type schema struct {
 	fields map[string]*schema
 	// member is the schema of a list's items, or of the fields that are not declared.
 	member *schema
-	// open says that there may be such fields.
+	// open says that an object may have fields that are not declared.
 	open bool
-	// present says that the object which declares this field always has a value for it.
-	present bool
-	// optional says that it may lack the field altogether.
-	optional bool
+	// optional says that the field is neither required nor defaulted, and alwaysSet that it is neither optional nor nullable.
+	optional, alwaysSet bool
 	// enum has the values that it allows, if not all, and inEnum their encodings.
 	enum   []value.Value
 	inEnum map[string]bool
-	// fallback is its default, if it has one.
-	fallback []value.Value
+	// defaults has its default, if there is one.
+	defaults []value.Value
 }
 
 const intOrString = "int-or-string"
@@ -72,7 +70,7 @@ func newSchema(in *extv1.JSONSchemaProps, keepsUnknown bool) *schema {
 		s.typ = intOrString
 	}
 	if in.Default != nil {
-		s.fallback = decode(*in.Default)
+		s.defaults = decode(*in.Default)
 	}
 	if len(s.enum) > 0 {
 		s.inEnum = make(map[string]bool, len(s.enum))
@@ -93,7 +91,7 @@ func newSchema(in *extv1.JSONSchemaProps, keepsUnknown bool) *schema {
 	for name, props := range in.Properties {
 		s.fields[name] = newSchema(&props, false)
 		s.fields[name].optional = props.Default == nil && !slices.Contains(in.Required, name)
-		s.fields[name].present = !props.Nullable && !s.fields[name].optional
+		s.fields[name].alwaysSet = !props.Nullable && !s.fields[name].optional
 	}
 	if in.XEmbeddedResource {
 		maps.Copy(s.fields, objectFields)
@@ -123,7 +121,7 @@ var (
 	}
 )
 
-// kinds returns the kinds that s allows, null aside. The caller must not change them.
+// kinds returns the kinds that s allows, except null. The caller must not change them.
 func (s *schema) kinds() []value.Kind {
 	if s == nil || kindsOfType[s.typ] == nil {
 		return allKinds
@@ -141,38 +139,10 @@ func (s *schema) item() *schema {
 	return s.member
 }
 
-// follow returns the schema at the end of a path. A wildcard stands for one member.
-func follow(s *schema, path value.Path) (*schema, *miss) {
-	for i := 0; i < len(path) && s != nil; i++ {
-		parent, found := s, true
-		switch segment := path[i]; {
-		case segment.Type == value.SegmentField && s.allows(value.Object):
-			if s, found = parent.fields[segment.Field]; !found {
-				s, found = parent.member, parent.open
-			}
-		case segment.Type != value.SegmentField && s.allows(value.List), segment.Type == value.SegmentWildcard && s.allows(value.Object):
-			s = s.item()
-		default:
-			return nil, &miss{path: path, at: i, parent: parent, misfit: true}
-		}
-		if !found {
-			return nil, &miss{path: path, at: i, parent: parent}
-		}
-		if filter := path[i].Filter; filter != nil {
-			item := append(slices.Clone(path[:i]), value.Segment{Type: value.SegmentWildcard})
-			if _, m := follow(s, filter.Path); m != nil {
-				m.path, m.at = slices.Concat(item, filter.Path), len(item)+m.at
-				return nil, m
-			}
-		}
-	}
-	return s, nil
-}
-
 // isAlwaysSet reports whether each object of a schema has a value at a path.
 func isAlwaysSet(s *schema, path value.Path) bool {
 	for _, segment := range path {
-		if s = s.fields[segment.Field]; s == nil || !s.present {
+		if s = s.fields[segment.Field]; s == nil || !s.alwaysSet {
 			return false
 		}
 	}

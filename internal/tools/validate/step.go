@@ -3,132 +3,137 @@ package validate
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
+	"slices"
 
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/structpb"
-
-	"github.com/function-patchwork/function-patchwork/input/v1beta1"
+	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// patchCost is what it costs to check one use of a patch. Patch sets can multiply them past the size of the file.
-const patchCost = 2000
+// What it costs to check one use of a patch, to run a transform on a value, and to search a schema for a suggestion.
+// Patch sets can multiply these far past the size of the file.
+const (
+	patchCost      = 2000
+	valueCost      = 500
+	suggestionCost = 100_000
+)
 
-// A step is one step of a pipeline. If it is another function's, it has no input and no program.
+// A step is one step of a pipeline. If it is another function's, it has no program.
 type step struct {
 	*pipeline
-	reach
+	effects
 
 	source  manifest.Step
 	index   int
-	in      *v1beta1.Resources
 	program *program.Program
-	// faulty has each place that is or holds a problem. It is empty if the function takes the input.
-	faulty map[program.Place]bool
-	budget limit.Budget
+	// problems are why the function would reject the input. If there are any, the program is incomplete.
+	problems program.Problems
+	budget   limit.Budget
 
-	sets map[*program.PatchSet]*setUse
-	// loops has what each forEach so far composes.
-	loops map[string]*subject
-	// required has the kind of each required resource.
-	required map[string]*subject
-	fates    fates
+	// entries has the state of each of the program's entries.
+	entries []entry
+	sets    map[*program.PatchSet]patchSetUsage
+	// required has the type of each required resource.
+	required map[string]*objectType
 }
 
-// compile compiles a step's input as the function would, and reports why it would refuse it.
+// compile compiles a step's input as the function would, and reports its problems.
 func (p *pipeline) compile(index int) *step {
-	source := p.doc.Steps[index]
-	s := &step{pipeline: p, source: source, index: index, reach: reachOf(source.Function), budget: limit.NewBudget(context.Background(), 0)}
-	if !source.Ours() {
+	s := &step{pipeline: p, source: p.doc.Steps[index], index: index, budget: limit.NewBudget(context.Background(), 0)}
+	if !s.source.Ours() {
+		s.effects = effectsOf(s.source.Function)
 		return s
 	}
-	input, err := encode(source.Input)
-	if err == nil {
-		s.in, s.program, err = program.Inspect(string(input))
-	}
-	if err == nil {
-		s.reach = reach{}
+	var err error
+	if s.program, err = s.source.Compile(); err == nil {
 		return s
 	}
-
-	// There is no telling what a refused input was meant to do.
-	s.reach, s.faulty = reach{composes: true, fills: true}, map[program.Place]bool{}
-	problems, ok := errors.AsType[program.Problems](err)
-	if !ok {
-		problems = program.Problems{{Message: err.Error()}}
+	s.effects = anyEffects // There is no telling what it was meant to do.
+	if !errors.As(err, &s.problems) {
+		s.problems = program.Problems{{Message: err.Error()}}
 	}
-	for _, problem := range problems {
-		s.refuse(problem)
+	for _, problem := range s.problems {
+		s.reportProblem(problem)
 	}
 	return s
 }
 
-// encode returns an input as Crossplane sends it.
-func encode(input map[string]any) ([]byte, error) {
-	message, err := structpb.NewStruct(input)
-	if err != nil {
-		return nil, fmt.Errorf("cannot encode the input: %w", err)
-	}
-	return proto.MarshalOptions{Deterministic: true}.Marshal(message)
-}
-
-func (s *step) refuse(problem program.Problem) {
-	f := Finding{Position: s.keyAt(problem.Place), Rule: Refused, Message: problem.Message, Suggestion: didYouMean(problem.Suggestion)}
+func (s *step) reportProblem(problem program.Problem) {
+	at, message := s.keyAt(problem.Place), problem.Message
 	if !problem.AtKey && problem.Place != "" {
-		f.Position = s.at(problem.Place)
-		if problem.InText != nil {
-			f.Position = s.within(problem.Place, func(string) int { return problem.InText.Span.Start })
-		}
-		f.Message = string(problem.Place[strings.LastIndexByte(string(problem.Place), '.')+1:]) + ": " + f.Message
+		at, message = s.at(problem.Place), lastField(problem.Place.Path())+": "+message
 	}
-	s.add(f)
-
-	s.faulty[problem.Place] = true
-	for i := range len(problem.Place) {
-		if problem.Place[i] == '.' {
-			s.faulty[problem.Place[:i]] = true
-		}
+	if problem.InText != nil {
+		at = s.spanAt(problem.InText.Span, problem.Place)
 	}
+	s.report(at, Refused, message, didYouMean(problem.Suggestion))
 }
 
-// check goes through the input in the order in which it runs.
+// lastField returns a path's last key with the indexes after it, as in dependsOn[1].
+func lastField(path value.Path) string {
+	for i, segment := range slices.Backward(path) {
+		if segment.Type == value.SegmentField {
+			return segment.Field + path[i+1:].String()
+		}
+	}
+	return "input"
+}
+
+// hasProblem reports whether there is a problem at or below a place.
+func (s *step) hasProblem(place program.Place) bool {
+	return slices.ContainsFunc(s.problems, func(p program.Problem) bool { return p.Place.Within(place) })
+}
+
 func (s *step) check() {
-	s.loops = map[string]*subject{}
-	s.findSets()
-	s.findRequired()
-	top := scope{step: s}
-	for _, q := range s.program.Requirements {
-		top.expressions(q.MatchName, q.MatchLabels, q.Namespace)
+	s.checkStepFields()
+	s.indexPatchSets()
+	s.indexRequired()
+	s.entries = make([]entry, len(s.program.Entries))
+	for i := range s.entries {
+		s.entries[i].self = s.typeOfEntry(&s.program.Entries[i])
 	}
-	top = top.under(s.program.Condition)
-	if s.in.Environment != nil {
-		top.patches(bind(s.program.Environment, func(i int) *v1beta1.Patch { return &s.in.Environment.Patches[i].Patch }))
+	outside := s.walk(s.program.Nodes())
+	var overwrites overwriteLog
+	overwrites.add(outside)
+	for i := range s.entries {
+		s.scopeOf(program.Node{Entry: &s.program.Entries[i]}, nil).checkEntry()
+		overwrites.add(s.entries[i].patches)
 	}
-	for i := range s.program.Entries {
-		top.checkEntry(&s.program.Entries[i], &s.in.Resources[i])
-	}
-	if s.program.Secret != nil {
-		top.patches(bind(s.program.Secret.Patches, func(i int) *v1beta1.Patch { return &s.in.WriteConnectionSecretToRef.Patches[i].Patch }))
-	}
-	for _, c := range s.program.StatusConditions {
-		top.expressions(c.Status, c.Message)
-	}
-	top.unusedSets()
-	s.repeatedNames()
-	if s.afford(0) {
-		s.reportOverwritten()
+	s.checkUnusedSets(&overwrites)
+	s.checkRepeatedEntries()
+	s.checkRepeatedConditions()
+	if s.spend(0) {
+		s.reportOverwrites(&overwrites)
 	}
 }
 
-// afford charges for some checking, and reports whether to go on.
-func (s *step) afford(cost int) bool {
+// spend charges for some checking, and reports whether to go on.
+func (s *step) spend(cost int) bool {
 	if s.budget.Spend(cost) == nil {
 		return true
 	}
-	s.add(Finding{Position: s.keyAt(""), Rule: Unchecked, Message: "checking a step has a limit of about a second of work, so this one is checked only in part"})
+	s.report(s.keyAt(""), Unchecked, "checking a step has a limit of about a second of work, so this one is checked only in part", "")
 	return false
+}
+
+// at, keyAt and spanAt are the Document's methods, for places in the step's input.
+func (s *step) at(place program.Place) diagnostic.Position {
+	return s.doc.At(s.source.InputPlace(), place)
+}
+
+func (s *step) keyAt(place program.Place) diagnostic.Position {
+	return s.doc.KeyAt(s.source.InputPlace(), place)
+}
+
+func (s *step) spanAt(span expr.Span, place program.Place) diagnostic.Position {
+	return s.doc.SpanAt(span, s.source.InputPlace(), place)
+}
+
+// isSet reports whether the input has a value other than null at a place.
+func (s *step) isSet(place program.Place) bool {
+	_, n, ok := s.doc.Find(s.source.InputPlace(), place)
+	return ok && n.ShortTag() != "!!null"
 }

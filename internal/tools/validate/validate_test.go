@@ -12,6 +12,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -52,17 +53,17 @@ func TestRules(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			text := composition(string(c.Data))
 			lines := strings.Split(text, "\n")
-			want, got := map[string][]Rule{}, map[string][]Rule{}
+			want, got := map[string][]diagnostic.Code{}, map[string][]diagnostic.Code{}
 			key := func(line int) string { return fmt.Sprintf("%d: %s", line, strings.TrimSpace(lines[line-1])) }
 			for i, line := range lines {
 				for _, m := range mark.FindAllStringSubmatch(line, -1) {
 					up, _ := strconv.Atoi(cmp.Or(m[2], "0"))
-					want[key(i+1-up)] = append(want[key(i+1-up)], Rule(m[1]))
+					want[key(i+1-up)] = append(want[key(i+1-up)], diagnostic.Code(m[1]))
 				}
 			}
 			for _, f := range check(text).Findings {
-				t.Logf("%s: %s | %s", f.Position, f.Message, f.Suggestion)
-				got[key(f.Position.Line)] = append(got[key(f.Position.Line)], f.Rule)
+				t.Logf("%s: %s | %s", f.Position, f.Message, f.Label)
+				got[key(f.Position.Line)] = append(got[key(f.Position.Line)], f.Code)
 			}
 			if diff := gocmp.Diff(want, got); diff != "" {
 				t.Errorf("Check(...): -want, +got:\n%s", diff)
@@ -88,7 +89,7 @@ func TestCaretInExpression(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var got []string
 			for _, f := range check(composition("environment:\n  patches:\n  - toFieldPath: a\n    expression: " + tc.expression)).Findings {
-				got = append(got, string(runesFrom(f.Position)))
+				got = append(got, string([]rune(f.Position.Source)[f.Position.Column-1:]))
 			}
 			if diff := gocmp.Diff([]string{tc.want}, got); diff != "" {
 				t.Errorf("%s\nthe text at the caret: -want, +got:\n%s", tc.reason, diff)
@@ -102,11 +103,11 @@ func TestLimit(t *testing.T) {
 	const n = 1000
 	body := "patchSets:\n- name: s\n  patches:\n" + strings.Repeat("  - {fromFieldPath: spec.note, policy: {update: Skip}}\n", n) +
 		"resources:\n- name: a\n  base: THING\n  patches:\n" + strings.Repeat("  - {type: PatchSet, patchSetName: s}\n", n)
-	var got []Rule
+	var got []diagnostic.Code
 	for _, f := range check(composition(body)).Findings {
-		got = append(got, f.Rule)
+		got = append(got, f.Code)
 	}
-	if diff := gocmp.Diff([]Rule{Unchecked}, got); diff != "" {
+	if diff := gocmp.Diff([]diagnostic.Code{Unchecked}, got); diff != "" {
 		t.Errorf("Check(...): -want, +got:\n%s", diff)
 	}
 }

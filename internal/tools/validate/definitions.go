@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,25 +13,25 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// A subject is something that paths lead into: the XR, or a kind of resource.
-type subject struct {
+// An objectType is what paths select from: the XR's type, a resource's, or that of a variable.
+type objectType struct {
 	// name is what messages call it.
 	name string
 	root *schema
 	// definition is nil if no XRD or CRD defines it, and then root says only what all objects have.
 	definition *manifest.Definition
-	// statusSeemsOpen says that its XRD asks in vain for a status that takes any field.
+	// statusSeemsOpen says that its XRD sets x-kubernetes-preserve-unknown-fields on status, where Crossplane drops it.
 	statusSeemsOpen bool
 }
 
-func untyped(name string) *subject { return &subject{name: name, root: anyObject} }
+var untypedResource = &objectType{name: "the resource", root: anyObject}
 
-// A catalog has the XRDs and CRDs among the files.
-type catalog struct {
-	kinds    map[kschema.GroupKind][]*manifest.Definition
-	subjects map[typeKey]*subject
-	// idle has the kinds of the XRDs that no Composition is for.
-	idle []kschema.GroupKind
+// definitions are the XRDs and CRDs among the files.
+type definitions struct {
+	byKind map[kschema.GroupKind][]*manifest.Definition
+	types  map[typeKey]*objectType
+	// uncomposed has the kinds of the XRDs that no Composition is for.
+	uncomposed []kschema.GroupKind
 }
 
 type typeKey struct {
@@ -38,8 +39,8 @@ type typeKey struct {
 	gvk        kschema.GroupVersionKind
 }
 
-func newCatalog(docs []*manifest.Document) *catalog {
-	c := &catalog{kinds: map[kschema.GroupKind][]*manifest.Definition{}, subjects: map[typeKey]*subject{}}
+func newDefinitions(docs []*manifest.Document) *definitions {
+	defs := &definitions{byKind: map[kschema.GroupKind][]*manifest.Definition{}, types: map[typeKey]*objectType{}}
 	composed := map[kschema.GroupKind]bool{}
 	for _, d := range docs {
 		if d.IsComposition() {
@@ -50,25 +51,25 @@ func newCatalog(docs []*manifest.Document) *catalog {
 			continue
 		}
 		if d.IsXRD() {
-			c.idle = append(c.idle, def.Defines)
+			defs.uncomposed = append(defs.uncomposed, def.Defines)
 		}
 		for _, kind := range []string{def.Defines.Kind, def.ClaimKind} {
 			if gk := (kschema.GroupKind{Group: def.Defines.Group, Kind: kind}); kind != "" {
-				c.kinds[gk] = append(c.kinds[gk], def)
+				defs.byKind[gk] = append(defs.byKind[gk], def)
 			}
 		}
 	}
-	c.idle = slices.DeleteFunc(c.idle, func(gk kschema.GroupKind) bool { return composed[gk] })
-	return c
+	defs.uncomposed = slices.DeleteFunc(defs.uncomposed, func(gk kschema.GroupKind) bool { return composed[gk] })
+	return defs
 }
 
 // nearest returns the definition of a kind that is nearest to a file, as a repository may have one for each of its
 // folders. Of equally near ones the last wins.
-func (c *catalog) nearest(gk kschema.GroupKind, file string) *manifest.Definition {
+func (defs *definitions) nearest(gk kschema.GroupKind, file string) *manifest.Definition {
 	var nearest *manifest.Definition
 	most := 0
 	own := strings.Split(file, string(filepath.Separator))
-	for _, def := range c.kinds[gk] {
+	for _, def := range defs.byKind[gk] {
 		shared := 0
 		for part := range strings.SplitSeq(def.File.Name, string(filepath.Separator)) {
 			if shared == len(own) || part != own[shared] {
@@ -84,31 +85,34 @@ func (c *catalog) nearest(gk kschema.GroupKind, file string) *manifest.Definitio
 	return nearest
 }
 
-// subject returns a type that the Composition names at a place. If nothing defines it, it goes by the fallback name.
-func (p *pipeline) subject(gvk kschema.GroupVersionKind, fallback string, place ...program.Place) *subject {
-	key := typeKey{p.catalog.nearest(gvk.GroupKind(), p.doc.File.Name), gvk}
+// resourceType is typeOf for a composed or required resource.
+func (p *pipeline) resourceType(apiVersion, kind string, place ...program.Place) *objectType {
+	return cmp.Or(p.typeOf(kschema.FromAPIVersionAndKind(apiVersion, kind), place...), untypedResource)
+}
+
+// typeOf returns a type that the Composition names at a place, or nil if it has no usable definition.
+func (p *pipeline) typeOf(gvk kschema.GroupVersionKind, place ...program.Place) *objectType {
+	key := typeKey{p.definitions.nearest(gvk.GroupKind(), p.doc.File.Name), gvk}
 	if key.definition == nil {
-		return untyped(fallback)
+		return nil
 	}
-	if known := p.catalog.subjects[key]; known != nil {
+	if known := p.definitions.types[key]; known != nil {
 		return known
 	}
 	t, err := key.definition.Type(gvk)
 	if err != nil {
-		p.add(Finding{
-			Position: p.doc.At(append(place, "apiVersion")...), Rule: Unchecked,
-			Message: "the fields of " + gvk.Kind + " are not checked, as its definition cannot be used",
-			Notes:   []string{err.Error()},
-		})
-		return untyped(fallback)
+		f := finding(Unchecked, "the fields of "+gvk.Kind+" are not checked, as its definition cannot be used", "")
+		f.Notes = []string{err.Error()}
+		p.add(p.doc.At(append(place, "apiVersion")...), f)
+		return nil
 	}
 	root := newSchema(t.Schema(), false)
 	maps.Copy(root.fields, objectFields)
 	if key.definition.Scope == manifest.ScopeLegacyCluster {
 		addCrossplaneV1(root)
 	}
-	p.catalog.subjects[key] = &subject{name: gvk.Kind, root: root, definition: key.definition, statusSeemsOpen: opensStatus(key.definition, gvk.Version)}
-	return p.catalog.subjects[key]
+	p.definitions.types[key] = &objectType{name: gvk.Kind, root: root, definition: key.definition, statusSeemsOpen: opensStatus(key.definition, gvk.Version)}
+	return p.definitions.types[key]
 }
 
 func opensStatus(def *manifest.Definition, version string) bool {

@@ -1,0 +1,31 @@
+package validate
+
+import "github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+
+// The rules, which are the codes of findings. Unreadable and Refused are errors, and the others warnings.
+const (
+	Unreadable      diagnostic.Code = "unreadable"
+	Refused         diagnostic.Code = "refused"
+	NoComposition   diagnostic.Code = "no-composition"
+	Native          diagnostic.Code = "native"
+	MalformedPath   diagnostic.Code = "malformed-path"
+	MalformedFormat diagnostic.Code = "malformed-format"
+	DottedKey       diagnostic.Code = "dotted-key"
+	DroppedWrite    diagnostic.Code = "dropped-write"
+	Overwritten     diagnostic.Code = "overwritten"
+	ReadTooEarly    diagnostic.Code = "read-too-early"
+	RepeatedName    diagnostic.Code = "repeated-name"
+	RepeatedKey     diagnostic.Code = "repeated-key"
+	UnusedPatchSet  diagnostic.Code = "unused-patch-set"
+	UnknownName     diagnostic.Code = "unknown-name"
+	UnknownField    diagnostic.Code = "unknown-field"
+	WrongType       diagnostic.Code = "wrong-type"
+	WrongValue      diagnostic.Code = "wrong-value"
+	Misplaced       diagnostic.Code = "misplaced"
+	MissingType     diagnostic.Code = "missing-type"
+	LiteralPath     diagnostic.Code = "literal-path"
+	MayBeAbsent     diagnostic.Code = "may-be-absent"
+	WrongScope      diagnostic.Code = "wrong-scope"
+	YAMLTag         diagnostic.Code = "yaml-tag"
+	Unchecked       diagnostic.Code = "unchecked"
+)
