@@ -52,15 +52,15 @@ func (c *migrateCmd) Run(con *console) error {
 	var out strings.Builder
 	refused, warned := false, false
 	for i, f := range files {
-		result := migrate.File(f, migrate.Options{Function: c.FunctionName, EnvironmentFunction: c.EnvironmentFunctionName})
-		for _, d := range result.Diagnostics {
-			con.report(d)
+		text, diagnostics := migrate.File(f, migrate.Options{Function: c.FunctionName, EnvironmentFunction: c.EnvironmentFunctionName})
+		for _, d := range diagnostics {
+			con.report(*d)
 		}
-		refused, warned = refused || result.Has(diagnostic.Error), warned || result.Has(diagnostic.Warning)
-		if i > 0 && !opensDocument.MatchString(result.Text) {
+		refused, warned = refused || diagnostics.Count(diagnostic.Error) > 0, warned || diagnostics.Count(diagnostic.Warning) > 0
+		if i > 0 && !opensDocument.MatchString(text) {
 			out.WriteString("---\n")
 		}
-		out.WriteString(result.Text)
+		out.WriteString(text)
 	}
 	if refused {
 		return errFailed

@@ -35,11 +35,11 @@ func TestCorpus(t *testing.T) {
 			continue
 		}
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			result := File(native.File, options)
-			if result.Text == "" {
-				t.Fatal(result.Diagnostics)
+			text, diagnostics := File(native.File, options)
+			if text == "" {
+				t.Fatal(diagnostics)
 			}
-			c, err := parse(t, result.Text).Documents[0].Composition()
+			c, err := parse(t, text).Documents[0].Composition()
 			if err != nil {
 				t.Fatal(err)
 			}

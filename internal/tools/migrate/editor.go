@@ -47,17 +47,17 @@ type section struct {
 
 func (e editor) section(key *yaml.Node) section {
 	s := section{key: key.Line - e.first, indent: key.Column - 1}
-	isAside := func(line string) bool {
+	isCommentOrBlank := func(line string) bool {
 		text := strings.TrimSpace(line)
 		return text == "" || text[0] == '#' && indentOf(line) <= s.indent
 	}
-	for s.head = s.key; s.head > 0 && isAside(e.lines[s.head-1]); {
+	for s.head = s.key; s.head > 0 && isCommentOrBlank(e.lines[s.head-1]); {
 		s.head--
 	}
 	s.end = s.key + 1
 	for i := s.end; i < len(e.lines); i++ {
 		line := e.lines[i]
-		if isAside(line) {
+		if isCommentOrBlank(line) {
 			continue
 		}
 		// A list's dashes, and a closing bracket, may stand under the key.
@@ -106,7 +106,7 @@ func (e editor) markEmpty(key *yaml.Node) {
 }
 
 // name puts a name before an entry's first field.
-func (e editor) name(n naming) {
+func (e editor) name(n generatedName) {
 	if len(n.entry.Content) == 0 {
 		return
 	}
@@ -134,7 +134,7 @@ func (e editor) planMoves(m *migration, spec *yaml.Node) []move {
 			continue
 		}
 		next := move{section: e.section(f.Key), name: f.Name}
-		if patches := lookUp(f.Value, "patches"); f.Name == "environment" && len(items(f.Value, "patches")) > 0 {
+		if patches := manifest.Lookup(f.Value, "patches"); f.Name == "environment" && len(items(f.Value, "patches")) > 0 {
 			next.patches = new(e.section(patches.Key))
 		} else if f.Name == "environment" && !m.loadsConfigs {
 			m.dropped = append(m.dropped, f.Key) // Nothing is left of it.
@@ -169,7 +169,7 @@ func (e editor) move(m *migration, spec *yaml.Node, moves []move) {
 	}
 
 	pipeline := "pipeline:\n"
-	if mode := lookUp(spec, "mode"); mode.Key != nil {
+	if mode := manifest.Lookup(spec, "mode"); mode.Key != nil {
 		i := mode.Value.Line - e.first
 		e.lines[i] = strings.Replace(e.lines[i], "Resources", "Pipeline", 1)
 	} else {

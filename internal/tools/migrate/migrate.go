@@ -1,7 +1,7 @@
 // Package migrate turns native Compositions, those of mode Resources, into pipelines.
 //
-// What the result means is settled on the YAML tree. How it looks is settled on the text, by moving lines, which keeps
-// all that a YAML printer would not. The lines are used only if they read back as the tree; otherwise that is printed.
+// It migrates twice: the YAML tree, which says what the result must mean, and the text, by moving lines, which keeps the
+// layout that a YAML printer would lose. The text is used if it parses to the same values. Otherwise the tree is printed.
 package migrate
 
 import (
@@ -22,27 +22,15 @@ type Options struct {
 	EnvironmentFunction string
 }
 
-// A Result is a migrated file.
-type Result struct {
-	// Text is the whole file, with Unix line endings. It is empty if any of Diagnostics is an error.
-	Text string
-	// Diagnostics say what does not carry over, in the order of the file.
-	Diagnostics []diagnostic.Diagnostic
-}
-
-// Has reports whether any diagnostic is of a severity.
-func (r Result) Has(s diagnostic.Severity) bool {
-	return slices.ContainsFunc(r.Diagnostics, func(d diagnostic.Diagnostic) bool { return d.Severity == s })
-}
-
 // IsComposition reports whether a document is one that File looks at. Revisions are Crossplane's to write.
 func IsComposition(d *manifest.Document) bool {
 	return d.IsComposition() && d.Kind() == "Composition"
 }
 
-// File migrates each native Composition of a file, and leaves its other documents as they are.
-func File(f *manifest.File, opts Options) Result {
-	r := &report{file: f, said: map[remark]bool{}}
+// File migrates each native Composition of a file, and leaves its other documents as they are. It returns the whole
+// file with Unix line endings, or "" if there is an error among the diagnostics, which say what does not carry over.
+func File(f *manifest.File, opts Options) (string, diagnostic.List) {
+	r := &reporter{file: f}
 	// Compositions that are items of one List share a YAML document, and are rewritten together.
 	var groups [][]*migration
 	for _, d := range f.Documents {
@@ -54,8 +42,8 @@ func File(f *manifest.File, opts Options) Result {
 			groups = append(groups, []*migration{m})
 		}
 	}
-	if result := r.result(); result.Has(diagnostic.Error) {
-		return result
+	if r.diagnostics.Count(diagnostic.Error) > 0 {
+		return "", r.sorted()
 	}
 
 	lines := splitLines(f)
@@ -68,16 +56,14 @@ func File(f *manifest.File, opts Options) Result {
 		done = end
 	}
 	text.WriteString(strings.Join(lines[done:], ""))
-
-	result := r.result()
-	if !result.Has(diagnostic.Error) {
-		result.Text = text.String()
+	if r.diagnostics.Count(diagnostic.Error) > 0 {
+		text.Reset()
 	}
-	return result
+	return text.String(), r.sorted()
 }
 
 // rewrite returns the text of one YAML document, with its Compositions migrated.
-func rewrite(group []*migration, e editor, r *report) string {
+func rewrite(group []*migration, e editor, r *reporter) string {
 	root := group[0].doc.Root
 	migrated := map[*yaml.Node]*yaml.Node{}
 	for _, m := range group {
@@ -86,7 +72,7 @@ func rewrite(group []*migration, e editor, r *report) string {
 	tree := printable(root, migrated)
 	want, err := r.file.Value(tree.Content[0])
 	if err != nil {
-		r.say(diagnostic.Error, root.Content[0], "cannot migrate: "+err.Error(), "")
+		r.report(root.Content[0], CannotMigrate, "cannot migrate: "+err.Error())
 		return ""
 	}
 	if text, ok := e.migrate(group); ok && readsAs(text, want) {
@@ -95,11 +81,11 @@ func rewrite(group []*migration, e editor, r *report) string {
 
 	text, err := printTree(tree)
 	if err != nil || !readsAs(text, want) {
-		r.say(diagnostic.Error, root.Content[0], "cannot print this document without changing its meaning", "Write its spec in block style, with no anchors.")
+		r.report(root.Content[0], CannotMigrate, "cannot print this document without changing its meaning", "Write its spec in block style, with no anchors.")
 		return ""
 	}
 	if !isFlow(root.Content[0]) {
-		r.say(diagnostic.Note, root.Content[0], "this document is laid out anew, as its lines cannot be moved as they are", "Comments and anchors are kept where they can be. Blank lines, and fields that are left out, are not.")
+		r.report(root.Content[0], Info, "this document is laid out anew, as its lines cannot be moved as they are", "Comments and anchors are kept where they can be. Blank lines, and fields that are left out, are not.")
 	}
 	if isMarker(e.lines[0], "---") {
 		return "---\n" + text

@@ -69,16 +69,16 @@ func TestDiagnostics(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			result := File(parse(t, head+tc.spec), options)
+			text, diagnostics := File(parse(t, head+tc.spec), options)
 			var got []string
-			for _, d := range result.Diagnostics {
+			for _, d := range diagnostics {
 				got = append(got, fmt.Sprintf("%d %s %s", d.Position.Line, d.Severity, strings.Join(strings.Fields(d.Message)[:3], " ")))
 			}
 			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("%s\n-want, +got:\n%s", tc.reason, diff)
 			}
-			if result.Has(diagnostic.Error) != (result.Text == "") {
-				t.Errorf("want text or an error, got %q and %v", result.Text, got)
+			if (diagnostics.Count(diagnostic.Error) > 0) != (text == "") {
+				t.Errorf("want text or an error, got %q and %v", text, got)
 			}
 		})
 	}
@@ -87,7 +87,8 @@ func TestDiagnostics(t *testing.T) {
 func TestLastLineBreak(t *testing.T) {
 	for _, header := range []string{"|", ">", "|+", "|-", "|2", "&a |2+ # a > b"} {
 		text := head + "  resources: [{name: a, base: {kind: A}}]\n---\ndata: " + header + "\n  no break"
-		got := parse(t, File(parse(t, text), options).Text).Documents[1].Text("data")
+		text, _ = File(parse(t, text), options)
+		got := parse(t, text).Documents[1].Text("data")
 		if got != "no break" {
 			t.Errorf("with %q the text that ends the file became %q", header, got)
 		}
@@ -96,7 +97,7 @@ func TestLastLineBreak(t *testing.T) {
 
 func TestCommentsAroundMarkers(t *testing.T) {
 	const doc = "---\n# in\napiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nspec: {resources: [{name: a, base: {kind: A}}]}\n"
-	text := File(parse(t, "# top\n"+doc+"# between\n"+doc+"# end\n"), options).Text
+	text, _ := File(parse(t, "# top\n"+doc+"# between\n"+doc+"# end\n"), options)
 	got := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "#") })
 	if diff := cmp.Diff([]string{"# top", "# in", "# between", "# in", "# end"}, got); diff != "" {
 		t.Errorf("a document that is laid out anew keeps each comment once: -want, +got:\n%s", diff)
@@ -125,17 +126,17 @@ func FuzzFile(f *testing.F) {
 		if err != nil {
 			return
 		}
-		result := File(file, options)
-		if result.Has(diagnostic.Error) {
+		migrated, diagnostics := File(file, options)
+		if diagnostics.Count(diagnostic.Error) > 0 {
 			return
 		}
-		after := parse(t, result.Text).Documents
+		after := parse(t, migrated).Documents
 		if len(after) != len(file.Documents) {
-			t.Fatalf("%d documents became %d:\n%s", len(file.Documents), len(after), result.Text)
+			t.Fatalf("%d documents became %d:\n%s", len(file.Documents), len(after), migrated)
 		}
 		for i, d := range file.Documents {
 			if isNative(after[i]) || isNative(d) == cmp.Equal(d.Value, after[i].Value) {
-				t.Errorf("document %d is wrong:\n%s", i, result.Text)
+				t.Errorf("document %d is wrong:\n%s", i, migrated)
 			}
 		}
 	})
@@ -148,8 +149,8 @@ func BenchmarkFile(b *testing.B) {
 			text := head + "  resources:\n" + strings.Repeat(entry, entries)
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				if result := File(parse(b, text), options); result.Text == "" {
-					b.Fatal(result.Diagnostics[0])
+				if migrated, diagnostics := File(parse(b, text), options); migrated == "" {
+					b.Fatal(diagnostics[0])
 				}
 			}
 		})

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
@@ -18,7 +16,7 @@ import (
 // A migration is one native Composition's new tree, and what the editor needs to reach the same by moving lines. The
 // document's own nodes are never changed: the new tree has copies of those that differ.
 type migration struct {
-	*report
+	*reporter
 	Options
 
 	doc    *manifest.Document
@@ -29,37 +27,47 @@ type migration struct {
 	// emptied are the keys of the objects that nothing is left of.
 	emptied []*yaml.Node
 	// named are the entries that had no name.
-	named []naming
+	named []generatedName
 	// loadsConfigs says that the pipeline starts with a step for EnvironmentConfigs.
 	loadsConfigs bool
 	// defaults is how many environment patches stand for defaultData.
 	defaults int
-	// sets has the patch sets that are checked, with the metadata that each writes.
-	sets map[*program.PatchSet][]string
 }
 
-type naming struct {
+type generatedName struct {
 	entry *yaml.Node
 	name  string
 }
 
 // newMigration returns nil for any document but a native Composition.
-func newMigration(d *manifest.Document, opts Options, r *report) *migration {
+func newMigration(d *manifest.Document, opts Options, r *reporter) *migration {
 	if !IsComposition(d) {
 		return nil
 	}
 	c, err := d.Composition()
 	if err != nil {
-		r.fail(err)
+		r.reportError(err)
 		return nil
 	}
 	if !c.Native {
-		r.passOver(d)
+		r.reportNotNative(d)
 		return nil
 	}
-	m := &migration{report: r, Options: opts, doc: d, sets: map[*program.PatchSet][]string{}}
+	m := &migration{reporter: r, Options: opts, doc: d}
 	m.result = withField(d.Node, "spec", m.spec(child(d.Node, "spec")))
 	return m
+}
+
+// reportNotNative says why a Composition stays as it is.
+func (r *reporter) reportNotNative(d *manifest.Document) {
+	if key, _, ok := d.Find("spec.pipeline"); ok {
+		r.report(key, Info, d.Describe()+" is a pipeline already, and stays as it is")
+	} else {
+		r.report(key, CannotMigrate, d.Describe()+" has neither native resources nor a pipeline")
+	}
+	if key, _, ok := d.Find("spec.environment"); ok {
+		r.report(key, Changed, "Crossplane v1.18 removed spec.environment; move it to a step that calls function-environment-configs")
+	}
 }
 
 func (m *migration) spec(spec *yaml.Node) *yaml.Node {
@@ -68,19 +76,19 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 	for _, f := range manifest.Fields(spec) {
 		switch f.Name {
 		case "resources":
-			input = append(input, holding(f, m.prune(m.nameEntries(f.Value), entryShape)))
+			input = append(input, withValue(f, m.prune(m.nameEntries(f.Value), entryShape)))
 		case "patchSets":
-			input = append(input, holding(f, m.prune(f.Value, patchSetShape)))
+			input = append(input, withValue(f, m.prune(f.Value, patchSetShape)))
 		case "environment":
 			var patches []*yaml.Node
 			if configs, patches = m.environment(m.prune(f.Value, environmentShape)); len(patches) > 0 {
-				input = append(input, holding(f, object(field("patches", list(patches...)))))
+				input = append(input, withValue(f, object(field("patches", list(patches...)))))
 			}
 		case "functions":
-			m.drop(f, diagnostic.Warning, "Crossplane no longer runs container functions, so these are left out", "Rewrite each as a composition function, and add a step for it.")
+			m.drop(f, Dropped, "Crossplane no longer runs container functions, so these are left out", "Rewrite each as a composition function, and add a step for it.")
 			continue
 		case "pipeline":
-			m.drop(f, diagnostic.Warning, "a native Composition does not run its pipeline, so this one is left out", "")
+			m.drop(f, Dropped, "a native Composition does not run its pipeline, so this one is left out")
 			continue
 		default:
 			kept = append(kept, f)
@@ -134,11 +142,11 @@ func (m *migration) environment(env *yaml.Node) (configs []manifest.Field, patch
 		case f.Name != "patches" && m.loadsConfigs:
 			configs = append(configs, f)
 		case f.Name == "defaultData" && len(manifest.Fields(f.Value)) > 0:
-			m.say(diagnostic.Note, f.Key, "defaultData becomes environment patches, as function-environment-configs ignores it when there are no environmentConfigs", "")
+			m.report(f.Key, Info, "defaultData becomes environment patches, as function-environment-configs ignores it when there are no environmentConfigs")
 			defaults := m.defaultPatches(f)
 			patches, m.defaults = append(defaults, patches...), len(defaults)
 		default:
-			m.drop(f, diagnostic.Note, fmt.Sprintf("%s has no effect here, and is left out", f.Name), "")
+			m.drop(f, Info, fmt.Sprintf("%s has no effect here, and is left out", f.Name))
 		}
 	}
 	return configs, patches
@@ -152,10 +160,10 @@ func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
 	switch i := slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == "resolve" }); {
 	case i < 0:
 	case len(fields) == 1:
-		m.drop(policy, diagnostic.Note, message, "")
+		m.drop(policy, Info, message)
 		return nil
 	default:
-		m.drop(fields[i], diagnostic.Note, message, "")
+		m.drop(fields[i], Info, message)
 		policy.Value = object(slices.Delete(fields, i, i+1)...)
 	}
 	return []manifest.Field{policy}
@@ -165,7 +173,7 @@ func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 	var patches []*yaml.Node
 	for _, f := range manifest.Fields(data.Value) {
 		if resolved(f.Value).ShortTag() == "!!null" {
-			m.drop(f, diagnostic.Warning, "a patch cannot write null, so this default is left out", "")
+			m.drop(f, Dropped, "a patch cannot write null, so this default is left out")
 			continue
 		}
 		patch := object(field("toFieldPath", text(value.Fields(f.Name).String())), field("value", f.Value))
@@ -190,11 +198,11 @@ func (m *migration) nameEntries(resources *yaml.Node) *yaml.Node {
 		for n := 2; taken[name]; n++ {
 			name = fmt.Sprintf("resource-%d-%d", i, n)
 		}
-		m.named = append(m.named, naming{entry, name})
-		m.say(diagnostic.Warning, entry, fmt.Sprintf("this entry had no name and is now %q; a pipeline knows a live resource only by its name, so would have to replace it", name),
+		m.named = append(m.named, generatedName{entry, name})
+		m.report(entry, Changed, fmt.Sprintf("this entry had no name and is now %q; a pipeline knows a live resource only by its name, so would have to replace it", name),
 			"To keep live resources, first apply the native Composition with these names, in this order, and let every XR reconcile.")
 		fields = slices.DeleteFunc(fields, func(f manifest.Field) bool { return f.Name == "name" })
-		return like(entry, object(append([]manifest.Field{field("name", text(name))}, fields...)...))
+		return replacing(entry, object(append([]manifest.Field{field("name", text(name))}, fields...)...))
 	})
 }
 
@@ -216,7 +224,7 @@ func (m *migration) prune(n *yaml.Node, s shape) *yaml.Node {
 			if meant := spelling.Nearest(f.Name, slices.Sorted(maps.Keys(s))); meant != "" && !misplaced {
 				message += fmt.Sprintf("; did you mean %q?", meant)
 			}
-			m.drop(f, diagnostic.Warning, message, "")
+			m.drop(f, Dropped, message)
 			changed = true
 			continue
 		}
@@ -224,29 +232,15 @@ func (m *migration) prune(n *yaml.Node, s shape) *yaml.Node {
 		if pruned != f.Value && len(pruned.Content) == 0 && !isFlow(pruned) {
 			m.emptied = append(m.emptied, f.Key)
 		}
-		kept, changed = append(kept, holding(f, pruned)), changed || pruned != f.Value
+		kept, changed = append(kept, withValue(f, pruned)), changed || pruned != f.Value
 	}
 	if !changed {
 		return n
 	}
-	return like(n, object(kept...))
+	return replacing(n, object(kept...))
 }
 
-func (m *migration) drop(f manifest.Field, severity diagnostic.Severity, message, advice string) {
+func (m *migration) drop(f manifest.Field, code diagnostic.Code, message string, advice ...string) {
 	m.dropped = append(m.dropped, f.Key)
-	m.say(severity, f.Key, message, advice)
-}
-
-// place returns where a place of the input stood in the native Composition.
-func (m *migration) place(inInput string) string {
-	const prefix = "environment.patches[%d]"
-
-	var i int
-	if _, err := fmt.Sscanf(inInput, prefix, &i); err != nil {
-		return strings.TrimSuffix("spec."+inInput, ".")
-	}
-	if i < m.defaults {
-		return "spec.environment.defaultData"
-	}
-	return fmt.Sprintf("spec."+prefix, i-m.defaults) + strings.TrimPrefix(inInput, fmt.Sprintf(prefix, i))
+	m.report(f.Key, code, message, advice...)
 }

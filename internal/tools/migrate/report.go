@@ -11,61 +11,49 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// A report gathers the diagnostics of a file.
-type report struct {
+// The codes of diagnostics.
+const (
+	// CannotMigrate is an error of the Composition, and Refused one that the function would find in the result.
+	CannotMigrate diagnostic.Code = "cannot-migrate"
+	Refused       diagnostic.Code = "refused"
+	// Dropped warns of a field that is left out, and Changed of what a pipeline does differently.
+	Dropped diagnostic.Code = "dropped"
+	Changed diagnostic.Code = "changed"
+	// Info is a note, which seldom needs an action.
+	Info diagnostic.Code = "info"
+)
+
+var severities = map[diagnostic.Code]diagnostic.Severity{Dropped: diagnostic.Warning, Changed: diagnostic.Warning, Info: diagnostic.Note}
+
+// A reporter collects the diagnostics of a file.
+type reporter struct {
 	file        *manifest.File
-	diagnostics []diagnostic.Diagnostic
-	// said keeps what an anchor shares from being reported for each alias.
-	said map[remark]bool
+	diagnostics diagnostic.List
 }
 
-type remark struct {
-	at      *yaml.Node
-	message string
+// report adds a diagnostic at a node. Advice is what to do about all of its kind.
+func (r *reporter) report(at *yaml.Node, code diagnostic.Code, message string, advice ...string) {
+	r.diagnostics = append(r.diagnostics, &diagnostic.Diagnostic{Position: r.file.Position(at), Severity: severities[code], Code: code, Message: message, Notes: advice})
 }
 
-// say adds a diagnostic. Advice is what to do about all of its kind, and may be empty.
-func (r *report) say(severity diagnostic.Severity, at *yaml.Node, message, advice string) {
-	if r.said[remark{at, message}] {
-		return
+func (r *reporter) reportError(err error) {
+	for _, d := range diagnostic.Of(err) {
+		at := cmp.Or(d.Position, diagnostic.Position{File: r.file.Name})
+		r.diagnostics = append(r.diagnostics, &diagnostic.Diagnostic{Position: at, Code: CannotMigrate, Message: d.Message})
 	}
-	r.said[remark{at, message}] = true
-	d := diagnostic.Diagnostic{Position: r.file.Position(at), Severity: severity, Message: message}
-	if advice != "" {
-		d.Notes = []string{advice}
-	}
-	r.diagnostics = append(r.diagnostics, d)
 }
 
-// result sorts the diagnostics, and leaves each piece of advice only where it first applies.
-func (r *report) result() Result {
-	sorted := slices.SortedStableFunc(slices.Values(r.diagnostics), func(a, b diagnostic.Diagnostic) int { return a.Position.Compare(b.Position) })
-	given := map[string]bool{}
-	for i, d := range sorted {
-		advice := strings.Join(d.Notes, "")
+// sorted returns the diagnostics in order, without the duplicates that aliases cause, and with each piece of advice once.
+func (r *reporter) sorted() diagnostic.List {
+	r.diagnostics.Sort()
+	seen, given := map[string]bool{}, map[string]bool{}
+	return slices.DeleteFunc(r.diagnostics, func(d *diagnostic.Diagnostic) bool {
+		text, advice := d.Error(), strings.Join(d.Notes, "")
+		duplicate := seen[text]
 		if given[advice] {
-			sorted[i].Notes = nil
+			d.Notes = nil
 		}
-		given[advice] = true
-	}
-	return Result{Diagnostics: sorted}
-}
-
-// passOver says why a Composition that is no native one stays as it is.
-func (r *report) passOver(d *manifest.Document) {
-	if key, _, ok := d.Find("spec.pipeline"); ok {
-		r.say(diagnostic.Note, key, d.Describe()+" is a pipeline already, and stays as it is", "")
-	} else {
-		r.say(diagnostic.Error, key, d.Describe()+" has neither native resources nor a pipeline", "")
-	}
-	if key, _, ok := d.Find("spec.environment"); ok {
-		r.say(diagnostic.Warning, key, "Crossplane v1.18 removed spec.environment; move it to a step that calls function-environment-configs", "")
-	}
-}
-
-func (r *report) fail(err error) {
-	for _, e := range diagnostic.Of(err) {
-		at := cmp.Or(e.Position, diagnostic.Position{File: r.file.Name})
-		r.diagnostics = append(r.diagnostics, diagnostic.Diagnostic{Position: at, Severity: diagnostic.Error, Message: e.Message})
-	}
+		seen[text], given[advice] = true, true
+		return duplicate
+	})
 }

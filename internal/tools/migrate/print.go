@@ -1,0 +1,69 @@
+package migrate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// A copier makes a tree fit to print.
+type copier struct {
+	replacements map[*yaml.Node]*yaml.Node
+	// anchored and copies have, by anchor, the node that last took it and that node's copy.
+	anchored, copies map[string]*yaml.Node
+	// fromJSON says that the document has no styles of its own to keep.
+	fromJSON bool
+}
+
+// printable returns a copy of a document with some nodes replaced. Nodes have moved and gone, so each anchor is put
+// where its node now first appears.
+func printable(root *yaml.Node, replacements map[*yaml.Node]*yaml.Node) *yaml.Node {
+	c := copier{replacements, map[string]*yaml.Node{}, map[string]*yaml.Node{}, isFlow(root.Content[0])}
+	return c.copy(root)
+}
+
+func (c copier) copy(at *yaml.Node) *yaml.Node {
+	n := cmp.Or(c.replacements[resolved(at)], resolved(at))
+	out := *n
+	if n.Anchor != "" && c.anchored[n.Anchor] == n {
+		out = yaml.Node{Kind: yaml.AliasNode, Value: n.Anchor, Alias: c.copies[n.Anchor]}
+	} else if n.Anchor != "" {
+		c.anchored[n.Anchor], c.copies[n.Anchor] = n, &out
+	}
+	out.HeadComment, out.LineComment, out.FootComment = at.HeadComment, at.LineComment, at.FootComment
+	c.restyle(&out)
+	out.Content = slices.Clone(out.Content)
+	for i, inner := range out.Content {
+		out.Content[i] = c.copy(inner)
+	}
+	return &out
+}
+
+func (c copier) restyle(n *yaml.Node) {
+	if n.Style&yaml.TaggedStyle != 0 || n.Tag == "!!merge" {
+		return
+	}
+	// With its tag the printer would quote what YAML 1.2 takes for text, and Kubernetes does not.
+	n.Tag = ""
+	switch {
+	case n.Kind != yaml.ScalarNode && c.fromJSON:
+		n.Style = 0
+	case n.Kind != yaml.ScalarNode:
+	case n.Style == 0 && n.Value == "":
+		n.Value = "null"
+	case n.Style != 0 && c.fromJSON:
+		n.Style = text(n.Value).Style
+	}
+}
+
+func printTree(n *yaml.Node) (string, error) {
+	var b strings.Builder
+	d, err := yaml.NewDumper(&b, yaml.WithIndent(2), yaml.WithCompactSeqIndent(true), yaml.WithLineWidth(-1))
+	if err != nil {
+		return "", err
+	}
+	err = cmp.Or(d.Dump(n), d.Close())
+	return b.String(), err
+}
