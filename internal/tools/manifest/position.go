@@ -89,4 +89,3 @@ func child(n *yaml.Node, s value.Segment) Field {
 	}
 	return Field{}
 }
-

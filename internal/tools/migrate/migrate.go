@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -104,8 +105,6 @@ func readsAs(text string, want any) bool {
 
 var (
 	unixEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// A line ends wherever the YAML parser counts a line break.
-	line = regexp.MustCompile(`[^\n\x{85}\x{2028}\x{2029}]*(?s:.)`)
 	// blockHeader matches up to the end of a block scalar's indicators, and captures all but the one for chomping.
 	blockHeader = regexp.MustCompile(`^([^|>]*[|>])[+-]?([1-9]?)[+-]?`)
 )
@@ -113,7 +112,15 @@ var (
 // splitLines returns the lines with their endings. The last has one too.
 func splitLines(f *manifest.File) []string {
 	text, ended := strings.CutSuffix(unixEndings.Replace(f.Text), "\n")
-	lines := line.FindAllString(text+"\n", -1)
+	var lines []string
+	start := 0
+	text += "\n"
+	for i, r := range text {
+		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' { // As the YAML parser counts them.
+			end := i + utf8.RuneLen(r)
+			lines, start = append(lines, text[start:end]), end
+		}
+	}
 	if ended || len(f.Documents) == 0 {
 		return lines
 	}
