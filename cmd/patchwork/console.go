@@ -16,12 +16,12 @@ import (
 // A console is what a command reads from and writes to.
 type console struct {
 	files          *manifest.Reader
-	stdout, stderr io.Writer
+	stdout, stderr terminal.Stream
 }
 
 // newConsole returns a console on which no diagnostic quotes a line with a Secret's data.
 func newConsole(stdin io.Reader, stdout, stderr io.Writer) *console {
-	files := manifest.NewReader(manifest.Record(stdin))
+	files := manifest.NewReader(stdin)
 	filter := redact.NewSources(files).Diagnostic
 	return &console{files, terminal.Stream{Writer: stdout, Filter: filter}, terminal.Stream{Writer: stderr, Filter: filter}}
 }

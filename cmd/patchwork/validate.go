@@ -28,6 +28,9 @@ With XRDs and CRDs among the paths, it also checks field paths, expressions and 
 
 func (c *validateCmd) Run(con *console) error {
 	report := validate.Check(con.files, append(c.Paths, c.XRD...)...)
+	for _, f := range report.Findings {
+		*f = con.stdout.Filter(*f)
+	}
 	out := bufio.NewWriter(con.stdout)
 	var err error
 	switch c.Output {

@@ -147,7 +147,7 @@ func (c *Cache) compile(key string, job *compilation, request *limit.Budget) *ca
 		return true
 	})
 	e := &cached{input: strings.Clone(key)}
-	_, p, problems := compile(e.input, budget)
+	p, problems := compile(e.input, budget)
 	switch {
 	case request.Interrupted() != nil:
 		return nil

@@ -38,23 +38,13 @@ var (
 )
 
 // Compile turns an input, encoded as a google.protobuf.Struct, into a program that keeps parts of that string. If the
-// input is refused, the error is Problems.
+// input is invalid, the error is Problems, and the program is as much as could be compiled: it may be read, but not run.
 func Compile(input string) (*Program, error) {
-	_, p, err := Inspect(input)
-	if err != nil {
-		return nil, err
+	p, problems := compile(input, limit.NewBudget(context.Background(), 0))
+	if problems != nil {
+		return p, problems
 	}
 	return p, nil
-}
-
-// Inspect is Compile for tools. It returns the typed input too, and both as far as they could be made. The program of a
-// refused input must not be run.
-func Inspect(input string) (*v1beta1.Resources, *Program, error) {
-	in, p, problems := compile(input, limit.NewBudget(context.Background(), 0))
-	if problems != nil {
-		return in, p, problems
-	}
-	return in, p, nil
 }
 
 // checkSize rejects an input that is too large to read.
@@ -65,10 +55,10 @@ func checkSize(input string) Problems {
 	return Problems{{Message: limit.Errorf("the input has %d bytes, and may have %d", len(input), limit.InputBytes).Error()}}
 }
 
-// compile is Inspect within a budget. If that is interrupted, nothing that it returns is of use.
-func compile(input string, budget limit.Budget) (*v1beta1.Resources, *Program, Problems) {
+// compile is Compile within a budget. If that is interrupted, nothing that it returns is of use.
+func compile(input string, budget limit.Budget) (*Program, Problems) {
 	if problems := checkSize(input); problems != nil {
-		return &v1beta1.Resources{}, &Program{}, problems
+		return &Program{}, problems
 	}
 	c := &compiler{
 		report:  report{budget: budget},
@@ -81,13 +71,13 @@ func compile(input string, budget limit.Budget) (*v1beta1.Resources, *Program, P
 		c.problems = append(c.problems, Problem{Message: err.Error()})
 	}
 	if len(c.problems) == 0 {
-		return in, c.program, nil
+		return c.program, nil
 	}
 	for i := range c.problems {
 		c.problems[i].Entry = nameAt(in, c.problems[i].Place)
 	}
 	slices.SortStableFunc(c.problems, func(a, b Problem) int { return a.Place.Compare(b.Place) })
-	return in, c.program, c.problems
+	return c.program, c.problems
 }
 
 // nameAt returns the name of the entry or patch set that holds a place.

@@ -204,7 +204,7 @@ func outcome(t *testing.T, f field, v any) string {
 			break
 		}
 	}
-	_, p, err := Inspect(inputWith(t, f, v))
+	p, err := Compile(inputWith(t, f, v))
 	var b strings.Builder
 	fmt.Fprintln(&b, err)
 	describe(t, &b, reflect.ValueOf(p))

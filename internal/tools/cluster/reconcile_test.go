@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -50,6 +51,7 @@ func TestSettle(t *testing.T) {
 	c, xr := setUp(t, `input: {resources: [
 		{name: a, base: {apiVersion: v1, kind: A, spec: {replicas: 3}}, patches: [{type: ToCompositeFieldPath, fromFieldPath: spec.replicas, toFieldPath: status.replicas}]},
 		{name: b, base: {apiVersion: v1, kind: B}, condition: "!xr.?status.?replicas.hasValue()"}]}`)
+	compiled := xr.Composition.Steps[0].Program()
 	var got []Changes
 	for range 4 {
 		given, before := xr.Object, xr.Object.DeepCopy()
@@ -66,8 +68,8 @@ func TestSettle(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("Settle(...) four times: -want, +got:\n%s", diff)
 	}
-	if stats := xr.Composition.Steps[0].programs.Stats(); stats.Misses != 1 {
-		t.Errorf("the input was compiled %d times, want once", stats.Misses)
+	if step := xr.Composition.Steps[0]; step.Program() == nil || step.Program() != compiled {
+		t.Error("the input was compiled again")
 	}
 }
 
@@ -128,9 +130,12 @@ func TestReconcileAnswersRequirements(t *testing.T) {
 			c, xr := setUp(t, `requirements: {requiredResources: [{requirementName: zones, apiVersion: v1, kind: Zone, `+tc.selector+`}]},
 				input: {environment: {patches: [{type: ToCompositeFieldPath, expression: "required.zones.map(z, z.metadata.name)", toFieldPath: status.zones}]}}`)
 			c.Add(resources(t, cluster)...)
+			calls, step := 0, xr.Composition.Steps[0]
+			compile := step.compile
+			step.compile = func() (*program.Program, error) { calls++; return compile() }
 			result := run(t, c, xr)
 			zones, _, _ := unstructured.NestedSlice(result.XR.Object, "status", "zones")
-			if diff := cmp.Diff([]any{tc.want, uint64(1)}, []any{fmt.Sprint(zones), xr.Composition.Steps[0].programs.Stats().Hits + 1}); diff != "" {
+			if diff := cmp.Diff([]any{tc.want, 1}, []any{fmt.Sprint(zones), calls}); diff != "" {
 				t.Errorf("%s\nzones and calls: -want, +got:\n%s", tc.reason, diff)
 			}
 		})

@@ -93,7 +93,7 @@ func (InProcess) RunFunction(ctx context.Context, step *Step, req *fnv1.RunFunct
 	req.Meta = &fnv1.RequestMeta{Capabilities: capabilities}
 	call.Response, err = compose.RunMessage(ctx, req, compose.Options{
 		Trace:    call.Trace,
-		Programs: func(_ string, budget *limit.Budget) (*program.Program, error) { return step.compile(budget) },
+		Programs: func(string, *limit.Budget) (*program.Program, error) { return step.compile() },
 	})
 	return call, err
 }
@@ -116,7 +116,7 @@ func (r Remote) RunFunction(ctx context.Context, step *Step, req *fnv1.RunFuncti
 	}
 	call := Call{Request: req, Response: &fnv1.RunFunctionResponse{}}
 	req = shallowCopy(req)
-	req.Input = input.message
+	req.Input = input
 	encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(req)
 	if err != nil {
 		return Call{}, fmt.Errorf("cannot encode request: %w", err)

@@ -45,16 +45,27 @@ func (s Step) InputPlace() program.Place { return s.Place.Field("input") }
 // Compile compiles the step's input from the bytes that Crossplane would send. If the function would reject it, the
 // error is program.Problems, and the program is only as much as could be compiled: it may be read, but not run.
 func (s Step) Compile() (*program.Program, error) {
-	message, err := structpb.NewStruct(s.Input)
+	message, err := s.EncodeInput()
 	if err != nil {
-		return nil, fmt.Errorf("cannot encode the input: %w", err)
+		return nil, err
 	}
 	input, err := proto.MarshalOptions{Deterministic: true}.Marshal(message)
 	if err != nil {
 		return nil, err
 	}
-	_, p, err := program.Inspect(string(input))
-	return p, err
+	return program.Compile(string(input))
+}
+
+// EncodeInput returns the step's input as Crossplane would send it, or nil if it has none.
+func (s Step) EncodeInput() (*structpb.Struct, error) {
+	message, err := structpb.NewStruct(s.Input)
+	if err != nil {
+		return nil, fmt.Errorf("cannot encode the input: %w", err)
+	}
+	if s.Input == nil {
+		message = nil
+	}
+	return message, nil
 }
 
 // Ours reports whether the step is one for this function, going by its input's

@@ -30,7 +30,8 @@ type File struct {
 	lines func() []string
 }
 
-// Parse reads a file from r, and calls it name. Its error is a *diagnostic.Diagnostic.
+// Parse reads a file from r, and calls it name. Its error is a *diagnostic.Diagnostic. If the text could be read,
+// the file comes with that too.
 func Parse(name string, r io.Reader) (*File, error) {
 	var text strings.Builder
 	if _, err := io.Copy(&text, io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxFileSize+1)); err != nil {
@@ -51,15 +52,18 @@ func Parse(name string, r io.Reader) (*File, error) {
 			return f, nil
 		}
 		if err != nil {
-			return nil, f.syntaxError(err)
+			return f, f.syntaxError(err)
 		}
 		v, err := c.value(root.Content[0])
 		if err != nil {
-			return nil, err
+			return f, err
 		}
 		f.add(&Document{File: f, Root: root, Node: root.Content[0], Value: v})
 	}
 }
+
+// Lines returns the file's lines, as the parser counts them.
+func (f *File) Lines() []string { return f.lines() }
 
 var escapes = regexp.MustCompile(`(?i)\\\\|\\ud[89ab]..\\ud[c-f]..`)
 

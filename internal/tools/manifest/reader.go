@@ -91,6 +91,14 @@ func (r *Reader) ReadFile(path string) (*File, error) {
 	return p.file, p.err
 }
 
+// Seen returns the file that positions call by a name, or nil if it has not been read, and whether it has parsed.
+func (r *Reader) Seen(name string) (f *File, parsed bool) {
+	if name == displayName(Stdin) {
+		name = Stdin
+	}
+	return r.files[name].file, r.files[name].err == nil
+}
+
 func (r *Reader) parse(path string) (*File, error) {
 	if path == Stdin {
 		return Parse(displayName(path), r.stdin)

@@ -28,15 +28,15 @@ func (s *Sources) Diagnostic(d diagnostic.Diagnostic) diagnostic.Diagnostic {
 	if at.Source == "" {
 		return d
 	}
-	if f := s.files.Parsed(at.File); f != nil {
+	lines := []string{at.Source} // All that there is of a flag's value.
+	switch f, parsed := s.files.Seen(at.File); {
+	case f != nil && parsed:
 		if s.secretLines(f)[at.Line] {
 			d.Position.Source = ""
 		}
 		return d
-	}
-	lines := s.files.Lines(at.File)
-	if lines == nil && at.Line == 1 {
-		lines = []string{at.Source}
+	case f != nil:
+		lines = f.Lines()
 	}
 	if at.Line > len(lines) || mayBeSecretData(lines, at.Line-1) {
 		d.Position.Source = ""

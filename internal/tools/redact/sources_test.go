@@ -33,7 +33,7 @@ func TestSourcesOfFilesThatDoNotParse(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			files := manifest.NewReader(manifest.Record(strings.NewReader(tc.text)))
+			files := manifest.NewReader(strings.NewReader(tc.text))
 			_, err := files.ReadFile(manifest.Stdin)
 			if err == nil {
 				t.Fatal("the file parses")
