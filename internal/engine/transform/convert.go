@@ -120,9 +120,9 @@ func parseScalar(text string, to v1beta1.ConvertType) (value.Value, error) {
 }
 
 func parseContainer(text string, to v1beta1.ConvertType, format v1beta1.ConvertFormat, budget *limit.Budget) (value.Value, error) {
-	parse := parseJSON
+	parse := ParseJSON
 	if format == v1beta1.FormatYAML {
-		parse = parseYAML
+		parse = ParseYAML
 	}
 	v, err := parse(text, budget)
 	if err == nil && !v.IsNil() && !containerAs(v, to).Exists() {

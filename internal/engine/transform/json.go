@@ -29,8 +29,8 @@ func ToJSON(in value.Value, budget *limit.Budget) (value.Value, error) {
 	return value.NewString(text), cmp.Or(err, budget.Spend(madeByteCost*len(text)))
 }
 
-// parseJSON reads by tokens, so that depth and cost are checked as it goes and integers keep all their bits.
-func parseJSON(text string, budget *limit.Budget) (value.Value, error) {
+// ParseJSON reads by tokens, so that depth and cost are checked as it goes and integers keep all their bits.
+func ParseJSON(text string, budget *limit.Budget) (value.Value, error) {
 	if err := budget.Spend(jsonByteCost * len(text)); err != nil {
 		return value.Value{}, err
 	}

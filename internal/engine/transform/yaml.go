@@ -29,8 +29,8 @@ const (
 	yamlWrittenCost = 3000
 )
 
-// parseYAML reads text as Kubernetes does, once it is known what its aliases stand for.
-func parseYAML(text string, budget *limit.Budget) (value.Value, error) {
+// ParseYAML reads text as Kubernetes does, once it is known what its aliases stand for.
+func ParseYAML(text string, budget *limit.Budget) (value.Value, error) {
 	if len(text) > yamlBytes {
 		return value.Value{}, limit.Errorf("YAML text may have %d bytes", yamlBytes)
 	}
