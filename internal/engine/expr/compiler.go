@@ -35,6 +35,8 @@ type operand struct {
 	// constant is the value, if it is known already.
 	constant ref.Val
 	types    typeSet
+	// omits is set on omit(), and on a conditional that has it as a branch.
+	omits bool
 }
 
 func constant(v ref.Val) operand {
@@ -54,6 +56,18 @@ func (o operand) checked(want typeSet, at int32, format string) evaluator {
 		}
 		return locate(f.errorf(format, typeOf(v)), at)
 	}
+}
+
+// asOptional wraps a value that is not an optional already.
+func (o operand) asOptional() operand {
+	eval := o.eval
+	return operand{types: typeOptional, eval: func(f *frame) ref.Val {
+		v := eval(f)
+		if isFailure(v) || typeOf(v) == typeOptional {
+			return v
+		}
+		return types.OptionalOf(v)
+	}}
 }
 
 // A compiler turns a parsed tree, whose macros are still calls, into operands.
@@ -221,8 +235,12 @@ func (c *compiler) logic(args []ast.Expr, decisive types.Bool) operand {
 
 func (c *compiler) conditional(args []ast.Expr) operand {
 	condition, yes, no := c.test(args[0]), c.compile(args[1]), c.compile(args[2])
+	omits := yes.omits || no.omits
+	if omits { // Both branches must be optionals for {?key: ...} and orValue to take the result.
+		yes, no = yes.asOptional(), no.asOptional()
+	}
 	then, otherwise := yes.eval, no.eval
-	return operand{types: yes.types | no.types, eval: func(f *frame) ref.Val {
+	return operand{omits: omits, types: yes.types | no.types, eval: func(f *frame) ref.Val {
 		switch v := condition(f); v {
 		case types.True:
 			return then(f)

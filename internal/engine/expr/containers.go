@@ -13,6 +13,8 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	kube "k8s.io/apiserver/pkg/cel"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 )
 
 // A listVal is an immutable list: a view of a document if it has a source, or else items that the expression built.
@@ -192,6 +194,32 @@ func (f *frame) newMap(entries []entry) ref.Val {
 	return &mapVal{entries: entries}
 }
 
+// merge returns the entries of two maps, where b's win. If deep, two maps under the same key are merged in turn.
+func (f *frame) merge(a, b *mapVal, deep bool, level int) ref.Val {
+	if level > limit.Depth {
+		abortOn(limit.ErrTooDeep)
+	}
+	f.spend(3 * callCost)
+	left := mapVal{entries: f.pushEntries(nil, a)}
+	entries := f.pushEntries(left.entries, b)
+	for i := left.len(); deep && i < len(entries); i++ {
+		if y, ok := unwrap(entries[i].value).(*mapVal); ok {
+			if x, ok := unwrap(left.find(f, entries[i].key)).(*mapVal); ok {
+				entries[i].value = f.merge(x, y, true, level+1)
+			}
+		}
+	}
+	return f.newMap(entries)
+}
+
+func mergeMaps(deep bool) implementation {
+	return func(f *frame, args []ref.Val) ref.Val {
+		a, _ := args[0].(*mapVal)
+		b, _ := args[1].(*mapVal)
+		return f.merge(a, b, deep, 0)
+	}
+}
+
 // sortCost is for the moves of a stable sort. Its comparisons are charged as they are made.
 func sortCost(n int) int {
 	levels := bits.Len(uint(n))
@@ -217,6 +245,8 @@ func (f *frame) equal(a, b ref.Val) bool {
 	case kube.Quantity:
 		y, ok := b.(kube.Quantity)
 		return ok && f.quantity(x).Equal(f.quantity(y)) == types.True
+	case parsedVal:
+		return typeOf(a) == typeOf(b) && f.toCELGo(a).Equal(f.toCELGo(b)) == types.True
 	case kube.IP, kube.CIDR:
 		return a == b
 	}

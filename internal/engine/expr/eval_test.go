@@ -160,6 +160,72 @@ var answers = map[string]struct {
 			`cidrSubnet('10.0.0.0', 8, 0)`:             `error`,
 		},
 	},
+	"Omit": {
+		reason: "omit() is an empty optional, and makes the conditional around it an optional.",
+		want: map[string]string{
+			`omit()`: `none`, `xr.spec.off ? 1 : omit()`: `none`, `xr.spec.enabled ? xr.spec.stage : omit()`: `"prod"`,
+			`xr.no ? 1 : omit()`: `unknown`, `true ? xr.no : omit()`: `unknown`, `[omit()]`: `error`,
+			`[1, 2, 3].map(n, [?(n == 1 ? 'a' : n == 2 ? omit() : xr.spec.?size)])`: `[["a"],[],[3]]`,
+			`{?'a': true ? null : omit(), ?'b': true ? omit() : 1}`:                 `{"a":null}`,
+			`(true ? xr.?no : omit()).orValue(2)`:                                   `2`,
+			`(true ? 1 : omit()) == 1`:                                              `rejected: 1:21: cannot apply == to optional and int; unwrap the optional with orValue(...)`,
+			`omit(1)`:                                                               `rejected: 1:5: omit is written omit()`,
+		},
+	},
+	"Merge": {
+		reason: "The second map wins, only two maps merge deeply, and neither changes.",
+		want: map[string]string{
+			`{'a': {'x': 1}, 'l': [1]}.merge({'a': {'y': 2}})`:                         `{"a":{"y":2},"l":[1]}`,
+			`{'a': {'x': 1}, 'l': [1]}.deepMerge({'a': {'y': 2}, 'l': [2]})`:           `{"a":{"x":1,"y":2},"l":[2]}`,
+			`{'a': {'x': 1}, 'b': 1, 'c': {}}.deepMerge({'a': null, 'b': {}, 'c': 1})`: `{"a":null,"b":{},"c":1}`,
+			`[xr.spec.deepMerge({'tags': {'a': 0}}).tags, xr.spec.tags]`:               `[{"a":0,"b":"2"},{"a":"1","b":"2"}]`,
+			`{'t': xr.spec.?tags}.deepMerge({'t': {'c': 3}})`:                          `{"t":{"a":"1","b":"2","c":3}}`,
+			`{'c': 1, 2: 1}.merge(xr.spec.tags).map(k, k)`:                             `[2,"a","b","c"]`,
+			`{}.merge(xr.spec.nothing)`:                                                `error: 1:9: cannot call map.merge(null)`,
+			`{}.merge(xr.no)`:                                                          `unknown`, `xr.no.deepMerge({})`: `unknown`,
+		},
+	},
+	"Encodings": {
+		reason: "Hashes are bytes, documents are in key order, and what is decoded reads like a variable.",
+		want: map[string]string{
+			`hex(hash.sha256('abc'))`:                                                             `"ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"`,
+			`[hex(hash.md5('abc')), hex(hash.fnv64a('a')), hex(b'')]`:                             `["900150983cd24fb0d6963f7d28e17f72","af63dc4c8601ec8c",""]`,
+			`urlEscape('aZ0-._~ +/%é*')`:                                                          `"aZ0-._~%20%2B%2F%25%C3%A9%2A"`,
+			`json.unmarshal(json.marshal({'b': 1, 'a': [true]}))`:                                 `{"a":[true],"b":1}`,
+			`['null', '"a"', '3.0', '9007199254740993'].map(t, json.unmarshal(t))`:                `[null,"a",3,9007199254740993]`,
+			`[json.unmarshal('3') / 2, yaml.unmarshal('b: 1\na: 2').map(k, k)]`:                   `[1,["a","b"]]`,
+			`[yaml.marshal({'b': 1, 'a': 'true'}), yaml.unmarshal('a: [1]'), yaml.unmarshal('')]`: `["a: \"true\"\nb: 1\n",{"a":[1]},null]`,
+			`json.unmarshal('{')`:                                                                 `error: 1:15: cannot decode JSON: the JSON ends too soon`,
+			`json.unmarshal('1 2')`:                                                               `error`, `yaml.unmarshal('a: [')`: `error`, `yaml.unmarshal('1\n---\n2')`: `error`,
+			`json.marshal(0.0 / 0.0)`: `error`, `yaml.marshal([omit()])`: `error`, `yaml.marshal({'<<': 1})`: `error`,
+			`json.unmarshal('{}').a`: `unknown`, `yaml.marshal([xr.no])`: `unknown`, `json.unmarshal(xr.no)`: `unknown`,
+			`hex(hash.md5(xr.no))`: `unknown`, `urlEscape(xr.no)`: `unknown`,
+		},
+	},
+	"Regex": {
+		reason: "A pattern or a replacement that cannot work is an error.",
+		want: map[string]string{
+			`regex.replace('a', '(a)', r'\2')`: `error: 1:14: a \ in the replacement must be followed by \ or by the number of a group, from 0 to 1`,
+			`regex.replace('a', 'a', '\\')`:    `error`, `regex.replace('a', 'a', r'\n')`: `error`, `regex.replace('a', 'a', r'\ ')`: `error`,
+			`regex.extract('a', '(a)(b)')`: `error`, `regex.extractAll('a', '(a)(b)')`: `error`, `regex.extract('a', '(' + '')`: `error`,
+			`regex.extract(xr.no, 'a')`: `unknown`, `regex.replace('a', 'a', xr.no)`: `unknown`,
+		},
+	},
+	"Kubernetes": {
+		reason: "The list functions mix ints and doubles, and URLs and versions become text.",
+		want: map[string]string{
+			`[xr.spec.numbers.sum(), xr.spec.numbers.min(), xr.spec.numbers.max(), xr.spec.numbers.indexOf(2.0)]`: `[6.5,1.5,3,2]`,
+			`[xr.spec.users.indexOf({'name': 'bob'}), [1, 1.5].isSorted()]`:                                       `[1,true]`,
+			`[url('https://a/b?c'), string(semver('v1.2', true)), '%s'.format([url('/a')])]`:                      `["https://a/b?c","1.2.0","/a"]`,
+			`url('/?b=1&a=2&c').getQuery().map(k, k)`:                                                             `["a","b","c"]`,
+			`[type(url('/')) == kubernetes.URL, dyn(url('/')) == dyn(semver('1.0.0')), dyn('/') == url('/')]`:     `[true,false,false]`,
+			`xr.spec.zones.sum()`:               `error: 1:18: cannot sum an item of type string`,
+			`[2, 1, 'a'].isSorted()`:            `error: 1:21: cannot order int and string`,
+			`[9223372036854775807, 1, 1].sum()`: `error`, `[1, duration('1s')].sum()`: `error`, `[].min()`: `error`, `[[]].max()`: `error`,
+			`url('a')`: `error`, `semver('1.2')`: `error`,
+			`xr.no.sum()`: `unknown`, `[1].indexOf(xr.no)`: `unknown`, `isURL(xr.no)`: `unknown`, `semver(xr.no).major()`: `unknown`,
+		},
+	},
 	"State": {
 		reason: "observed and desired have doubles, which still mix with ints.",
 		want: map[string]string{
@@ -227,6 +293,7 @@ func TestMarks(t *testing.T) {
 func TestEvalStrict(t *testing.T) {
 	for text, fails := range map[string]bool{
 		`xr.spec.tags.a == 1`: true, `xr.spec.size != '3'`: true, `xr.spec.enabled == 'true'`: true, `xr.spec.tags.a in [1, 2]`: true,
+		`[1].indexOf(xr.spec.tags.a)`: true, `['1', 1].indexOf(1)`: false,
 		`xr.spec.size == 'http'`: false, `xr.spec.tags.a == '1'`: false, `xr.spec.nothing == 'null'`: false,
 	} {
 		budget := limit.NewBudget(t.Context(), 0)

@@ -120,6 +120,8 @@ func (f *frame) text(v ref.Val) string {
 			return q.AsDec().String() // There is no suffix above E, and String would write 1000E as 1.
 		}
 		return q.String()
+	case parsedVal:
+		return fmt.Sprint(f.toCELGo(x))
 	case kube.IP, kube.CIDR:
 		f.spend(2 * callCost)
 		return fmt.Sprint(x)
@@ -159,20 +161,4 @@ func (f *frame) chargePrinting(v value.Value, level int) {
 		}
 		f.chargePrinting(m.Value, level+1)
 	}
-}
-
-// encodeJSON stands in for cel-go's, whose spacing changes from one build to the next.
-func encodeJSON(f *frame, args []ref.Val) ref.Val {
-	held := f.held
-	data, failed := f.exportForPrinting(args[0])
-	if failed != nil {
-		return failed
-	}
-	text, err := data.JSON()
-	if err != nil {
-		return f.errorf("cannot encode JSON: %v", err)
-	}
-	f.held = held
-	f.reserveText(len(text))
-	return types.String(text)
 }

@@ -39,6 +39,10 @@ var guards = map[string]implementation{
 	"isQuantity":    guardQuantity,
 	"isIP":          guardAddress,
 	"isCIDR":        guardAddress,
+	"url":           guardParse,
+	"isURL":         guardParse,
+	"semver":        guardParse,
+	"isSemver":      guardParse,
 
 	"getFullYear": guardZone, "getMonth": guardZone, "getDayOfYear": guardZone, "getDayOfMonth": guardZone,
 	"getDate": guardZone, "getDayOfWeek": guardZone, "getHours": guardZone, "getMinutes": guardZone,
@@ -77,8 +81,8 @@ func (f *frame) occurrences(args []ref.Val, limitAt int) int {
 	text, needle := textOf(args[0]), textOf(args[1])
 	f.spend(3*searchCost(text, needle) + runeCost*len(text))
 	n := strings.Count(text, needle)
-	if len(args) > limitAt && asInt(args[limitAt]) >= 0 {
-		return min(n, asInt(args[limitAt]))
+	if most := countArg(args, limitAt); most >= 0 {
+		return min(n, most)
 	}
 	return n
 }
@@ -169,7 +173,7 @@ func (f *frame) printable(v ref.Val) ref.Val {
 			return failed
 		}
 		return types.DefaultTypeAdapter.NativeToValue(data.Interface())
-	case typeQuantity, typeIP, typeCIDR:
+	case typeQuantity, typeIP, typeCIDR, typeURL, typeSemver:
 		return toString(f, []ref.Val{v})
 	case typeDouble:
 		f.spend(slowFloatCost / 2)

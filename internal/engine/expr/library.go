@@ -1,7 +1,10 @@
 package expr
 
 import (
+	"crypto/md5"
+	"crypto/sha256"
 	"errors"
+	"hash/fnv"
 	"maps"
 	"slices"
 	"strings"
@@ -17,6 +20,8 @@ import (
 	"github.com/google/cel-go/parser"
 	kube "k8s.io/apiserver/pkg/cel"
 	kubelibrary "k8s.io/apiserver/pkg/cel/library"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/transform"
 )
 
 // A library has all that an expression can name besides variables.
@@ -39,10 +44,13 @@ func libraries() []cel.EnvOption {
 		ext.Math(ext.MathVersion(2)),
 		ext.Sets(ext.SetsVersion(0)),
 		ext.Encoders(ext.EncodersVersion(1)),
+		ext.Regex(ext.RegexVersion(0)),
 		kubelibrary.Quantity(),
 		kubelibrary.Regex(),
 		kubelibrary.IP(),
 		kubelibrary.CIDR(),
+		kubelibrary.URLs(),
+		kubelibrary.SemverLib(kubelibrary.SemverVersion(1)),
 	}
 }
 
@@ -59,13 +67,15 @@ var loadLibrary = sync.OnceValues(func() (*library, error) {
 			return nil, err
 		}
 	}
-	lib.functions["string"] = append([]overload{{params: []typeSet{typeDouble | typeQuantity}, result: typeString, run: toString}},
+	lib.functions["string"] = append([]overload{{params: []typeSet{typeDouble | typeQuantity | typeURL | typeSemver}, result: typeString, run: toString}},
 		lib.functions["string"]...)
 	// Kubernetes documents sign as a method of a quantity, and declares it as a function.
 	sign := lib.functions["sign"][0]
 	sign.member = true
 	lib.functions["sign"] = append(lib.functions["sign"], sign)
-	lib.functions["cidrSubnet"] = []overload{{params: []typeSet{typeString | typeCIDR, typeInt, typeInt}, result: typeString, run: cidrSubnet}}
+	for name, o := range extensions {
+		lib.functions[name] = append(lib.functions[name], o)
+	}
 	lib.names = slices.AppendSeq(slices.Collect(maps.Keys(lib.functions)), maps.Keys(lib.macros))
 	lib.names = slices.DeleteFunc(lib.names, func(name string) bool { return strings.ContainsAny(name, "@_") && lib.macros[name].usage == "" })
 	slices.Sort(lib.names)
@@ -101,7 +111,38 @@ var overrides = map[string]implementation{
 	"sets.contains":   setContains,
 	"sets.equivalent": setEquivalent,
 	"sets.intersects": setIntersects,
-	"json.encode":     encodeJSON,
+	"json.encode":     marshalJSON,
+	"getQuery":        getQuery,
+}
+
+// extensions are the functions that none of the libraries declares.
+var extensions = map[string]overload{
+	"cidrSubnet":     global(cidrSubnet, typeString, typeString|typeCIDR, typeInt, typeInt),
+	"merge":          method(mergeMaps(false), typeMap, typeMap, typeMap),
+	"deepMerge":      method(mergeMaps(true), typeMap, typeMap, typeMap),
+	"hash.sha256":    global(hashWith(sha256.New), typeBytes, typeString),
+	"hash.md5":       global(hashWith(md5.New), typeBytes, typeString),
+	"hash.fnv64a":    global(hashWith(fnv.New64a), typeBytes, typeString),
+	"hex":            global(toHex, typeString, typeBytes),
+	"urlEscape":      global(urlEscape, typeString, typeString),
+	"json.marshal":   global(marshalJSON, typeString, typeDyn),
+	"yaml.marshal":   global(marshal("YAML", transform.ToYAML), typeString, typeDyn),
+	"json.unmarshal": global(unmarshal("JSON", transform.ParseJSON), typeJSON, typeString),
+	"yaml.unmarshal": global(unmarshal("YAML", transform.ParseYAML), typeJSON, typeString),
+	"isSorted":       method(isSorted, typeBool, typeList),
+	"sum":            method(sum, typeNumber|typeDuration, typeList),
+	"min":            method(listMinMax(-1), typeOrdered, typeList),
+	"max":            method(listMinMax(1), typeOrdered, typeList),
+	"indexOf":        method(listIndexOf(false), typeInt, typeList, typeDyn),
+	"lastIndexOf":    method(listIndexOf(true), typeInt, typeList, typeDyn),
+}
+
+func global(run implementation, result typeSet, params ...typeSet) overload {
+	return overload{params: params, result: result, run: run}
+}
+
+func method(run implementation, result typeSet, params ...typeSet) overload {
+	return overload{member: true, params: params, result: result, run: run}
 }
 
 func (lib *library) declare(name string, declared *decls.FunctionDecl) error {
@@ -154,6 +195,10 @@ func wrapBinding(binding *functions.Overload, params []typeSet, guard implementa
 			f.held = held
 			f.hold(len(text))
 		}
+		switch v.(type) {
+		case kube.URL, kube.Semver:
+			return parsedVal{v, len(textOf(args[0]))}
+		}
 		return f.fromCELGo(v)
 	}
 }
@@ -166,6 +211,9 @@ func (f *frame) toCELGo(arg ref.Val) ref.Val {
 		return types.NewRefValList(types.DefaultTypeAdapter, f.itemsOf(v))
 	case kube.Quantity:
 		return f.quantity(v)
+	case parsedVal:
+		f.spend(2*callCost + 2*runeCost*v.bytes)
+		return v.Val
 	}
 	f.spend(runeCost * len(textOf(arg)))
 	return arg

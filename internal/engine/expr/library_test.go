@@ -14,7 +14,8 @@ import (
 // edgeValues has values of every kind, most of them at an edge.
 const edgeValues = `[null, true, 0, -1, 64, 9223372036854775807, -9223372036854775808, 0u, 18446744073709551615u, 0.5, 1e308, 0.0 / 0.0,
 	'', 'é%s', '10.0.0.0/8', '1Gi', b'', b'\xff', [], ['a', 1], [[1.5], [xr.?no]], [xr.?spec, xr.?no], xr.spec.users, {}, {1: int}, xr.spec,
-	timestamp(253402300799), duration('-2562047h'), xr.?no, xr.?spec, int, quantity('1e999'), quantity('1').add(1), ip('::'), cidr('::/0')]`
+	timestamp(253402300799), duration('-2562047h'), xr.?no, xr.?spec, int, quantity('1e999'), quantity('1').add(1), ip('::'), cidr('::/0'),
+	'(a)|', '\\1\\', '{"a": [1e999]}', '&a [*a]', '/%zz?%=;', url('/'), url('a://u:p@[::1]:1/%2f?a=&a#b'), semver('1.0.0-a.1+b')]`
 
 // TestEveryFunctionOnEveryValue matters because the libraries trust their arguments' types, and return types of their own.
 func TestEveryFunctionOnEveryValue(t *testing.T) {
@@ -63,7 +64,7 @@ func TestEveryFunctionOnEveryValue(t *testing.T) {
 func isSupported(v ref.Val) bool {
 	switch v.(type) {
 	case types.Null, types.Bool, types.Int, types.Uint, types.Double, types.String, types.Bytes, *listVal, *mapVal,
-		types.Timestamp, types.Duration, *types.Optional, *types.Type, kube.Quantity, kube.IP, kube.CIDR:
+		types.Timestamp, types.Duration, *types.Optional, *types.Type, kube.Quantity, kube.IP, kube.CIDR, parsedVal:
 		return true
 	}
 	return false

@@ -74,12 +74,16 @@ func sort(f *frame, args []ref.Val) ref.Val {
 func (f *frame) sortByValue(pairs []entry) ref.Val {
 	for _, pair := range pairs {
 		if _, ok := f.compare(pairs[0].value, pair.value); !ok {
-			return f.errorf("cannot order %s and %s", typeOf(pairs[0].value), typeOf(pair.value))
+			return f.cannotOrder(pairs[0].value, pair.value)
 		}
 	}
 	f.spend(sortCost(len(pairs)))
 	slices.SortStableFunc(pairs, func(a, b entry) int { return f.compareKeys(a.value, b.value) })
 	return f.newList(f.generate(len(pairs), func(i int) ref.Val { return pairs[i].key }))
+}
+
+func (f *frame) cannotOrder(a, b ref.Val) ref.Val {
+	return f.errorf("cannot order %s and %s", typeOf(a), typeOf(b))
 }
 
 // A set finds scalars by hash, where cel-go would compare each with all others. The rest are in a list.

@@ -22,6 +22,7 @@ type macroCompiler func(c *compiler, e ast.Expr, args []ast.Expr) operand
 func macros() map[string]macro {
 	return map[string]macro{
 		"has":               {"has(a.field)", false, 1, 1, (*compiler).has},
+		"omit":              {"omit()", false, 0, 0, (*compiler).omit},
 		"cel.bind":          {"cel.bind(name, value, expression)", false, 3, 3, (*compiler).bind},
 		"math.least":        {"math.least(a, b, ...) or math.least(list)", false, 1, math.MaxInt, minMax(-1)},
 		"math.greatest":     {"math.greatest(a, b, ...) or math.greatest(list)", false, 1, math.MaxInt, minMax(1)},
@@ -47,6 +48,10 @@ func (c *compiler) has(e ast.Expr, args []ast.Expr) operand {
 		return c.reportError(e, "has needs a field, as in has(a.b); for a key, write 'b' in a")
 	}
 	return c.selection(args[0], true)
+}
+
+func (*compiler) omit(ast.Expr, []ast.Expr) operand {
+	return operand{types: typeOptional, omits: true, eval: constant(types.OptionalNone).eval}
 }
 
 // bind compiles cel.bind. A value that fails matters only if the body reads it.

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/structpb"
+	kubelibrary "k8s.io/apiserver/pkg/cel/library"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -38,7 +39,7 @@ func newReference(t testing.TB) reference {
 			budget := limit.NewBudget(t.Context(), 0)
 			return cidrSubnet(&frame{budget: &budget}, args)
 		})))
-	env, err := cel.NewEnv(append(libraries(), ext.Bindings(), ext.TwoVarComprehensions(),
+	env, err := cel.NewEnv(append(libraries(), kubelibrary.Lists(), ext.Bindings(), ext.TwoVarComprehensions(),
 		cel.Variable("xr", cel.DynType), cel.Variable("resources", cel.DynType), subnet,
 		cel.Types(observed), cel.Variable("observed", state), cel.Variable("desired", state))...)
 	if err != nil {
@@ -135,6 +136,14 @@ cel.bind(a, 1, cel.bind(b, cel.bind(a, a + 1, a * 10), [a, b, [5].map(a, a + b),
 [quantity('2').isGreaterThan(quantity('1')), quantity('2').isLessThan(quantity('1')), quantity('1m').isInteger(), sign(quantity('-1'))]
 [isIP('::1'), ip('10.0.0.1').family(), ip('::1').isLoopback(), ip.isCanonical('::1'), string(ip('::1')), ip('::1') == ip('::1')]
 [isCIDR('x'), cidr(S.cidr).containsIP('10.0.1.1'), cidr(S.cidr).containsCIDR(cidr('10.0.0.0/8')), cidr(S.cidr).prefixLength(), string(cidr('10.0.0.1/8').masked().ip())]
+[[1, 2].sum(), [0.5, 1.5].sum(), [1u].sum(), [duration('1s'), duration('1m')].sum(), S.empty.sum(), S.zones.min(), S.zones.max(), [true, false].min()]
+[S.zones.isSorted(), [1, 1, 2].isSorted(), S.empty.isSorted(), [1, 2, 1].indexOf(1), [1, 2, 1].lastIndexOf(1), S.zones.lastIndexOf('x'), [[1], [2]].indexOf([2])]
+cel.bind(u, url('https://a:b@[::1]:80/x y?k=1&j=&k=%32#f'), [u.getScheme(), u.getHost(), u.getHostname(), u.getPort(), u.getEscapedPath(), u.getQuery(), u == u, u == url('/')])
+[isURL('/a'), isURL('a'), url('/').getQuery(), type(url('/')) == type(url('/a')), isSemver('v1'), isSemver('v1', true), semver('v01.2', true).minor()]
+cel.bind(v, semver('1.2.3-rc.1'), [v.major(), v.minor(), v.patch(), v.compareTo(semver('1.2.3')), v.isLessThan(v), v.isGreaterThan(semver('1.2.3-rc')), v == semver('1.2.3-rc.1+b')])
+[regex.extract('a1', '[0-9]'), regex.extract('a1', 'a(.)'), regex.extract('a', 'b*')].unwrapOpt() + [regex.extract('a', 'a(b*)'), regex.extract('a', 'b')].unwrapOpt()
+[regex.extractAll('a1 a2 a', 'a([0-9])?'), regex.extractAll('ab', 'b*'), regex.replace('aaa', 'a', 'b', 0), regex.replace('aaa', 'a', 'b', 2), regex.replace('aaa', 'a', 'b', -9)]
+[regex.replace('ab cd', '(.)(\\w)', r'\2\\\1$1\0'), regex.replace('a', 'b', r'\9'), regex.replace('é', '', '-')]
 ['a12b3'.find('[0-9]+'), 'a'.find('b'), 'a12b3'.findAll('[0-9]+'), 'a12b3'.findAll('[0-9]', 2), 'a'.findAll('a', 0), 'a.b'.findAll('\\Q.')]
 `
 
@@ -190,7 +199,7 @@ func TestRandomExpressionsAgreeWithCELGo(t *testing.T) {
 	}
 }
 
-func TestFindAllAgreesWithRegexp(t *testing.T) {
+func TestSearchesAgreeWithRegexp(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	pick := func(n int, from ...string) string {
 		var b strings.Builder
@@ -199,12 +208,17 @@ func TestFindAllAgreesWithRegexp(t *testing.T) {
 		}
 		return b.String()
 	}
-	p := mustCompile(t, `value.findAll(each)`)
+	p, replace := mustCompile(t, `value.findAll(each)`), mustCompile(t, `regex.replace(value, '(b)?' + each, r'<\0\1>')`)
 	for range 3000 {
 		pattern := pick(5, "a", "b*", "é?", ".", "^", "$", `\b`, `\B`, "|", "(?m)", "(a|ab)", "a*?", " ")
 		text := pick(8, "a", "b", "é", " ", "\n")
 		want := regexp.MustCompile(pattern).FindAllString(text, -1)
-		result, err := run(p, only(map[Variable]value.Value{Value: value.NewString(text), Each: value.NewString(pattern)}))
+		vars := only(map[Variable]value.Value{Value: value.NewString(text), Each: value.NewString(pattern)})
+		replaced := regexp.MustCompile("(b)?"+pattern).ReplaceAllString(text, "<${0}${1}>")
+		if result, err := run(replace, vars); err != nil || result.Value.Str() != replaced {
+			t.Fatalf("replacing %q in %q: got %v, %v; want %q", pattern, text, result.Value, err, replaced)
+		}
+		result, err := run(p, vars)
 		var got []string
 		for _, item := range result.Value.Items() {
 			got = append(got, item.Str())

@@ -3,6 +3,7 @@ package expr
 import (
 	"errors"
 	"io"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -17,7 +18,7 @@ import (
 type pattern struct {
 	*limit.Regexp
 	// resumed matches any character and then the pattern, which lets a search begin in the middle of a text with ^ and
-	// \b still right. Only findAll has it.
+	// \b still right. Only a search for several matches has it.
 	resumed *limit.Regexp
 }
 
@@ -36,7 +37,10 @@ var searches = map[string]search{
 		f.spend(p.Cost(len(textOf(args[0]))))
 		return types.String(p.FindString(textOf(args[0])))
 	}},
-	"findAll": {resumes: true, run: findAll},
+	"findAll":          {resumes: true, run: findAll},
+	"regex.extract":    {run: extract},
+	"regex.extractAll": {resumes: true, run: extractAll},
+	"regex.replace":    {resumes: true, run: replaceMatches},
 }
 
 func compilePattern(text string, resumes bool) (*pattern, error) {
@@ -85,10 +89,7 @@ func (s search) withComputedPattern(f *frame, args []ref.Val) ref.Val {
 	if p := f.pattern; p == nil || p.String() != text || s.resumes && p.resumed == nil {
 		f.spend(s.compileCost(text))
 		p, err := compilePattern(strings.Clone(text), s.resumes)
-		switch {
-		case errors.Is(err, limit.ErrExceeded):
-			abortOn(err)
-		case err != nil:
+		if abortOnLimit(err); err != nil {
 			return f.errorf("%v", err)
 		}
 		f.spend(4 * p.bytes())
@@ -104,35 +105,125 @@ func (s search) compileCost(text string) int {
 	return limit.RegexpCompileCost(text)
 }
 
-// findAll searches as regexp's FindAllString does. Each search may read all the rest of the text, but hardly any does,
-// so it is charged for what it reads.
-func findAll(f *frame, p *pattern, args []ref.Val) ref.Val {
-	text, most := textOf(args[0]), -1
-	if len(args) == 3 {
-		most = asInt(args[2])
+// countArg returns an optional argument that bounds the number of matches. A negative one means all.
+func countArg(args []ref.Val, at int) int {
+	if at < len(args) {
+		return asInt(args[at])
 	}
-	r := &meteredReader{frame: f, cost: 2 * (p.resumed.Cost(1) - p.resumed.Cost(0))}
+	return -1
+}
+
+func findAll(f *frame, p *pattern, args []ref.Val) ref.Val {
 	var items []ref.Val
-	for at, lastEnd := 0, -1; at <= len(text) && len(items) != most; {
-		start, end := p.next(r, text, at)
-		if start < 0 {
-			break
-		}
-		if start < end || start != lastEnd {
-			items = f.push(items, types.String(text[start:end]))
-		}
-		if lastEnd = end; end > at {
-			at = end
-		} else {
-			_, width := utf8.DecodeRuneInString(text[at:])
-			at += max(width, 1)
+	for m := range p.all(f, textOf(args[0]), countArg(args, 2)) {
+		items = f.push(items, types.String(m.group(0)))
+	}
+	return f.newList(items)
+}
+
+// The three functions below replace those of cel-go's regex extension, which compile the pattern on each call, and
+// cannot be charged as they go.
+
+const tooManyGroups = "the regular expression may have one group; write (?:...) for the others"
+
+// extract and extractAll give the pattern's group, unless that is empty, or the whole match if there is no group.
+func extract(f *frame, p *pattern, args []ref.Val) ref.Val {
+	if p.NumSubexp() > 1 {
+		return f.errorf(tooManyGroups)
+	}
+	f.spend(callCost + p.Cost(len(textOf(args[0])))*3/2) // Tracking groups is slower than matching.
+	groups := p.FindStringSubmatch(textOf(args[0]))
+	if groups == nil || p.NumSubexp() == 1 && groups[1] == "" {
+		return types.OptionalNone
+	}
+	return types.OptionalOf(types.String(groups[p.NumSubexp()]))
+}
+
+func extractAll(f *frame, p *pattern, args []ref.Val) ref.Val {
+	if p.NumSubexp() > 1 {
+		return f.errorf(tooManyGroups)
+	}
+	var items []ref.Val
+	for m := range p.all(f, textOf(args[0]), -1) {
+		if group := m.group(p.NumSubexp()); group != "" || p.NumSubexp() == 0 {
+			items = f.push(items, types.String(group))
 		}
 	}
 	return f.newList(items)
 }
 
-// next returns the first match that starts at or after a place, or -1.
-func (p *pattern) next(r *meteredReader, text string, at int) (start, end int) {
+func replaceMatches(f *frame, p *pattern, args []ref.Val) ref.Val {
+	var result strings.Builder
+	write := func(part string) {
+		abortOn(f.budget.Fits(result.Len() + len(part)))
+		f.hold(2 * len(part)) // The builder grows by up to as much again.
+		f.spend(itemCost + 2*len(part))
+		result.WriteString(part)
+	}
+	text, end := textOf(args[0]), 0
+	for m := range p.all(f, text, countArg(args, 3)) {
+		write(text[end:m.spans[0]])
+		end = m.spans[1]
+		for rest := textOf(args[2]); rest != ""; {
+			switch literal, _, _ := strings.Cut(rest, `\`); {
+			case literal != "":
+				write(literal)
+				rest = rest[len(literal):]
+			case strings.HasPrefix(rest, `\\`):
+				write(`\`)
+				rest = rest[2:]
+			case len(rest) > 1 && int(rest[1]-'0') <= min(p.NumSubexp(), 9):
+				write(m.group(int(rest[1] - '0')))
+				rest = rest[2:]
+			default:
+				return f.errorf(`a \ in the replacement must be followed by \ or by the number of a group, from 0 to %d`, min(p.NumSubexp(), 9))
+			}
+		}
+	}
+	write(text[end:])
+	return types.String(result.String())
+}
+
+// A match has the start and end in text of each group, or -1 for one that took no part. Group 0 is the whole match.
+type match struct {
+	text  string
+	spans []int
+}
+
+func (m match) group(n int) string {
+	if m.spans[2*n] < 0 {
+		return ""
+	}
+	return m.text[m.spans[2*n]:m.spans[2*n+1]]
+}
+
+// all yields the matches that regexp's FindAll would, at most count unless that is negative. Each search may read all
+// the rest of the text, but hardly any does, so it is charged for what it reads.
+func (p *pattern) all(f *frame, text string, count int) iter.Seq[match] {
+	return func(yield func(match) bool) {
+		r := &meteredReader{frame: f, cost: 2 * (p.resumed.Cost(1) - p.resumed.Cost(0))}
+		for at, lastEnd, found := 0, -1, 0; at <= len(text) && found != count; {
+			spans := p.next(r, text, at)
+			if spans == nil {
+				return
+			}
+			if spans[0] < spans[1] || spans[0] != lastEnd {
+				if found++; !yield(match{text, spans}) {
+					return
+				}
+			}
+			if lastEnd = spans[1]; lastEnd > at {
+				at = lastEnd
+			} else {
+				_, width := utf8.DecodeRuneInString(text[at:])
+				at += max(width, 1)
+			}
+		}
+	}
+}
+
+// next returns the spans of the first match that starts at or after an offset, or nil.
+func (p *pattern) next(r *meteredReader, text string, at int) []int {
 	r.spend(callCost + r.cost)
 	re := p.Regexp
 	_, back := utf8.DecodeLastRuneInString(text[:at])
@@ -140,16 +231,17 @@ func (p *pattern) next(r *meteredReader, text string, at int) (start, end int) {
 		re = p.resumed
 	}
 	r.rest = text[at:]
-	span := re.FindReaderIndex(r)
-	if span == nil {
-		return -1, -1
+	spans := re.FindReaderSubmatchIndex(r)
+	for i := range spans {
+		if spans[i] >= 0 {
+			spans[i] += at
+		}
 	}
-	start, end = at+span[0], at+span[1]
-	if back > 0 {
-		_, width := utf8.DecodeRuneInString(text[start:])
-		start += width
+	if spans != nil && back > 0 {
+		_, width := utf8.DecodeRuneInString(text[spans[0]:])
+		spans[0] += width
 	}
-	return start, end
+	return spans
 }
 
 type meteredReader struct {

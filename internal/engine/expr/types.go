@@ -15,7 +15,7 @@ import (
 
 // A typeSet is a set of CEL types, without their parameters. It is all that is checked at compile time: the variables have
 // no schema, and cel-go's checker rejects `1 + 0.5` and can take exponential time.
-type typeSet uint16
+type typeSet uint32
 
 const (
 	typeNull typeSet = 1 << iota
@@ -34,17 +34,20 @@ const (
 	typeQuantity
 	typeIP
 	typeCIDR
+	typeURL
+	typeSemver
 
-	typeDyn    typeSet = math.MaxUint16
-	typeNumber         = typeInt | typeUint | typeDouble
-	typeJSON           = typeNull | typeBool | typeInt | typeDouble | typeString | typeList | typeMap
+	typeDyn     typeSet = math.MaxUint32
+	typeNumber          = typeInt | typeUint | typeDouble
+	typeOrdered         = typeBool | typeNumber | typeString | typeBytes | typeTimestamp | typeDuration
+	typeJSON            = typeNull | typeBool | typeInt | typeDouble | typeString | typeList | typeMap
 )
 
 // celTypes has the type of each bit, in order.
 var celTypes = [...]ref.Type{
 	types.NullType, types.BoolType, types.IntType, types.UintType, types.DoubleType, types.StringType, types.BytesType,
 	types.ListType, types.MapType, types.TimestampType, types.DurationType, types.OptionalType, types.TypeType,
-	kube.QuantityType, kube.IPType, kube.CIDRType,
+	kube.QuantityType, kube.IPType, kube.CIDRType, kube.URLType, kube.SemverType,
 }
 
 // jsonTypes has the types that are exported as each kind of JSON.
@@ -52,7 +55,7 @@ var jsonTypes = [...]typeSet{
 	value.Null:   typeNull,
 	value.Bool:   typeBool,
 	value.Number: typeNumber,
-	value.String: typeString | typeBytes | typeTimestamp | typeDuration | typeQuantity | typeIP | typeCIDR,
+	value.String: typeString | typeBytes | typeTimestamp | typeDuration | typeQuantity | typeIP | typeCIDR | typeURL | typeSemver,
 	value.Object: typeMap,
 	value.List:   typeList,
 }
@@ -96,13 +99,13 @@ func (k typeSet) widenNumbers() typeSet {
 	return k
 }
 
-func (k typeSet) isSingle() bool { return bits.OnesCount16(uint16(k)) == 1 }
+func (k typeSet) isSingle() bool { return bits.OnesCount32(uint32(k)) == 1 }
 
 // String names the set as CEL would.
 func (k typeSet) String() string {
 	switch {
 	case k.isSingle():
-		name := celTypes[bits.TrailingZeros16(uint16(k))].TypeName()
+		name := celTypes[bits.TrailingZeros32(uint32(k))].TypeName()
 		return strings.ToLower(strings.TrimSuffix(name[strings.LastIndexByte(name, '.')+1:], "_type"))
 	case k&^typeNumber == 0:
 		return "number"
