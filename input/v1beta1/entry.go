@@ -2,18 +2,31 @@ package v1beta1
 
 // An Entry composes a resource, or patches resources that are already desired.
 type Entry struct {
-	// Name identifies the resource within the Composition. Renaming an entry replaces its resource.
+	// Name identifies the resource within the Composition. Renaming an entry replaces its resource, unless
+	// resourceName keeps the old name.
 	// +required
 	Name string `json:"name"`
+
+	// ResourceName is a template for the resource's name within the Composition, in place of NAME or NAME-KEY.
+	ResourceName string `json:"resourceName,omitempty"`
+
+	// Vars are templates by name, which the entry's expressions read as vars.NAME. They are evaluated for each item.
+	Vars map[string]JSON `json:"vars,omitempty"`
 
 	// Condition is a CEL expression. If it is false the resource is left out, and so deleted. If it is unknown, an
 	// existing resource is kept as it is and a new one is held back.
 	Condition string `json:"condition,omitempty"`
 
-	// ForEach composes one resource, NAME-KEY, for each item of a list or map.
+	// ForEach composes one resource, NAME-KEY, for each item of a list, a map or a matrix.
 	ForEach *ForEach `json:"forEach,omitempty"`
 
-	// Base is the resource before its patches. With no base, the entry patches what an earlier step or entry made.
+	// Template is the resource, whose strings and keys may hold ${EXPRESSION}. While any of them is unknown, a new
+	// resource is held back and an existing one is kept as it is. Patches run afterwards.
+	// +kubebuilder:validation:Type=object
+	Template *JSON `json:"template,omitempty"`
+
+	// Base, in place of a template, is the resource exactly as it is written. With neither, the entry patches what an
+	// earlier step or entry made.
 	// +kubebuilder:validation:Type=object
 	Base *JSON `json:"base,omitempty"`
 
@@ -39,10 +52,13 @@ type Entry struct {
 // ForEach is a loop.
 type ForEach struct {
 	// In is a CEL expression that gives a list or a map.
-	// +required
-	In string `json:"in"`
+	In string `json:"in,omitempty"`
 
-	// Key is a CEL expression that identifies an item. It defaults to the map key, the scalar itself or its name field.
+	// Matrix, in place of in, has templates by name that each give a list. There is an item for each combination.
+	Matrix map[string]JSON `json:"matrix,omitempty"`
+
+	// Key is a CEL expression that identifies an item. It defaults to the map key, the scalar itself or its name field,
+	// and for a matrix to those of its parts, joined with dashes.
 	Key string `json:"key,omitempty"`
 }
 

@@ -22,6 +22,12 @@ type Resources struct {
 	// Condition is a CEL expression. If it is false, the step changes nothing.
 	Condition string `json:"condition,omitempty"`
 
+	// Vars are templates by name, which expressions read as vars.NAME.
+	Vars map[string]JSON `json:"vars,omitempty"`
+
+	// Validations are rules that the XR must meet. If one is false, the result is fatal.
+	Validations []Validation `json:"validations,omitempty"`
+
 	// RequiredResources are existing resources that Crossplane fetches for expressions to read, as required.NAME.
 	RequiredResources []RequiredResource `json:"requiredResources,omitempty"`
 
@@ -37,6 +43,10 @@ type Resources struct {
 	// WriteConnectionSecretToRef names the Secret that holds a v2 XR's connection details, unless the XR names one.
 	WriteConnectionSecretToRef *SecretReference `json:"writeConnectionSecretToRef,omitempty"`
 
+	// Status is a template that is merged over the XR's status. A field that is unknown keeps its live value.
+	// +kubebuilder:validation:Type=object
+	Status *JSON `json:"status,omitempty"`
+
 	// StatusConditions are conditions to set on the XR.
 	StatusConditions []StatusCondition `json:"statusConditions,omitempty"`
 
@@ -50,6 +60,16 @@ type Resources struct {
 	// TTL is how soon Crossplane reconciles the XR again, and how long it may cache the response, such as 30s or 5m.
 	// +kubebuilder:default="1m"
 	TTL string `json:"ttl,omitempty"`
+}
+
+// A Validation is a rule that the XR must meet.
+type Validation struct {
+	// Expression is a CEL expression that must not be false. It cannot read resources.
+	// +required
+	Expression string `json:"expression"`
+
+	// Message is a template for what to tell the XR's author. It defaults to the expression.
+	Message string `json:"message,omitempty"`
 }
 
 // A CRDPolicy says whether composed CustomResourceDefinitions are created and updated.

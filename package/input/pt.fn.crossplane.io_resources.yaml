@@ -1357,8 +1357,9 @@ spec:
                 are already desired.
               properties:
                 base:
-                  description: Base is the resource before its patches. With no base,
-                    the entry patches what an earlier step or entry made.
+                  description: |-
+                    Base, in place of a template, is the resource exactly as it is written. With neither, the entry patches what an
+                    earlier step or entry made.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 condition:
@@ -1648,18 +1649,23 @@ spec:
                   type: array
                 forEach:
                   description: ForEach composes one resource, NAME-KEY, for each item
-                    of a list or map.
+                    of a list, a map or a matrix.
                   properties:
                     in:
                       description: In is a CEL expression that gives a list or a map.
                       type: string
                     key:
-                      description: Key is a CEL expression that identifies an item.
-                        It defaults to the map key, the scalar itself or its name
-                        field.
+                      description: |-
+                        Key is a CEL expression that identifies an item. It defaults to the map key, the scalar itself or its name field,
+                        and for a matrix to those of its parts, joined with dashes.
                       type: string
-                  required:
-                  - in
+                    matrix:
+                      additionalProperties:
+                        description: JSON is any JSON value.
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Matrix, in place of in, has templates by name that
+                        each give a list. There is an item for each combination.
+                      type: object
                   type: object
                 lifecycle:
                   description: Lifecycle says whether the resource is updated and
@@ -1681,8 +1687,9 @@ spec:
                       type: string
                   type: object
                 name:
-                  description: Name identifies the resource within the Composition.
-                    Renaming an entry replaces its resource.
+                  description: |-
+                    Name identifies the resource within the Composition. Renaming an entry replaces its resource, unless
+                    resourceName keeps the old name.
                   type: string
                 patches:
                   description: Patches run in order.
@@ -2366,6 +2373,10 @@ spec:
                     - type
                     type: object
                   type: array
+                resourceName:
+                  description: ResourceName is a template for the resource's name
+                    within the Composition, in place of NAME or NAME-KEY.
+                  type: string
                 select:
                   description: Select, in place of a base, applies the entry to each
                     matching resource that is desired so far.
@@ -2386,10 +2397,28 @@ spec:
                         within the Composition.
                       type: string
                   type: object
+                template:
+                  description: |-
+                    Template is the resource, whose strings and keys may hold ${EXPRESSION}. While any of them is unknown, a new
+                    resource is held back and an existing one is kept as it is. Patches run afterwards.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                vars:
+                  additionalProperties:
+                    description: JSON is any JSON value.
+                    x-kubernetes-preserve-unknown-fields: true
+                  description: Vars are templates by name, which the entry's expressions
+                    read as vars.NAME. They are evaluated for each item.
+                  type: object
               required:
               - name
               type: object
             type: array
+          status:
+            description: Status is a template that is merged over the XR's status.
+              A field that is unknown keeps its live value.
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
           statusConditions:
             description: StatusConditions are conditions to set on the XR.
             items:
@@ -2428,6 +2457,30 @@ spec:
             description: TTL is how soon Crossplane reconciles the XR again, and how
               long it may cache the response, such as 30s or 5m.
             type: string
+          validations:
+            description: Validations are rules that the XR must meet. If one is false,
+              the result is fatal.
+            items:
+              description: A Validation is a rule that the XR must meet.
+              properties:
+                expression:
+                  description: Expression is a CEL expression that must not be false.
+                    It cannot read resources.
+                  type: string
+                message:
+                  description: Message is a template for what to tell the XR's author.
+                    It defaults to the expression.
+                  type: string
+              required:
+              - expression
+              type: object
+            type: array
+          vars:
+            additionalProperties:
+              description: JSON is any JSON value.
+              x-kubernetes-preserve-unknown-fields: true
+            description: Vars are templates by name, which expressions read as vars.NAME.
+            type: object
           writeConnectionSecretToRef:
             description: WriteConnectionSecretToRef names the Secret that holds a
               v2 XR's connection details, unless the XR names one.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
@@ -125,6 +126,11 @@ func (c *call) reply(buf []byte, maxBytes int) (Reply, error) {
 // back as they came, if they fit.
 func (c *call) refuse(buf []byte, reason error) (Reply, error) {
 	results := []*fnv1.Result{newResult(fnv1.Severity_SEVERITY_FATAL, reason.Error())}
+	if _, ok := errors.AsType[invalidError](reason); ok { // Crossplane shows a claim no fatal result.
+		warning := newResult(fnv1.Severity_SEVERITY_WARNING, reason.Error())
+		warning.Target = fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum()
+		results = slices.Insert(results, 0, warning)
+	}
 	c.resetResponse(program.DefaultTTL)
 	c.rsp.Results = results
 	for i := range c.req.Desired.Resources {

@@ -10,6 +10,10 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 )
 
+func (s *scope) awaitsDependencies() bool {
+	return len(s.entry.DependsOn) > 0 && !s.res.exists() && s.res.heldBack == nil && !s.unblocked[s.entry]
+}
+
 // holdBackForDependencies holds back a new resource whose entry has dependsOn. Those may be later entries, so only
 // checkDependencies can tell whether it had to.
 func (s scope) holdBackForDependencies() {
@@ -111,7 +115,7 @@ func (s scope) unreadyDependencies() ([]string, error) {
 func (r *run) standsForEntries(name string, res *resource) bool {
 	entries := r.program.Named(name)
 	untouched := res != nil && res.isDesired() && res.entry == nil && res.leftOutBy == nil
-	return len(entries) > 0 && (!untouched || entries[0].ForEach != nil || entries[0].Select != nil)
+	return len(entries) > 0 && (!untouched || entries[0].ForEach != nil || entries[0].Select != nil || entries[0].ResourceName != nil)
 }
 
 func (s scope) warnOfMissingDependency(place program.Place, name string) {

@@ -2,6 +2,7 @@ package compose
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 )
@@ -23,6 +24,9 @@ func (s scope) withhold(why *unknown) error {
 			s.holdBack(p.Place, why.spellingOutRequired())
 			s.noteUnknownName()
 		}
+		return nil
+	}
+	if p.Template != nil && slices.ContainsFunc(why.waitsFor, s.isLeftOut) { // A field of status goes with its resource.
 		return nil
 	}
 	// The XR's status is not a resource to protect: a placeholder there is fine until the value comes.
@@ -58,10 +62,15 @@ func (s *scope) doWithout(absent absence) error {
 	}
 	why := s.unknownBecause(p.Place, absent.String())
 	why.required = true
-	if p.ReadsResource {
+	if s.entry.ReadsResource(p) {
 		why.await(awaited{Name: s.res.Name})
 	}
 	return s.withhold(why)
+}
+
+func (r *run) isLeftOut(a awaited) bool {
+	res := r.resources.byName[a.Name]
+	return !a.IsLoop && res != nil && res.leftOutBy != nil && res.maker == nil && !res.isDesired()
 }
 
 const missingSource = "a required source is missing: "

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,7 +27,51 @@ func (s scope) runEntry() error {
 	case s.entry.Select != nil:
 		return s.runSelect()
 	}
-	return s.compose(s.resources.named(s.entry.Name))
+	return s.composeNamed()
+}
+
+// composeNamed runs an entry without select, for its resource or that of one item.
+func (s scope) composeNamed() error {
+	e := s.entry
+	s.locals = s.newVars(e.Vars)
+	switch {
+	case e.ResourceName == nil && s.item == nil:
+		return s.compose(s.resources.named(e.Name))
+	case e.ResourceName == nil:
+		return s.compose(s.resources.named(e.Name + "-" + s.item.key.Str()))
+	}
+	name, failed := s.resourceName()
+	if failed == nil {
+		res := s.resources.named(name)
+		res.namedBy = e
+		s.noteSelected(name)
+		return s.compose(res)
+	}
+	// A resource that is not wanted needs no name.
+	s.res = &resource{Desired: protocol.Desired{Name: e.Name}}
+	if _, wanted, err := s.decide(e.Condition); err != nil || wanted || onlyLimit(failed) != nil {
+		return cmp.Or(err, failed)
+	}
+	s.leaveOut(conditionFalse)
+	return nil
+}
+
+func (s scope) resourceName() (string, error) {
+	t := s.entry.ResourceName
+	s.at, s.doubt = s.siteAt(t.Place), nil
+	v, why, err := s.render(t)
+	switch name := asKey(v).Str(); {
+	case err != nil:
+		return "", err
+	case why != nil:
+		return "", &failure{at: s.at, err: errors.New("the name is not known"), why: why}
+	case name == "":
+		return "", s.fail(t.Place, errors.New("must give a string that is not empty"))
+	case len(name) > limit.KeyBytes:
+		return "", s.fail(t.Place, limit.Errorf("a resourceName may have %d bytes", limit.KeyBytes))
+	default:
+		return name, nil
+	}
 }
 
 // compose runs the entry for one resource.
@@ -69,16 +114,38 @@ func (s scope) compose(res *resource) error {
 
 func (s scope) composeFromBase() error {
 	e, res := s.entry, s.res
-	if err := s.checkItemName(); err != nil {
+	if err := s.checkName(); err != nil {
 		return err
 	}
 	if s.doubt != nil && res.canBeKept() {
 		s.warnOf(CodeUnknown, e.Place, "the resource is kept as it is", s.doubt)
 		return s.keepInDoubt(keeping)
 	}
-	res.Desired, res.progress = protocol.Desired{Name: res.Name, Object: s.arena.Adopt(e.Base)}, progress{maker: e}
-	if s.doubt != nil {
+	res.Desired, res.progress = protocol.Desired{Name: res.Name}, progress{maker: e}
+	var why *unknown
+	var err error
+	switch {
+	case s.doubt != nil:
 		s.holdBack(e.Place, s.doubt)
+		err = s.sketchBase()
+	case s.awaitsDependencies():
+		err = s.sketchBase()
+	case e.Template != nil && s.skipsUpdate():
+	default:
+		res.Object, why, err = s.renderBase()
+	}
+	switch {
+	case err != nil:
+	case why != nil && res.canBeKept():
+		s.warnOf(CodeUnknown, why.placeWithin(e.BasePlace), "the resource is kept as it is", why)
+		s.markNotReady()
+		res.keptFor, err = why, s.declareAsIs()
+	case why != nil:
+		s.holdBack(why.placeWithin(e.BasePlace), why)
+		res.nameIsUnknown = s.lacksName()
+	}
+	if err != nil {
+		return err
 	}
 	return s.work()
 }
@@ -98,11 +165,43 @@ func (s scope) keepInDoubt(m mode) error {
 	return s.work()
 }
 
-// hasNamesake reports whether another entry with a base has the entry's name.
+// hasNamesake reports whether another entry with a base could make a resource of this name.
 func (s scope) hasNamesake() bool {
-	named := s.program.Named(s.entry.Name)
-	s.charge(segmentCost * len(named))
-	return slices.ContainsFunc(named, func(e *program.Entry) bool { return e != s.entry && e.Base.Exists() })
+	others := slices.Concat(s.program.Named(s.entry.Name), s.program.Named(s.res.Name), s.program.Renaming)
+	s.charge(segmentCost * len(others))
+	return slices.ContainsFunc(others, func(e *program.Entry) bool { return e != s.entry && e.Base.Exists() && e.CouldName(s.res.Name) })
+}
+
+// checkName fails if a loop or a resourceName would make a resource under a name that another entry or item uses.
+func (s scope) checkName() error {
+	e, res := s.entry, s.res
+	other := res.maker
+	if s.doubt != nil || !res.certain { // One of the two may not want it.
+		other = nil
+	}
+	if e.ResourceName != nil || other != nil && other.ResourceName != nil {
+		if other == nil {
+			return nil
+		}
+		return s.fail(e.Place, errors.New("the resourceName is repeated: the resource has the same name as one of "+other.Place.Named(other.Name)))
+	}
+	if e.ForEach == nil {
+		return nil
+	}
+	if other = cmp.Or(s.plainMaker(res.Name), other); other == nil {
+		return nil
+	}
+	return s.fail(e.Place.Field("forEach"), errors.New("the item's resource has the same name as that of "+other.Place.Named(other.Name)))
+}
+
+// plainMaker returns an entry with a base whose resource has the entry's own name, or nil.
+func (r *run) plainMaker(name string) *program.Entry {
+	for _, e := range r.program.Named(name) {
+		if r.charge(segmentCost); e.Base.Exists() && e.CouldName(name) && e.ResourceName == nil {
+			return e
+		}
+	}
+	return nil
 }
 
 // composeMissing deals with an entry that has no base, and a resource that nothing has made. That is fatal only if
@@ -120,7 +219,7 @@ func (s scope) composeMissing() error {
 	if res.leftOutBy != nil {
 		return nil
 	}
-	s.resources.wanted = append(s.resources.wanted, use{e, res})
+	s.resources.wanted = append(s.resources.wanted, use{e, res, s.item})
 	if res.exists() {
 		return nil
 	}
@@ -133,7 +232,7 @@ func (s scope) work() error {
 	if err := s.adopt(); err != nil {
 		return err
 	}
-	if !res.exists() && res.heldBack == nil && len(e.DependsOn) > 0 && !s.unblocked[e] {
+	if s.awaitsDependencies() {
 		s.holdBackForDependencies()
 	}
 	if err := s.runPatches(e.Patches); err != nil {
@@ -144,7 +243,7 @@ func (s scope) work() error {
 		s.leaveOut(skippedCRD)
 		return nil
 	}
-	s.resources.wanted = append(s.resources.wanted, use{e, res})
+	s.resources.wanted = append(s.resources.wanted, use{e, res, s.item})
 	if res.heldBack != nil {
 		s.tracer.heldBack(&s)
 	} else if err := s.checkReadiness(); err != nil {
@@ -161,7 +260,10 @@ func (s scope) workWithout(why *unknown) error {
 	}
 	s.res = &resource{Desired: protocol.Desired{Name: name}, progress: progress{heldBack: why}}
 	if s.entry.Base.Exists() {
-		s.res.Object, s.loops.placeholders = s.arena.Adopt(s.entry.Base), append(s.loops.placeholders, s.res)
+		if err := s.sketchBase(); err != nil {
+			return err
+		}
+		s.loops.placeholders = append(s.loops.placeholders, s.res)
 		s.tracer.heldBack(&s)
 	}
 	if err := s.runPatches(s.entry.Patches); err != nil {

@@ -106,9 +106,9 @@ func (s scope) checkRenames() error {
 		case !old.isProtected() && (old.leftOutBy != nil || o.res.onDelete == v1beta1.DeleteDelete):
 			continue
 		}
-		advice := "use the old name, or say lifecycle.delete: Delete to have it replaced"
+		advice := "give the entry that resourceName, or say lifecycle.delete: Delete to have it replaced"
 		if old.isProtected() {
-			advice = "it is kept, so use the old name"
+			advice = "it is kept, so give the entry that resourceName"
 		}
 		s.entry, s.res = o.res.maker, o.res
 		return s.fail(s.entry.Place, fmt.Errorf("this %.253s is already composed under the name %.253q, and under a new name Crossplane would delete it and make it again; %s", id.Kind, s.nameOf(old), advice))

@@ -46,11 +46,16 @@ func (s scope) applyLifecycle() error {
 	default:
 		res.onDelete = v1beta1.DeleteDelete
 	}
-	skips := e.Update == v1beta1.UpdateSkip || e.Update == "" && s.program.CRDs != v1beta1.CRDsCreateReplace && makesCRD(e, res.observed)
-	if skips && res.canBeKept() && !res.asIs {
+	if s.skipsUpdate() && !res.asIs {
 		return s.declareAsIs()
 	}
 	return nil
+}
+
+// skipsUpdate reports whether the entry leaves its resource as it is, now that it exists.
+func (s *scope) skipsUpdate() bool {
+	e := s.entry
+	return (e.Update == v1beta1.UpdateSkip || e.Update == "" && s.program.CRDs != v1beta1.CRDsCreateReplace && makesCRD(e, s.res.observed)) && s.res.canBeKept()
 }
 
 // declareAsIs makes the resource's desired state what Crossplane last applied.
@@ -151,7 +156,7 @@ func (s scope) deletePolicyOfOrphan() (policy v1beta1.DeletePolicy, err error) {
 		}
 	}
 	for _, e := range named {
-		consider(e, e.ForEach == nil)
+		consider(e, e.ForEach == nil && e.CouldName(res.Name))
 	}
 	for _, e := range loops {
 		consider(e, e.ForEach != nil)
@@ -182,7 +187,7 @@ func (s scope) readRetainedItems() error {
 	existing, err := s.existingItems()
 	for i := 0; i < len(existing) && err == nil; i++ {
 		if s.res = existing[i]; s.res.leftOutBy != s.entry {
-			s.item = s.itemOf(s.res, nil)
+			s.item, s.locals = s.itemOf(s.res, nil), s.newVars(s.entry.Vars)
 			err = s.readRetained()
 		}
 	}

@@ -64,6 +64,15 @@ func nested(levels int) (v any) {
 	return v
 }
 
+// chain returns n variables, in each of which # stands for the index of the next, and a last one.
+func chain(n int, each, last any) object {
+	vars := object{fmt.Sprint("v", n): last}
+	for i := range n {
+		vars[fmt.Sprint("v", i)] = fill(casetest.Parse[any](strings.ReplaceAll(fmt.Sprintf("%q", each), "#", "INDEX")), fmt.Sprint(i+1))
+	}
+	return vars
+}
+
 var thousand = object{"in": "lists.range(1000)"}
 
 // millions is a case that runs a patch many millions of times, through a patch set in a loop.
@@ -116,6 +125,30 @@ var extremes = map[string]func() casetest.Case{
 		return casetest.Case{XR: object{"deep": nested(255)}, Resource: object{"patches": listOf(1, `{fromFieldPath: deep}`)}, Want: object{"resources.r.deep": nested(255)}}
 	},
 
+	"Honest/ThousandTemplatedItems": func() casetest.Case {
+		return casetest.Case{
+			Observed: namedOf(1000, "s", `{status: {id: "#"}}`),
+			Input: object{"vars": object{"tags": "${{'team': xr.kind}}"}, "status": object{"ids": "${items.r.map(i, i.status.id)}"}, "resources": []any{object{
+				"name": "r", "forEach": thousand, "resourceName": "s${each.key}", "vars": object{"cidr": "${cidrSubnet('10.0.0.0/8', 16, each.index)}"},
+				"template": object{"kind": "Thing", "rules": listOf(10, `{port: "#", cidr: "${vars.cidr}", tags: "${vars.tags}"}`)},
+			}}},
+			Want: object{"resources.s999.rules[9].cidr": "10.3.231.0/24", "xr.status.ids[999]": "999"},
+		}
+	},
+	"Honest/UnknownVariablesThatEachReadTheNextTwice": func() casetest.Case {
+		return casetest.Case{Input: object{"vars": chain(1000, "${vars.v#}${vars.v# + 'a'}", "${xr.absent}")}, Resource: object{"condition": "vars.v0 == ''"}, Want: object{"xrReady": false}, Warning: []string{"xr.absent"}}
+	},
+
+	"Limit/VariablesThatDouble": func() casetest.Case {
+		return casetest.Case{Input: object{"vars": chain(100, "${vars.v#}${vars.v#}", "a")}, Resource: object{"condition": "vars.v0 == ''"}, Fatal: []string{"limit", "vars.v"}}
+	},
+	"Limit/VariablesThatNest": func() casetest.Case {
+		return casetest.Case{Input: object{"vars": chain(1000, []any{"${vars.v#}"}, "a"), "status": object{"a": "${vars.v0}"}}, Fatal: []string{"limit", "256"}}
+	},
+	"Limit/ConstantPartsOfATemplate": func() casetest.Case {
+		template := object{"kind": "Thing", "a": "${each.key}", "script": strings.Repeat("n", 100_000)}
+		return casetest.Case{Input: object{"resources": []any{object{"name": "r", "forEach": thousand, "template": template}}}, Fatal: []string{"limit", "--max-response-size"}}
+	},
 	"Limit/Depth": func() casetest.Case {
 		return casetest.Case{XR: object{"deep": nested(256)}, Resource: object{"patches": listOf(1, `{fromFieldPath: deep}`)}, Fatal: []string{"limit", "256", "resources[0].patches[0]"}}
 	},

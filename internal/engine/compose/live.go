@@ -70,7 +70,7 @@ func (s *scope) putLive(path value.Path, live value.Value) error {
 		}
 	}
 	var before value.Value
-	if p.Merges && !p.MergeOptions.KeepTarget {
+	if p.Merges && !p.MergeOptions.KeepTarget && p.Template == nil {
 		before = res.Object.Freeze()
 	}
 	if err := s.put(path, s.arena.Seal(live), p.Merges); err != nil || !before.Exists() {

@@ -1,7 +1,7 @@
 package compose
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +19,8 @@ type loops struct {
 	marks expr.Marks
 	// unknown says, by name, why a loop's items are not known.
 	unknown map[string]*unknown
+	// undecided has those of them that have a base.
+	undecided []*program.Entry
 	// placeholders stand for the items of those loops that have none yet.
 	placeholders []*resource
 }
@@ -54,7 +56,7 @@ func (s scope) runLoop() error {
 	first := len(s.resources.wanted)
 	for i := range items {
 		s.item = &items[i]
-		if err := s.compose(s.resources.named(e.Name + "-" + s.item.key.Str())); err != nil {
+		if err := s.composeNamed(); err != nil {
 			return err
 		}
 	}
@@ -66,26 +68,15 @@ func (s scope) runLoop() error {
 
 // items returns the loop's items, or else why they are not known.
 func (s scope) items() ([]item, *unknown, error) {
-	loop := s.entry.ForEach
-	collection, absent, err := s.eval(loop.In)
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case absent.unknown != nil:
-		return nil, absent.unknown, nil
-	case collection.IsNil():
-		return nil, s.unknownBecause(loop.In.Place, quote(loop.In)+" gives no value; for no items, give an empty list"), nil
-	case !collection.IsContainer():
-		return nil, nil, s.fail(loop.In.Place, fmt.Errorf("must give a list or a map, not %s", collection.Kind()))
-	case collection.Len() > limit.Items:
-		return nil, nil, s.fail(loop.In.Place, limit.Errorf("a forEach may have %d items, and this has %d", limit.Items, collection.Len()))
+	loop, list := s.entry.ForEach, scope.members
+	if loop.Matrix != nil {
+		list = scope.combinations
 	}
-	collection = collection.Freeze()
-	items, seen := make([]item, collection.Len()), make(map[string]int, collection.Len())
-	for i, m := range collection.Members() {
+	items, why, err := list(s)
+	seen := make(map[string]int, len(items))
+	for i := 0; i < len(items) && why == nil && err == nil; i++ {
 		it := &items[i]
-		*it = item{key: defaultKey(collection, m), value: m.Value, index: value.NewInt(int64(i))}
-		if loop.Key != nil {
+		if it.index = value.NewInt(int64(i)); loop.Key != nil {
 			s.item = &item{key: it.key, value: it.value, index: it.index}
 			key, absent, err := s.eval(loop.Key)
 			if err != nil || absent.unknown != nil {
@@ -93,9 +84,31 @@ func (s scope) items() ([]item, *unknown, error) {
 			}
 			it.key = asKey(key)
 		}
-		if err := s.checkKey(it.key, i, seen); err != nil {
-			return nil, nil, err
-		}
+		err = s.checkKey(it.key, i, seen)
+	}
+	return items, why, err
+}
+
+// members returns an item for each member of the loop's list or map, or else why that is not known.
+func (s scope) members() ([]item, *unknown, error) {
+	in := s.entry.ForEach.In
+	collection, absent, err := s.eval(in)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case absent.unknown != nil:
+		return nil, absent.unknown, nil
+	case collection.IsNil():
+		return nil, s.unknownBecause(in.Place, quote(in)+" gives no value; for no items, give an empty list"), nil
+	case !collection.IsContainer():
+		return nil, nil, s.fail(in.Place, fmt.Errorf("must give a list or a map, not %s", collection.Kind()))
+	case collection.Len() > limit.Items:
+		return nil, nil, s.fail(in.Place, limit.Errorf("a forEach may have %d items, and this has %d", limit.Items, collection.Len()))
+	}
+	collection = collection.Freeze()
+	items := make([]item, collection.Len())
+	for i, m := range collection.Members() {
+		items[i] = item{key: defaultKey(collection, m), value: m.Value}
 	}
 	return items, nil, nil
 }
@@ -140,37 +153,10 @@ func asKey(v value.Value) value.Value {
 	return value.NewString(v.Text())
 }
 
-// checkItemName fails if a loop with a base would make an item under a name that another entry uses.
-func (s scope) checkItemName() error {
-	if s.entry.ForEach == nil {
-		return nil
-	}
-	other := s.res.maker
-	if other != nil && other.ForEach != nil && (s.doubt != nil || !s.res.certain) {
-		other = nil // One of the two may not want it.
-	}
-	if plain := s.plainMaker(s.res.Name); plain != nil {
-		other = plain
-	}
-	if other == nil {
-		return nil
-	}
-	return s.fail(s.entry.Place.Field("forEach"), errors.New("the item's resource has the same name as that of "+other.Place.Named(other.Name)))
-}
-
-// plainMaker returns an entry with a base and no forEach that has a name, or nil.
-func (r *run) plainMaker(name string) *program.Entry {
-	for _, e := range r.program.Named(name) {
-		if r.charge(segmentCost); e.Base.Exists() && e.ForEach == nil {
-			return e
-		}
-	}
-	return nil
-}
-
 // publishItems makes a loop's observed resources known to later expressions, if all of them exist.
 func (s scope) publishItems(uses []use) error {
 	name := s.entry.Name
+	s.learned++
 	uses = slices.Clone(uses)
 	if len(s.program.Named(name)) > 1 { // Loops with one name share their items.
 		if err := s.begin(s.entry.Place, (lookCost+len(name))*len(s.resources.wanted)); err != nil {
@@ -182,7 +168,9 @@ func (s scope) publishItems(uses []use) error {
 		s.markItems()
 		return nil
 	}
-	slices.SortFunc(uses, func(a, b use) int { return strings.Compare(a.res.Name, b.res.Name) })
+	slices.SortFunc(uses, func(a, b use) int {
+		return cmp.Or(strings.Compare(a.item.key.Str(), b.item.key.Str()), strings.Compare(a.res.Name, b.res.Name))
+	})
 	uses = slices.CompactFunc(uses, func(a, b use) bool { return a.res == b.res })
 	observed := make([]value.Value, len(uses))
 	for i, u := range uses {
@@ -209,6 +197,7 @@ func (s scope) keepItems(why *unknown) error {
 		s.loops.unknown = map[string]*unknown{}
 	}
 	s.loops.unknown[e.Name] = why
+	s.learned++
 	s.markItems()
 	s.markNotReady()
 	existing, err := s.existingItems()
@@ -222,21 +211,26 @@ func (s scope) keepItems(why *unknown) error {
 		return !res.isDesired()
 	})
 	s.doubt = why
-	if !e.Base.Exists() {
+	if e.Base.Exists() {
+		s.loops.undecided = append(s.loops.undecided, e)
+	} else {
 		s.holdBackPossibleItems(why)
 	}
 	if len(existing) == 0 {
 		s.wait(e.Place.Field("forEach"), "the items are held back", why)
-		s.item = &item{marks: marksOfItem(why, "index", "key", "value")}
+		s.item, s.locals = &item{marks: marksOfItem(why, "index", "key", "value")}, s.newVars(e.Vars)
 		return s.workWithout(why)
 	}
 	s.warnOf(CodeUnknown, e.Place.Field("forEach"), "the items are not known, so those that exist are kept as they are", why)
 	m, marks := keepingItem, marksOfItem(why, "index", "value")
+	if e.ResourceName != nil {
+		marks.Put(value.Fields("key"), why)
+	}
 	if len(existing) > 1 {
 		m = keepingItems
 	}
 	for _, res := range existing {
-		s.res, s.item = res, s.itemOf(res, marks)
+		s.res, s.item, s.locals = res, s.itemOf(res, marks), s.newVars(e.Vars)
 		if err = s.begin(e.Place, resourceCost); err != nil {
 			return err
 		}
@@ -255,7 +249,7 @@ func (s scope) keepItems(why *unknown) error {
 // holdBackPossibleItems holds back the new resources that a loop with no base may be going to patch.
 func (s scope) holdBackPossibleItems(why *unknown) {
 	for _, s.res = range s.resources.sorted(func(res *resource) bool {
-		return res.isDesired() && !res.exists() && strings.HasPrefix(res.Name, s.entry.Name+"-") && !why.awaits(res)
+		return res.isDesired() && !res.exists() && s.entry.CouldName(res.Name) && !why.awaits(res)
 	}) {
 		s.holdBack(s.entry.Place, why)
 	}
@@ -277,16 +271,21 @@ func (s scope) existingItems() ([]*resource, error) {
 	return s.resources.sorted(func(res *resource) bool { return res.annotation(ForEachAnnotation) == s.entry.Name && res.canBeKept() }), nil
 }
 
-// itemOf returns all that one of those resources tells of its item, which is the key.
+// itemOf returns all that one of those resources tells of its item, which is at most the key.
 func (s scope) itemOf(res *resource, marks *expr.Marks) *item {
+	if s.entry.ResourceName != nil {
+		res.namedBy = s.entry
+		s.noteSelected(res.Name)
+		return &item{marks: marks}
+	}
 	return &item{key: value.NewString(strings.TrimPrefix(res.Name, s.entry.Name+"-")), marks: marks}
 }
 
 // unknownLoopOf returns a loop whose items are not known, and that could have made a name, or nil.
 func (r *run) unknownLoopOf(name string) *program.Entry {
-	for i := 1; i < len(name)-1; i++ {
-		if name[i] == '-' && r.loops.unknown[name[:i]] != nil && r.loopNamed(name[:i]) != nil {
-			return r.loopNamed(name[:i])
+	for _, e := range r.loops.undecided {
+		if r.charge(segmentCost); e.CouldName(name) {
+			return e
 		}
 	}
 	return nil

@@ -1,9 +1,6 @@
 package compose
 
 import (
-	"errors"
-
-	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
@@ -56,12 +53,12 @@ func (s scope) runPatch() error {
 		return s.identify()
 	}
 	s.tracer.startPatch(&s)
-	cannotRun := heldBack || p.ReadsResource && !res.exists()
+	cannotRun := heldBack || s.entry.ReadsResource(p) && !res.exists()
 	switch {
 	case cannotRun && p.ReadsFieldPaths() && !p.Required:
 		s.tracer.skipPatch(Reason{CodeNoResource, notYet})
 		return nil
-	case s.mode == retaining && !p.ReadsResource, p.To == program.Resource && res.asIs:
+	case s.mode == retaining && !s.entry.ReadsResource(p), p.To == program.Resource && res.asIs:
 		s.tracer.skipPatch(Reason{CodeLifecycle, "the resource is kept as it is"})
 		return nil
 	case cannotRun:
@@ -98,7 +95,7 @@ func (s scope) runPatch() error {
 // readsAsUsual reports whether a patch runs though its entry is in doubt. If the resource would be retained without the
 // entry, the patch would then yield to others, so it runs only where that makes no difference.
 func (s *scope) readsAsUsual() bool {
-	if !s.mode.keeps() || !s.patch.ReadsResource {
+	if !s.mode.keeps() || !s.entry.ReadsResource(s.patch) {
 		return false
 	}
 	written, _ := s.document().Get(s.patch.Target.Segments.PlainPrefix())
@@ -132,10 +129,7 @@ func (s scope) identify() error {
 	if wanted && !v.Exists() && (s.doubt != nil || absent.unknown != nil || p.Required) {
 		s.noteUnknownName()
 	}
-	if failed, ok := errors.AsType[*failure](err); ok && !errors.Is(failed.err, limit.ErrExceeded) {
-		return nil // It fails in earnest once it has to run.
-	}
-	return err
+	return onlyLimit(err) // Anything else fails in earnest once it has to run.
 }
 
 func (s *scope) noteUnknownName() {
@@ -147,7 +141,7 @@ func (s scope) whyCannotRun() *unknown {
 	p, res := s.patch, s.res
 	reason := notYet
 	switch {
-	case !p.ReadsResource:
+	case !s.entry.ReadsResource(p):
 		reason = "the resource is held back"
 	case p.Source != nil:
 		reason = brief(p.Source.Text) + " cannot be read: " + notYet

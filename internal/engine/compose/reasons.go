@@ -9,11 +9,11 @@ import (
 
 // explain says why something is not known.
 func (r *run) explain(u *unknown) string {
-	if len(u.reads) == 0 {
+	if u.reason != "" {
 		return u.reason
 	}
 	// Of several reads, the one to name is the one that waiting will not mend.
-	read := u.reads[max(0, slices.IndexFunc(u.reads, func(read expr.Missing) bool {
+	read := u.reads[max(0, slices.IndexFunc(u.reads, func(read missingRead) bool {
 		return read.Mark != nil && read.Variable != expr.Items || !isWait(read) || r.whyStuck(u, read) != ""
 	}))]
 	if read.Mark != nil {
@@ -24,13 +24,13 @@ func (r *run) explain(u *unknown) string {
 		return read.Read + " depends on " + r.explainCause(cause, "")
 	}
 	text := read.Read + " is not set"
-	if read.Keys != "" && !r.secrets().hasSecretKey(u, read) {
+	if read.Keys != "" && !r.secrets().hasSecretKey(read) {
 		text = fmt.Sprintf("%s is not set for %s", read.Read, brief(read.Keys))
 	}
 	switch stuck := r.whyStuck(u, read); {
 	case stuck != "":
 		return text + ", " + stuck
-	case read.Variable == expr.XR && read.Name == "spec" && read.Optional() != "":
+	case (read.Variable == expr.Vars || read.Variable == expr.XR && read.Name == "spec") && read.Optional() != "":
 		return text + "; if it may be absent, write " + read.Optional()
 	case read.Variable == expr.Required:
 		return text + r.explainRequired(read.Name)
@@ -50,12 +50,12 @@ func (r *run) explainCause(u *unknown, prefix string) string {
 	return prefix + r.describe(u.at) + ", where " + r.explain(u)
 }
 
-func isWait(read expr.Missing) bool {
+func isWait(read missingRead) bool {
 	return read.Variable == expr.Resources || read.Variable == expr.Items || read.Variable == expr.Self
 }
 
 // whyStuck says why waiting is unlikely to mend a read, or returns "".
-func (r *run) whyStuck(u *unknown, read expr.Missing) string {
+func (r *run) whyStuck(u *unknown, read missingRead) string {
 	if read.Mark != nil {
 		return ""
 	}
@@ -65,7 +65,7 @@ func (r *run) whyStuck(u *unknown, read expr.Missing) string {
 	case read.Variable == expr.Items && !r.unreadyEntries()[read.Name]:
 		return "although all the items are ready"
 	case read.Variable != expr.Resources || res == nil:
-	case res.leftOutBy != nil && res.maker == nil && !res.isDesired():
+	case r.isLeftOut(awaited{Name: read.Name}):
 		return "and that resource is left out by its condition"
 	case res.exists() && r.isReady(res):
 		return "although that resource is ready"

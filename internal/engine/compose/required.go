@@ -94,6 +94,7 @@ func (s scope) require() (answered bool, err error) {
 func (s scope) ask(q *program.Requirement, selectors map[string]*fnv1.ResourceSelector) (known bool, err error) {
 	s.at = s.siteAt(q.Place)
 	path := value.Fields(q.Name)
+	defer func() { s.learned++ }()
 	selector, text, why, err := s.selectorOf(q)
 	switch {
 	case err != nil:

@@ -23,6 +23,8 @@ type resource struct {
 	live value.Value
 	// leftOutBy is the entry that last decided not to make the resource.
 	leftOutBy *program.Entry
+	// namedBy is the entry whose resourceName has given its name, if one has.
+	namedBy *program.Entry
 
 	progress
 }
@@ -33,6 +35,8 @@ type progress struct {
 	entry, maker, loop *program.Entry
 	// heldBack is why the resource is not created yet, if it is not. It keeps its Object, for selectors to match.
 	heldBack *unknown
+	// keptFor is why its template is not known, if that keeps it as it is.
+	keptFor *unknown
 	// onDelete is the policy that an entry has given.
 	onDelete v1beta1.DeletePolicy
 	// inherited are the paths at which an earlier step has kept live values, until they are sealed in Object.
@@ -77,6 +81,7 @@ type resources struct {
 type use struct {
 	entry *program.Entry
 	res   *resource
+	item  *item
 }
 
 // named returns the resource of a name, which is neither observed nor desired if the name is new.

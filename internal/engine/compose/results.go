@@ -1,11 +1,13 @@
 package compose
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 )
 
@@ -125,10 +127,13 @@ type failure struct {
 	err error
 	// node is set if err may quote values. It is the place of the program's node that they belong to.
 	node program.Place
+	// why is set if the cause is an unknown.
+	why *unknown
 }
 
 // Error quotes nothing. Results use run.describeFailure.
 func (f *failure) Error() string { return string(f.at.place) + " failed" }
+func (f *failure) Unwrap() error { return f.err }
 
 // fail returns the error that ends the run, for a cause that quotes no value.
 func (s *scope) fail(place program.Place, err error) error {
@@ -137,13 +142,30 @@ func (s *scope) fail(place program.Place, err error) error {
 
 // failOnValues is fail for a cause that may quote the values of a node.
 func (s *scope) failOnValues(place, node program.Place, err error) error {
-	return &failure{s.siteAt(place), err, node}
+	if ofVariable, ok := errors.AsType[*failure](err); ok {
+		return ofVariable
+	}
+	return &failure{at: s.siteAt(place), err: err, node: node}
+}
+
+// onlyLimit returns an error only if a limit has caused it.
+func onlyLimit(err error) error {
+	if errors.Is(err, limit.ErrExceeded) {
+		return err
+	}
+	return nil
 }
 
 func (r *run) describeFailure(f *failure) error {
 	err := f.err
+	if invalid, ok := errors.AsType[invalidError](err); ok {
+		return invalid
+	}
 	if f.node != "" && r.secrets().carries(f.node, f.at) {
 		err = conceal(err)
+	}
+	if f.why != nil {
+		err = fmt.Errorf("%w, as %s", err, r.explain(f.why))
 	}
 	return fmt.Errorf("%s: %w", r.describe(f.at), err)
 }

@@ -27,6 +27,10 @@ type run struct {
 	context value.Value
 	marks   marks
 
+	// globals are the input's vars. learned counts the changes to items and required, which may make a variable known.
+	globals *vars
+	learned int
+
 	variables  variables
 	required   required
 	loops      loops
@@ -39,7 +43,7 @@ type run struct {
 	blocked   map[*program.Entry]*unknown
 	// unready is the answer of unreadyEntries.
 	unready map[string]bool
-	// selected has the names of the resources that each select has matched.
+	// selected has the names of the resources that each select has matched, and that each resourceName has given.
 	selected map[*program.Entry][]string
 	// keptMerges has the patches that have merged a live value into a resource already.
 	keptMerges map[keptMerge]bool
@@ -75,6 +79,7 @@ func (r *run) step() error {
 	if err := top.load(); err != nil {
 		return err
 	}
+	r.globals = top.newVars(r.program.Vars)
 	if answered, err := top.require(); err != nil || !answered {
 		return err
 	}
@@ -83,16 +88,25 @@ func (r *run) step() error {
 	case err != nil:
 		return err
 	case s.doubt != nil && !s.doubt.marked:
-		return s.fail(r.program.Condition.Place, errors.New("cannot tell whether the step is wanted, as "+r.explain(s.doubt)))
+		return &failure{at: s.siteAt(r.program.Condition.Place), err: errors.New("cannot tell whether the step is wanted"), why: s.doubt}
 	case !wanted:
 		r.tracer.skipStep(conditionFalse)
 		return top.inTurn(scope.keepOrphans, scope.respond)
 	}
 
-	if err := s.composeAll(); err != nil {
+	if s.doubt == nil {
+		err = s.validate()
+	}
+	if err == nil {
+		err = s.composeAll()
+	}
+	if err != nil {
 		return err
 	}
 	if again, err := top.checkDependencies(); err != nil || again {
+		return err
+	}
+	if err := s.runPatches(r.program.Status); err != nil {
 		return err
 	}
 	if err := s.inTurn(scope.finishResources, scope.checkIdentities, scope.connect, scope.keepUndecided, scope.keepOrphans); err != nil {

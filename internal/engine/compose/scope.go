@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -17,6 +18,8 @@ type scope struct {
 	entry *program.Entry
 	res   *resource
 	item  *item
+	// locals are the entry's vars. sees is set while a variable is evaluated, to the vars that it is one of.
+	locals, sees *vars
 	// patch is the patch at work, and via the place of the PatchSet patch that led to it.
 	patch *program.Patch
 	via   program.Place
@@ -72,25 +75,34 @@ func (s *scope) eval(e *program.Expression) (value.Value, absence, error) {
 		// The condition that is in doubt may be what guards against this error.
 		return value.Value{}, absence{unknown: s.doubt}, nil
 	}
-	return v, why, s.failOnValues(e.Place, s.nodeOf(e), err)
+	return v, why, s.failOnValues(e.Place, s.nodeOf(e.Place), err)
 }
 
 // evalOn is eval with the input of a cel transform. Its error has no place yet, and may quote values.
 func (s *scope) evalOn(e *program.Expression, input value.Value) (value.Value, absence, error) {
-	s.variables.scope, s.variables.input = *s, input
-	result, err := e.Eval(&s.variables, &s.budget)
+	vs := &s.variables
+	if e.Uses().Has(expr.Vars) {
+		vars, marks, err := s.varsFor(e)
+		if err != nil {
+			return value.Value{}, absence{}, err
+		}
+		vs.vars, vs.varsMarks = vars, marks
+	}
+	vs.scope, vs.input = *s, input
+	result, err := e.Eval(vs, &s.budget)
 	if result.Missing != nil {
-		return value.Value{}, absence{unknown: s.unknownReads(e, result.Missing)}, err
+		why, err := s.unknownReads(e, result.Missing)
+		return value.Value{}, absence{unknown: why}, err
 	}
 	return result.Value, absence{kind: emptyOptional, expression: e}, err
 }
 
-// nodeOf returns the place of the program's node that an expression belongs to.
-func (s *scope) nodeOf(e *program.Expression) program.Place {
-	if s.patch != nil && e != s.patch.Condition {
-		return s.patch.Place
+// nodeOf returns the place of the program's node that the expression at a place belongs to.
+func (s *scope) nodeOf(place program.Place) program.Place {
+	if p := s.patch; p != nil && (p.Condition == nil || p.Condition.Place != place) {
+		return p.Place
 	}
-	return e.Place
+	return place
 }
 
 // test evaluates a boolean expression. If it has no answer, why is not nil.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
@@ -57,7 +56,7 @@ func (c *secrecy) find(r *run) {
 		}
 	}
 	graph := flow.New([]*program.Program{r.program}, names, func(e *program.Entry) []string {
-		if selected, ran := r.selected[e]; ran {
+		if selected, ran := r.selected[e]; ran || e.Select == nil {
 			return selected
 		}
 		return secrets // Of what it might have matched, only these matter.
@@ -96,8 +95,8 @@ func (c *secrecy) carries(node program.Place, at site) bool {
 }
 
 // hasSecretKey reports whether the computed keys of a read could be made of something secret.
-func (c *secrecy) hasSecretKey(u *unknown, read expr.Missing) bool {
-	f := c.flowAt(u.node, u.at)
+func (c *secrecy) hasSecretKey(read missingRead) bool {
+	f := c.flowAt(read.node, read.at)
 	return f == nil || slices.ContainsFunc(f.From, func(from flow.Source) bool {
 		return (from.Field.Read == nil || !read.Is(*from.Field.Read)) && c.flows.Covers(from.Address)
 	})
@@ -107,8 +106,11 @@ func (c *secrecy) hasSecretKeys(loop string) bool {
 	return c.flows == nil || c.flows.HasSecretKeys(loop)
 }
 
-// nameOf returns a resource's name, or that of its loop if the item's key is secret.
+// nameOf returns a resource's name, or that of its entry if it is made of something secret.
 func (r *run) nameOf(res *resource) string {
+	if e := res.namedBy; e != nil && r.secrets().hasSecretKeys(e.Name) {
+		return e.Name
+	}
 	for i := 1; i < len(res.Name); i++ {
 		if res.Name[i] != '-' {
 			continue

@@ -28,16 +28,19 @@ func (s scope) runSelect() error {
 	for i, res := range matched {
 		names[i] = res.Name
 	}
+	s.noteSelected(names...)
+	for i := 0; i < len(matched) && err == nil; i++ {
+		s.locals = s.newVars(e.Vars)
+		err = s.compose(matched[i])
+	}
+	return err
+}
+
+func (s *scope) noteSelected(names ...string) {
 	if s.selected == nil {
 		s.selected = map[*program.Entry][]string{}
 	}
-	s.selected[e] = names
-	for _, res := range matched {
-		if err := s.compose(res); err != nil {
-			return err
-		}
-	}
-	return nil
+	s.selected[s.entry] = append(s.selected[s.entry], names...)
 }
 
 func selectCost(s *program.Selector, res *resource) int {

@@ -17,6 +17,10 @@ func (s *scope) produce() (v value.Value, absent absence, err error) {
 		}
 	case p.Expression != nil:
 		v, absent, err = s.eval(p.Expression)
+	case p.Template != nil:
+		if v, absent.unknown, err = s.render(p.Template); absent.unknown != nil {
+			v = value.Value{}
+		}
 	case p.Value != nil:
 		v = s.arena.Adopt(*p.Value)
 	default:

@@ -15,6 +15,8 @@ type Trace struct {
 	Program *program.Program
 	// Sections are in the order in which they ran.
 	Sections []*Section
+	// Evaluations are those of all templates, vars among them, in order.
+	Evaluations []*Evaluation
 	// Skipped is why the step changed nothing, if it did not get as far as its patches.
 	Skipped Reason
 	// Results has the code of each of the response's results, unless one is fatal.
@@ -51,6 +53,20 @@ type Section struct {
 
 	Patches []*PatchTrace
 	Details []*DetailTrace
+}
+
+// An Evaluation is that of one string or key of a template.
+type Evaluation struct {
+	Template *program.Template
+	// Entry is nil outside of resources, and Resource empty until the entry has named one.
+	Entry    *program.Entry
+	Resource string
+	// Path is where the value went within the resource, or within the field of vars or status that stands alone. For a
+	// key it is that of the object.
+	Path  value.Path
+	Value value.Value
+	// Skipped is why there is no value, if there is none.
+	Skipped Reason
 }
 
 // An Outcome is what became of a resource.

@@ -1,8 +1,10 @@
 package compose
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
@@ -64,6 +66,8 @@ func (t *tracer) section(s *scope) *Section {
 		next.Resource = s.res.Name
 	case s.patch.To == program.SecretRef:
 		next.Place = secretPlace
+	case s.patch.Template != nil:
+		next.Place = "status"
 	default:
 		next.Place = "environment"
 	}
@@ -185,6 +189,21 @@ func copyOf(v value.Value, left *int) value.Value {
 	return value.NewObject(members...)
 }
 
+// evaluated records the value of one of a template's strings or keys.
+func (t *tracer) evaluated(s *scope, template *program.Template, path value.Path, v value.Value, absent absence) {
+	if t == nil {
+		return
+	}
+	e := &Evaluation{Template: template, Entry: s.entry, Path: slices.Clone(path), Value: v}
+	if s.res != nil {
+		e.Resource = s.res.Name
+	}
+	if t.explain(&e.Skipped, absent.unknown); !v.Exists() && absent.unknown == nil {
+		e.Skipped = absent.reason()
+	}
+	t.Evaluations = append(t.Evaluations, e)
+}
+
 // outcome says what has become of the scope's resource. If why is not nil, that is the reason.
 func (t *tracer) outcome(s *scope, outcome Outcome, reason Reason, why *unknown) {
 	if t == nil {
@@ -208,8 +227,8 @@ func (t *tracer) composed(s *scope, v verdict) {
 	switch {
 	case t == nil:
 		return
-	case s.res.asIs && s.doubt != nil:
-		t.outcome(s, OutcomeKept, Reason{}, s.doubt)
+	case s.res.asIs && cmp.Or(s.doubt, s.res.keptFor) != nil:
+		t.outcome(s, OutcomeKept, Reason{}, cmp.Or(s.doubt, s.res.keptFor))
 	case s.res.asIs && !s.res.certain:
 		t.outcome(s, OutcomeKept, Reason{CodeUnknown, "an earlier entry keeps it"}, nil)
 	case s.res.asIs:

@@ -13,10 +13,9 @@ import (
 // that finds nothing, as a mark, or as the doubt of its scope. effects.go has what it does, and reasons.go its words.
 type unknown struct {
 	at site
-	// reads are those of an expression that found nothing, and node is the place of the program's node that it belongs to.
-	reads []expr.Missing
-	node  program.Place
-	// reason stands in for reads where there are none.
+	// reads are those that found nothing, or the first few of many.
+	reads []missingRead
+	// reason says why, where no read does.
 	reason string
 	// cause is the first unknown of those that have led to this one, if any have.
 	cause *unknown
@@ -28,9 +27,22 @@ type unknown struct {
 	marked bool
 	// required says that it is only a Required source that is missing. Unlike other unknowns, that removes no field.
 	required bool
+	// failed is set for a variable whose evaluation has failed, which is fatal to whatever reads it.
+	failed *failure
 	// reported says that a result tells of it already.
 	reported bool
 }
+
+// A missingRead is a read that found nothing.
+type missingRead struct {
+	expr.Missing
+	// node is the place of the program's node that it belongs to, which was at work at a site.
+	node program.Place
+	at   site
+}
+
+// maxReads bounds the reads that one unknown lists.
+const maxReads = 16
 
 // An awaited is a composed resource, or all the items of a loop.
 type awaited struct {
@@ -45,6 +57,14 @@ const maxAwaited = 64
 func (u *unknown) String() string { return string(u.at.place) + " is not known" }
 
 func (u *unknown) root() *unknown { return cmp.Or(u.cause, u) }
+
+// placeWithin returns where the unknown arose if that is within a place, and else that place.
+func (u *unknown) placeWithin(outer program.Place) program.Place {
+	if u.at.place.Within(outer) {
+		return u.at.place
+	}
+	return outer
+}
 
 // awaits reports whether the value cannot be known until a resource exists, so that holding that back would never end.
 func (u *unknown) awaits(res *resource) bool {
@@ -73,13 +93,18 @@ func (s scope) unknownAbsence(place program.Place, absent absence) *unknown {
 	return s.unknownBecause(place, absent.String())
 }
 
-// unknownReads returns the unknown of an expression.
-func (s scope) unknownReads(e *program.Expression, reads []expr.Missing) *unknown {
+// unknownReads returns the unknown of an expression. It fails if that has read a variable that does.
+func (s *scope) unknownReads(e *program.Expression, reads []expr.Missing) (*unknown, error) {
 	u := s.unknownBecause(e.Place, "")
-	u.reads, u.node, u.ordinary = reads, s.nodeOf(e), true
+	u.ordinary = true
 	for _, read := range reads {
 		mark, isMark := read.Mark.(*unknown)
 		switch {
+		case isMark && mark.failed != nil:
+			return nil, mark.failed
+		case isMark && read.Variable == expr.Vars:
+			s.absorb(u, mark)
+			continue
 		case isMark:
 			s.charge(segmentCost * len(mark.waitsFor))
 			u.await(mark.waitsFor...)
@@ -97,14 +122,41 @@ func (s scope) unknownReads(e *program.Expression, reads []expr.Missing) *unknow
 		default:
 			u.ordinary = false
 		}
+		u.reads = append(u.reads, missingRead{read, s.nodeOf(e.Place), u.at})
 	}
-	return u
+	return u, nil
+}
+
+// join returns the unknown of what depends on two, either of which may be nil. It changes neither.
+func (r *run) join(a, b *unknown) *unknown {
+	if a == nil || b == nil || a == b {
+		return cmp.Or(a, b)
+	}
+	r.charge(resultCost)
+	both := &unknown{at: a.at, ordinary: true}
+	r.absorb(both, a)
+	r.absorb(both, b)
+	return both
+}
+
+// absorb adds to an unknown all that another one is missing. What waiting will not mend comes first.
+func (r *run) absorb(u, other *unknown) {
+	r.charge(segmentCost * (len(other.reads) + len(other.waitsFor)))
+	if u.ordinary && !other.ordinary {
+		u.reads = slices.Concat(other.reads, u.reads)
+	} else {
+		u.reads = append(u.reads, other.reads...)
+	}
+	u.reads = u.reads[:min(len(u.reads), maxReads)]
+	u.await(other.waitsFor...)
+	u.reason, u.cause = cmp.Or(u.reason, other.reason), cmp.Or(u.cause, other.cause)
+	u.ordinary, u.marked = u.ordinary && other.ordinary, u.marked || other.marked
 }
 
 // unknownPath returns the unknown of a field path that meets a mark.
 func (s scope) unknownPath(path *program.Path, mark *unknown) *unknown {
 	u := s.unknownBecause(s.patch.Place, "")
-	u.reads, u.cause, u.waitsFor, u.marked = []expr.Missing{{Read: brief(path.Text), Mark: mark}}, mark.root(), mark.waitsFor, true
+	u.reads, u.cause, u.waitsFor, u.marked = []missingRead{{Missing: expr.Missing{Read: brief(path.Text), Mark: mark}}}, mark.root(), mark.waitsFor, true
 	return u
 }
 

@@ -12,6 +12,9 @@ type variables struct {
 	// scope is that of the expression at work, and input the value of its transform.
 	scope scope
 	input value.Value
+	// vars has as much of them as it reads.
+	vars      value.Value
+	varsMarks *expr.Marks
 	// No document holds these as they are. Each is made when it is first read.
 	resources, observed, desired, secrets value.Value
 }
@@ -22,10 +25,17 @@ func (vs *variables) Variable(v expr.Variable) (value.Value, *expr.Marks) {
 	switch v {
 	case expr.XR:
 		return s.xr.observed, nil
-	case expr.Environment:
-		return s.context.Field(program.EnvironmentKey), marksIn(&s.marks.forExpressions, program.Environment)
-	case expr.Context:
-		return s.context, &s.marks.forExpressions
+	case expr.Environment, expr.Context:
+		context, marks := s.context, &s.marks.forExpressions
+		if s.sees != nil {
+			context, marks = s.sees.context, s.sees.marks
+		}
+		if v == expr.Environment {
+			return context.Field(program.EnvironmentKey), marksIn(marks, program.Environment)
+		}
+		return context, marks
+	case expr.Vars:
+		return vs.vars, vs.varsMarks
 	case expr.Self:
 		return s.res.observed, nil
 	case expr.Each:

@@ -1,11 +1,11 @@
 package compose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 )
@@ -48,7 +48,7 @@ func (r *run) reportWaits() {
 		}
 		g := groups[reason]
 		if g == nil {
-			g = &group{reason: reason, stuck: inCycle || slices.ContainsFunc(w.why.reads, func(read expr.Missing) bool { return r.whyStuck(w.why, read) != "" })}
+			g = &group{reason: reason, stuck: inCycle || slices.ContainsFunc(w.why.reads, func(read missingRead) bool { return r.whyStuck(w.why, read) != "" })}
 			if groups[reason] = g; g.stuck {
 				stuck = append(stuck, g)
 			} else {
@@ -95,8 +95,8 @@ func (r *run) waitGraph() waitGraph {
 		}
 		node := awaited{Name: res.Name}
 		g.edges[node] = res.heldBack.waitsFor
-		if res.loop != nil {
-			loop := awaited{res.loop.Name, true}
+		if e := cmp.Or(res.maker, res.loop); e != nil {
+			loop := awaited{e.Name, true}
 			g.edges[loop] = append(g.edges[loop], node)
 		}
 	}

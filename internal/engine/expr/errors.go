@@ -32,15 +32,18 @@ func (e *Error) Unwrap() error { return e.Err }
 // errorAt returns an error at the word or symbol that starts at a character of the text.
 func errorAt(text string, character int32, err error) *Error {
 	start := byteOffset(text, character)
-	before, rest := text[:start], text[start:]
+	rest := text[start:]
 	length := len(rest) - len(strings.TrimLeftFunc(rest, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }))
 	if length == 0 {
 		_, length = utf8.DecodeRuneInString(rest)
 	}
-	return &Error{
-		Span: Span{start, start + length}, Err: err,
-		Line: 1 + strings.Count(before, "\n"), Column: 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]),
-	}
+	return NewError(text, Span{start, start + length}, err)
+}
+
+// NewError returns an error at a span of a text.
+func NewError(text string, span Span, err error) *Error {
+	before := text[:span.Start]
+	return &Error{span, err, 1 + strings.Count(before, "\n"), 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])}
 }
 
 // syntaxHints has advice on syntax from other languages.

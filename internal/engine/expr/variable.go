@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
@@ -25,6 +26,7 @@ const (
 	Observed
 	Desired
 	Secrets
+	Vars
 
 	variableCount = iota
 )
@@ -38,13 +40,14 @@ var variables = [variableCount]struct {
 	Context:     {name: "context", where: "wherever there is an XR"},
 	Resources:   {name: "resources", where: "wherever there is an XR"},
 	Required:    {name: "required", where: "once requiredResources have been asked for"},
-	Items:       {name: "items", where: "in entries after one with forEach, and in statusConditions"},
+	Items:       {name: "items", where: "in entries after one with forEach, and in status and statusConditions"},
 	Self:        {name: "self", where: "in an entry of resources or a patch set"},
 	Each:        {name: "each", where: "under forEach, and in patch sets that are used there"},
 	Value:       {name: "value", where: "in a cel transform"},
 	Observed:    {name: "observed", where: "in a condition", shape: shapeState},
 	Desired:     {name: "desired", where: "in a condition", shape: shapeState},
-	Secrets:     {name: "secrets", where: "in connectionDetails"},
+	Secrets:     {name: "secrets", where: "in connectionDetails, and under data and stringData in the template of a v1 Secret"},
+	Vars:        {name: "vars", where: "wherever there is an XR"},
 }
 
 // String returns the variable's name in CEL.
@@ -73,6 +76,9 @@ func NewScope(vs ...Variable) Scope {
 
 // Has reports whether the variable is in the set.
 func (s Scope) Has(v Variable) bool { return s&(1<<v) != 0 }
+
+// First returns the first variable of a set that is not empty.
+func (s Scope) First() Variable { return Variable(bits.TrailingZeros16(uint16(s))) }
 
 // Marks has the parts of a variable that are not known, whatever they hold, each with the reason.
 type Marks = value.Tree[fmt.Stringer]

@@ -4,6 +4,7 @@ package flow
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
@@ -74,14 +75,18 @@ type Graph struct {
 	groups map[string]string
 	names  []string
 	loops  map[string]bool
-	budget *limit.Budget
+	// renaming has the entries with a resourceName.
+	renaming []*program.Entry
+	// definitions has the flows of loops and vars, by what they write.
+	definitions value.Tree[[]*Flow]
+	budget      *limit.Budget
 }
 
 // New returns the graph of a pipeline, whose steps of other functions have no program. It is told the names of the resources
-// that exist, and which an entry with select patches. If the budget runs out, it lacks some flows.
+// that exist, and which an entry with select or resourceName stands for. If the budget runs out, it lacks some flows.
 func New(programs []*program.Program, existing []string, selected func(*program.Entry) []string, budget *limit.Budget) *Graph {
 	g := &Graph{programs: programs, byKey: map[Key]*Flow{}, groups: map[string]string{}, loops: map[string]bool{}, budget: budget}
-	g.learnNames(programs, existing)
+	g.learnNames(programs, existing, selected)
 	for step, p := range programs {
 		if p == nil {
 			continue
@@ -103,13 +108,23 @@ func New(programs []*program.Program, existing []string, selected func(*program.
 	return g
 }
 
-func (g *Graph) learnNames(programs []*program.Program, existing []string) {
+func (g *Graph) learnNames(programs []*program.Program, existing []string, selected func(*program.Entry) []string) {
 	for _, p := range programs {
 		for i := 0; p != nil && i < len(p.Entries); i++ {
-			if e := &p.Entries[i]; e.ForEach != nil {
+			e := &p.Entries[i]
+			if e.ForEach != nil {
 				g.loops[e.Name] = true
 			} else if e.Base.Exists() {
 				g.groups[e.Name] = e.Name
+			}
+			if e.ResourceName == nil {
+				continue
+			}
+			g.renaming = append(g.renaming, e)
+			for _, name := range selected(e) {
+				if _, taken := g.groups[name]; !taken {
+					g.groups[name] = e.Name
+				}
 			}
 		}
 	}
@@ -137,7 +152,7 @@ func (g *Graph) resourcesOf(e *program.Entry, selected func(*program.Entry) []st
 	return slices.Compact(groups)
 }
 
-// Group returns the name that stands for a resource: its own, or that of the loop that makes it.
+// Group returns the name that stands for a resource: its own, or that of the entry that names it otherwise.
 func (g *Graph) Group(name string) string {
 	if group, ok := g.groups[name]; ok {
 		return group
@@ -145,6 +160,11 @@ func (g *Graph) Group(name string) string {
 	for i := len(name) - 1; i > 0 && !g.loops[name]; i-- {
 		if name[i] == '-' && g.loops[name[:i]] {
 			return name[:i]
+		}
+	}
+	for _, e := range g.renaming {
+		if g.budget.Spend(addressCost/8) == nil && !g.loops[name] && e.CouldName(name) {
+			return e.Name
 		}
 	}
 	return name
@@ -163,13 +183,32 @@ func (g *Graph) Resource(name string, path value.Path) Address {
 	return At(program.Resources, path, g.Group(name))
 }
 
-// Origins returns a flow's sources, with what its loop goes over in place of the item.
+// Definitions returns the flows of the loop or the vars that give a source its value, if it is an item or a variable.
+func (g *Graph) Definitions(from Source) (flows []*Flow) {
+	if covering, ok := g.definitions.Covering(from.Address); ok {
+		flows = append(flows, covering...)
+	}
+	for path, below := range g.definitions.Below(from.Address).All() {
+		if len(path) > 0 {
+			flows = append(flows, below...)
+		}
+	}
+	return flows
+}
+
+// Origins returns a flow's sources, with what loops and vars read in place of items and variables.
 func (g *Graph) Origins(f *Flow) (origins []Source) {
-	for _, from := range f.From {
-		if from.Field.In != program.Item {
-			origins = append(origins, from)
-		} else if loop := g.Find(Key{Step: f.Step, Place: f.Entry.ForEach.In.Place, Resource: f.Resource}); loop != nil {
-			origins = append(origins, loop.From...)
+	seen := map[*Flow]bool{f: true}
+	for open := []*Flow{f}; len(open) > 0; open = open[1:] {
+		for _, from := range open[0].From {
+			if from.Field.In != program.Item && from.Field.In != program.Variables {
+				origins = append(origins, from)
+			}
+			for _, definition := range g.Definitions(from) {
+				if !seen[definition] {
+					seen[definition], open = true, append(open, definition)
+				}
+			}
 		}
 	}
 	return origins
@@ -186,19 +225,38 @@ func (g *Graph) add(f *Flow) {
 		return
 	}
 	for _, field := range f.Reads {
-		for _, address := range g.resolve(field, f.Resource) {
+		for _, address := range g.resolve(field, f) {
 			f.From = append(f.From, Source{address, field})
 		}
 	}
 	if f.Writes.In != program.Nowhere {
-		f.To = g.resolve(f.Writes, f.Resource)[0]
+		f.To = g.resolve(f.Writes, f)[0]
 	}
-	g.Flows, g.byKey[Key{f.Step, f.Place, f.Via, f.Resource}] = append(g.Flows, f), f
+	key := Key{f.Step, f.Place, f.Via, f.Resource}
+	if computedKey := g.byKey[key]; computedKey != nil && f.Template != nil { // A key has the place of its value.
+		computedKey.From = append(computedKey.From, f.From...)
+		f.From = computedKey.From
+	}
+	g.Flows, g.byKey[key] = append(g.Flows, f), f
+	if f.Role == program.RoleForEach || f.Role == program.RoleVariable {
+		flows, _ := g.definitions.Below(f.To).Root()
+		g.definitions.Put(f.To, append(flows, f))
+	}
 }
 
-// resolve returns the addresses that a field could stand for in the entry of a resource.
-func (g *Graph) resolve(field program.Field, self string) []Address {
+// resolve returns the addresses that a field could stand for in a flow.
+func (g *Graph) resolve(field program.Field, f *Flow) []Address {
+	self := f.Resource
 	switch field.In {
+	case program.Variables: // The input's go by no name, and an entry's by its own.
+		step := strconv.Itoa(f.Step)
+		switch {
+		case f.Entry != nil && len(field.Path) == 0:
+			return []Address{At(field.In, nil, step, ""), At(field.In, nil, step, self)}
+		case f.Entry != nil && f.Entry.Vars.Var(field.Path[0].Field) != nil:
+			return []Address{At(field.In, field.Path, step, self)}
+		}
+		return []Address{At(field.In, field.Path, step, "")}
 	case program.Resource:
 		return []Address{At(program.Resources, field.Path, self)}
 	case program.ResourceDetails:

@@ -100,6 +100,9 @@ func (s *Secrecy) Spread() error {
 		if f.Role == program.RoleForEach && (madeOfSecrets[f] || s.flows[f] && !feeding[f]) {
 			s.secretKeys[f.Resource] = true
 		}
+		if f.Role == program.RoleResourceName && s.flows[f] {
+			s.secretKeys[f.Resource] = true
+		}
 	}
 	return s.graph.budget.Spend(0)
 }
@@ -161,10 +164,11 @@ func (s *Secrecy) Covers(at Address) bool {
 	return s.secret.Overlaps(at) || s.secret.Overlaps(asDeclared(at))
 }
 
-// Carries reports whether a flow's values are secret. Those of a patch to or from any part of a Secret are, and so are
+// Carries reports whether a flow's values are secret. Those of a template or a patch for any part of a Secret are, and so are
 // those of a flow that is not known, nil.
 func (s *Secrecy) Carries(f *Flow) bool {
-	return f == nil || s.flows[f] || f.Role == program.RolePatch && s.resources[f.Resource] && (f.Patch.To == program.Resource || f.Patch.ReadsResource)
+	return f == nil || s.flows[f] || s.resources[f.Resource] &&
+		(f.Role == program.RoleTemplate || f.Role == program.RolePatch && (f.Patch.To == program.Resource || f.Entry.ReadsResource(f.Patch)))
 }
 
 // IsTainted is Carries for the flows that secret data is known to pass through.

@@ -28,7 +28,7 @@ func SuggestionCost(word string, names int) int { return names * (1000 + 400*min
 
 // The variables of expressions, by where they stand.
 var (
-	anywhere    = expr.NewScope(expr.XR, expr.Environment, expr.Context, expr.Resources, expr.Required)
+	anywhere    = expr.NewScope(expr.XR, expr.Environment, expr.Context, expr.Resources, expr.Required, expr.Vars)
 	afterLoops  = anywhere | expr.NewScope(expr.Items)
 	inEntry     = afterLoops | expr.NewScope(expr.Self)
 	inLoop      = expr.NewScope(expr.Each)
@@ -103,11 +103,18 @@ type compiler struct {
 	programs map[programKey]*expr.Program
 	// used gathers the variables that expressions read.
 	used expr.Scope
-}
 
-type programKey struct {
-	text  string
-	scope expr.Scope
+	// These say where in the input the compiler is. hiddenVars are the entry's, while its forEach is compiled.
+	entryVars, hiddenVars *Vars
+	limitation            limitation
+	deciding              bool
+	// readsSelf is that of the entry at hand.
+	readsSelf map[*Expression]bool
+	// deferred is not nil while it is open which vars there are, and resolving has the vars that lead to the one at hand.
+	deferred  *[]varsRead
+	resolving []*Template
+	// setsInUse has the patch sets whose vars have been checked, each with the last entry's vars that it was.
+	setsInUse map[*PatchSet]*Vars
 }
 
 func (c *compiler) compile(input string, in *v1beta1.Resources) (err error) {
@@ -118,6 +125,7 @@ func (c *compiler) compile(input string, in *v1beta1.Resources) (err error) {
 	c.decode(c.arena.Adopt(value.Encoded(input)), reflect.ValueOf(in).Elem(), root)
 
 	p := c.program
+	c.vars(in.Vars, afterLoops|inCondition|inDetail, &p.Vars, root.field("vars"))
 	p.Condition = c.condition(in.Condition, anywhere, root)
 	p.OriginLabels = in.OriginLabels
 	p.CRDs = enum(c, in.CRDs, root, "crds")
@@ -126,6 +134,7 @@ func (c *compiler) compile(input string, in *v1beta1.Resources) (err error) {
 	p.Requirements = each(c, in.RequiredResources, root.field("requiredResources"), func(in *v1beta1.RequiredResource, at *cursor) Requirement {
 		return c.requirement(in, taken, at)
 	})
+	p.Validations = each(c, in.Validations, root.field("validations"), c.validation)
 	c.patchSets(in.PatchSets)
 	if in.Environment != nil {
 		p.Environment = each(c, in.Environment.Patches, root.field("environment").field("patches"), func(in *v1beta1.EnvironmentPatch, at *cursor) Patch {
@@ -133,10 +142,12 @@ func (c *compiler) compile(input string, in *v1beta1.Resources) (err error) {
 		})
 	}
 	c.entries(in.Resources)
+	c.checkUnusedSets()
+	p.Status = c.status(in.Status)
 	p.Secret = c.secret(in.WriteConnectionSecretToRef)
 	p.StatusConditions = each(c, in.StatusConditions, root.field("statusConditions"), c.statusCondition)
-	if len(in.Resources) == 0 && len(p.Environment) == 0 && len(c.problems) == 0 {
-		c.errorf(root.field("resources"), "an input needs resources or environment patches")
+	if len(in.Resources) == 0 && len(p.Environment) == 0 && in.Status == nil && len(p.Validations) == 0 && len(c.problems) == 0 {
+		c.errorf(root.field("resources"), "an input needs resources, environment patches, a status or validations")
 	}
 	return nil
 }
@@ -177,18 +188,5 @@ func (c *compiler) requirement(in *v1beta1.RequiredResource, taken map[string]bo
 		MatchName:   c.expression(in.NameExpression, anywhere, at, "nameExpression", value.String),
 		MatchLabels: c.expression(in.LabelsExpression, anywhere, at, "labelsExpression", value.Object),
 		Namespace:   c.expression(in.NamespaceExpression, anywhere, at, "namespaceExpression", value.String),
-	}
-}
-
-func (c *compiler) statusCondition(in *v1beta1.StatusCondition, at *cursor) StatusCondition {
-	c.require(in.Type != "", at, "type")
-	if in.Type == "Ready" || in.Type == "Synced" {
-		c.errorf(at.field("type"), "%s is Crossplane's to set; choose another type", in.Type)
-	}
-	return StatusCondition{
-		Type: in.Type, Reason: in.Reason,
-		Status:  c.requiredExpression(in.Expression, afterLoops, at, "expression", value.Bool),
-		Message: c.expression(in.MessageExpression, afterLoops, at, "messageExpression"),
-		ToClaim: enum(c, in.Target, at, "target") == v1beta1.TargetCompositeAndClaim,
 	}
 }

@@ -2,6 +2,8 @@ package program
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
@@ -14,10 +16,13 @@ import (
 func (c *compiler) entries(in []v1beta1.Entry) {
 	p := c.program
 	p.Entries = each(c, in, root.field("resources"), c.entry)
+	c.entryVars = nil
 	p.named = make(map[string][]*Entry, len(in))
 	for i := range p.Entries {
 		e := &p.Entries[i]
-		p.named[e.Name] = append(p.named[e.Name], e)
+		if p.named[e.Name] = append(p.named[e.Name], e); e.ResourceName != nil {
+			p.Renaming = append(p.Renaming, e)
+		}
 	}
 	walk := cycleWalk{compiler: c, positions: map[string]int{}}
 	for i := range p.Entries {
@@ -54,19 +59,24 @@ func (w *cycleWalk) from(name string) {
 
 func (c *compiler) entry(in *v1beta1.Entry, at *cursor) Entry {
 	c.require(in.Name != "", at, "name")
-	e := Entry{Place: at.place(), Name: in.Name, Index: at.index, Base: c.base(in.Base, at), DependsOn: in.DependsOn}
-	base := c.arena.Adopt(e.Base)
-	e.IsCRD, e.IsSecret = kinds.IsCRD(base), kinds.IsSecret(base)
+	e := Entry{Place: at.place(), Name: in.Name, Index: at.index, DependsOn: in.DependsOn}
 	c.program.bytes += 96 + 16*cap(in.DependsOn) // Its place among the named ones too.
 	scope := inEntry
 	if in.ForEach != nil {
 		scope |= inLoop
-		loop := at.field("forEach")
-		e.ForEach = &ForEach{
-			In:  deciding(c.requiredExpression(in.ForEach.In, afterLoops, loop, "in", value.List, value.Object)),
-			Key: deciding(c.expression(in.ForEach.Key, afterLoops|inLoop, loop, "key", value.String, value.Number, value.Bool)),
-		}
 	}
+	if len(in.Vars) > 0 {
+		e.readsSelf = map[*Expression]bool{}
+	}
+	c.entryVars, c.readsSelf = nil, e.readsSelf
+	c.vars(in.Vars, scope|inCondition|inDetail, &c.entryVars, at.field("vars"))
+	if e.Vars = c.entryVars; in.ForEach != nil {
+		e.ForEach = c.forEach(in.ForEach, at.field("forEach"))
+	}
+	c.limited(limitation{expr.NewScope(expr.Resources, expr.Items, expr.Self), "in a resourceName, which has to be known before any resource is"}, func() {
+		e.ResourceName = c.optionalText(in.ResourceName, scope, at.field("resourceName"))
+	})
+	c.base(&e, in, scope, at)
 	if in.Select != nil {
 		e.Select = c.selector(in, at.field("select"))
 	}
@@ -87,25 +97,69 @@ func (c *compiler) entry(in *v1beta1.Entry, at *cursor) Entry {
 	return e
 }
 
-func (c *compiler) base(in *v1beta1.JSON, entry *cursor) value.Value {
-	base := c.json(in)
-	if !base.Exists() {
-		return base
+func (c *compiler) forEach(in *v1beta1.ForEach, at *cursor) *ForEach {
+	c.hiddenVars, c.entryVars, c.deciding = c.entryVars, nil, true
+	defer func() { c.hiddenVars, c.entryVars, c.deciding = nil, c.hiddenVars, false }()
+	loop := &ForEach{
+		In:  c.expression(in.In, afterLoops, at, "in", value.List, value.Object),
+		Key: c.expression(in.Key, afterLoops|inLoop, at, "key", value.String, value.Number, value.Bool),
 	}
-	at := entry.field("base")
-	if base.Kind() != value.Object {
-		c.errorf(at, "must be an object, not %s", base.Kind())
-	} else if err := base.Check(limit.Depth); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(in.Matrix)) {
+		at := at.field("matrix").field(name)
+		part := c.template(c.json(new(in.Matrix[name])), afterLoops, at)
+		if part.Place = at.place(); part.Kind != value.List && part.Constant.Kind() != value.List && part.Whole() == nil {
+			c.errorf(at, "must be a list, or one ${expression} that gives a list")
+		}
+		loop.Matrix = append(loop.Matrix, Member{Key: name, Value: part})
+	}
+	switch {
+	case in.In != "" && loop.Matrix != nil:
+		c.errorf(at.field("matrix"), "a forEach has in or matrix, not both")
+	case in.In == "" && loop.Matrix == nil && !c.covers(at.field("matrix")):
+		c.errorf(at.field("in"), "is required, or else matrix")
+	}
+	return loop
+}
+
+// base compiles an entry's base or template.
+func (c *compiler) base(e *Entry, in *v1beta1.Entry, scope expr.Scope, entry *cursor) {
+	source, at := in.Base, entry.field("base")
+	if in.Template != nil {
+		if source, at = in.Template, entry.field("template"); in.Base != nil {
+			c.errorf(at, "an entry has a base or a template, not both")
+		}
+	}
+	if e.Base = c.json(source); !c.isObject(source, at) {
+		return
+	}
+	if err := e.Base.Check(limit.Depth); err != nil {
 		c.errorf(at, "%v", err)
-	} else {
-		c.require(c.arena.Adopt(base).Field("kind").Str() != "", at, "kind")
+		return
 	}
-	return base
+	e.BasePlace = at.place()
+	base := c.arena.Adopt(e.Base)
+	c.require(base.Field("kind").Str() != "", at, "kind")
+	e.IsCRD, e.IsSecret = kinds.IsCRD(base), kinds.IsSecret(base)
+	if in.Template == nil {
+		return
+	}
+	isSecret := base.Field("apiVersion").Str() == "v1" && base.Field("kind").Str() == "Secret"
+	c.limited(limitation{expr.NewScope(expr.Self), "in a template, as the resource could never be created; use a patch"}, func() {
+		e.Template = c.encodeConstant(c.templateOf(base, func(key string) expr.Scope {
+			if isSecret && (key == "data" || key == "stringData") {
+				return scope | inDetail
+			}
+			return scope
+		}, at))
+	})
+	if e.Base = c.encodeConstant(&Template{Constant: e.Template.skeleton()}).Constant; e.Template.Constant.Exists() {
+		e.Template = nil
+	}
 }
 
 func (c *compiler) selector(in *v1beta1.Entry, at *cursor) *Selector {
-	if in.Base != nil || in.ForEach != nil {
-		c.errorf(at, "picks resources that are already desired, so the entry can have no base and no forEach")
+	if in.Base != nil || in.Template != nil || in.ForEach != nil || in.ResourceName != "" {
+		c.errorf(at, "picks resources that are already desired, so the entry can have no base, template, forEach or resourceName")
 	}
 	s := &Selector{APIVersion: in.Select.APIVersion, Kind: in.Select.Kind, Labels: in.Select.MatchLabels}
 	c.program.bytes += 64 * len(s.Labels)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
-	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
@@ -118,52 +117,6 @@ func (c *compiler) optionalJSON(j *v1beta1.JSON) *value.Value {
 		return nil
 	}
 	return new(c.json(j))
-}
-
-// expression compiles a field that may be empty. If kinds are given, the expression must be able to give one of them.
-func (c *compiler) expression(text string, scope expr.Scope, parent *cursor, key string, kinds ...value.Kind) *Expression {
-	if text == "" {
-		return nil
-	}
-	at, id := parent.field(key), programKey{text, scope}
-	program := c.programs[id]
-	if program == nil {
-		if !c.afford(at, expressionCost+expressionCharCost*len(text)) {
-			return nil
-		}
-		var err error
-		if program, err = expr.Compile(text, scope); err != nil {
-			c.reject(at, err)
-			return nil
-		}
-		if c.programs == nil {
-			c.programs = map[programKey]*expr.Program{}
-		}
-		c.programs[id] = program
-		c.program.bytes += program.Bytes()
-		c.afford(at, program.PatternWork())
-	}
-	if len(kinds) > 0 && !slices.ContainsFunc(kinds, program.Gives) {
-		c.errorf(at, "must give %s", value.AnyOf(kinds))
-	}
-	c.used |= program.Uses()
-	return &Expression{Program: program, Place: at.place()}
-}
-
-func (c *compiler) requiredExpression(text string, scope expr.Scope, parent *cursor, key string, kinds ...value.Kind) *Expression {
-	c.require(text != "", parent, key)
-	return c.expression(text, scope, parent, key, kinds...)
-}
-
-func (c *compiler) condition(text string, scope expr.Scope, parent *cursor) *Expression {
-	return deciding(c.expression(text, scope|inCondition, parent, "condition", value.Bool))
-}
-
-func deciding(e *Expression) *Expression {
-	if e != nil {
-		e.Decides = true
-	}
-	return e
 }
 
 func (c *compiler) regexp(pattern string, at *cursor) *limit.Regexp {

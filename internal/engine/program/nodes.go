@@ -3,7 +3,6 @@ package program
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
@@ -22,6 +21,8 @@ type Node struct {
 	// Expression and Detail are the expression or the connection detail that it is.
 	Expression *Expression
 	Detail     *Detail
+	// Template is the string or key of a template that it is, if it is one.
+	Template *Template
 	// Name is that of a requirement, a connection detail, a status condition or a dependency.
 	Name  string
 	Reads []Field
@@ -38,6 +39,10 @@ const (
 	RoleSelector        Role = "selector"
 	RoleForEach         Role = "forEach"
 	RoleBase            Role = "base"
+	RoleTemplate        Role = "template"
+	RoleVariable        Role = "variable"
+	RoleResourceName    Role = "resourceName"
+	RoleValidation      Role = "validation"
 	RoleDependency      Role = "dependsOn"
 	RolePatch           Role = "patch"
 	RolePatchSet        Role = "patch set"
@@ -74,15 +79,6 @@ func (s *PatchSet) Nodes() iter.Seq[Node] {
 	return func(yield func(Node) bool) { newWalk(yield).patches(s.Patches) }
 }
 
-// MayCompose reports whether a resource's name is the entry's own or, under a forEach, its NAME-KEY for some key.
-func (e *Entry) MayCompose(name string) bool {
-	if e.ForEach == nil {
-		return name == e.Name
-	}
-	key, ok := strings.CutPrefix(name, e.Name)
-	return ok && strings.HasPrefix(key, "-")
-}
-
 type walk struct {
 	emit    func(Node)
 	stopped *bool
@@ -108,19 +104,36 @@ func (w walk) expression(e *Expression, n Node) {
 	}
 }
 
+// template emits a node for each string and key of a template that has expressions, with the part of a field that it writes.
+func (w walk) template(t *Template, role Role, writes Field) {
+	for path, s := range t.Strings() {
+		n := Node{Role: role, Place: s.Place, Template: s, Reads: s.Fields()}
+		if writes.In != Nowhere {
+			n.Writes = Field{In: writes.In, Path: slices.Concat(writes.Path, path)}
+		}
+		w.node(n)
+	}
+}
+
 func (w walk) program(p *Program) {
+	w.template(p.Vars, RoleVariable, Field{In: Variables})
 	for _, q := range p.Requirements {
 		for _, e := range []*Expression{q.MatchName, q.MatchLabels, q.Namespace} {
 			w.expression(e, Node{Role: RoleSelector, Name: q.Name})
 		}
 	}
 	w.expression(p.Condition, Node{Role: RoleCondition})
+	for _, v := range p.Validations {
+		w.expression(v.Rule, Node{Role: RoleValidation})
+		w.template(v.Message, RoleValidation, Field{})
+	}
 	w.patches(p.Environment)
 	for i := 0; i < len(p.Entries) && !*w.stopped; i++ {
 		inEntry := w
 		inEntry.entry = &p.Entries[i]
 		inEntry.parts(inEntry.entry)
 	}
+	w.patches(p.Status)
 	if p.Secret != nil {
 		w.patches(p.Secret.Patches)
 	}
@@ -133,12 +146,18 @@ func (w walk) program(p *Program) {
 func (w walk) parts(e *Entry) {
 	if e.ForEach != nil {
 		w.expression(e.ForEach.In, Node{Role: RoleForEach, Writes: Field{In: Item}})
+		for _, part := range e.ForEach.Matrix {
+			w.template(part.Value, RoleForEach, Field{In: Item, Path: value.Fields("value", part.Key)})
+		}
 		w.expression(e.ForEach.Key, Node{Role: RoleForEach, Writes: Field{In: Item, Path: value.Fields("key")}})
 	}
+	w.template(e.Vars, RoleVariable, Field{In: Variables})
+	w.template(e.ResourceName, RoleResourceName, Field{})
 	w.expression(e.Condition, Node{Role: RoleCondition})
 	if e.Base.Exists() {
-		w.node(Node{Role: RoleBase, Place: e.Place.Field("base")})
+		w.node(Node{Role: RoleBase, Place: e.BasePlace})
 	}
+	w.template(e.Template, RoleTemplate, Field{In: Resource})
 	for i, name := range e.DependsOn {
 		w.node(Node{Role: RoleDependency, Place: e.Place.Field("dependsOn").Item(i), Name: name})
 	}
@@ -174,7 +193,7 @@ func (w walk) patches(list []Patch) {
 
 // Reads returns what a patch's value is made of.
 func (p *Patch) Reads() []Field {
-	reads := slices.Concat(p.Source.fields(p.From), p.Expression.Fields())
+	reads := slices.Concat(p.Source.fields(p.From), p.Expression.Fields(), p.Template.Fields())
 	if p.Combine != nil {
 		for _, v := range p.Combine.Variables {
 			reads = append(append(reads, v.Source.fields(p.From)...), fieldsOf(v.Transforms)...)
@@ -207,7 +226,7 @@ func fieldsOf(transforms []Transform) (reads []Field) {
 
 var locations = map[expr.Variable]Location{
 	expr.XR: XR, expr.Self: Resource, expr.Environment: Environment, expr.Context: Context, expr.Resources: Resources,
-	expr.Secrets: Secrets, expr.Required: Required, expr.Each: Item,
+	expr.Secrets: Secrets, expr.Required: Required, expr.Each: Item, expr.Vars: Variables,
 }
 
 // Fields returns what an expression reads, but for a transform's value, which is what its patch has read.

@@ -25,11 +25,16 @@ func (c *compiler) patchSets(in []v1beta1.PatchSet) {
 	c.program.PatchSets = each(c, in, root.field("patchSets"), func(in *v1beta1.PatchSet, at *cursor) PatchSet {
 		c.require(in.Name != "", at, "name")
 		c.used = 0
-		patches := each(c, in.Patches, at.field("patches"), func(in *v1beta1.PatchSetPatch, at *cursor) Patch {
-			return c.patch(string(enum(c, in.Type, at, "type")), &in.Patch, entryList, inEntry|inLoop, at)
+		set := PatchSet{Place: at.place(), Name: in.Name}
+		set.varsReads = c.deferring(func() {
+			set.Patches = each(c, in.Patches, at.field("patches"), func(in *v1beta1.PatchSetPatch, at *cursor) Patch {
+				return c.patch(string(enum(c, in.Type, at, "type")), &in.Patch, entryList, inEntry|inLoop, at)
+			})
 		})
-		return PatchSet{Place: at.place(), Name: in.Name, Patches: patches, usesEach: c.used.Has(expr.Each)}
+		set.usesEach = c.used.Has(expr.Each)
+		return set
 	})
+	c.setsInUse = map[*PatchSet]*Vars{}
 	c.sets = make(map[string]*PatchSet, len(in))
 	for i := range in {
 		c.sets[in[i].Name] = &c.program.PatchSets[i]
@@ -48,8 +53,37 @@ func (c *compiler) entryPatch(in *v1beta1.ResourcePatch, scope expr.Scope, at *c
 		c.unknown(name, "patch set", in.PatchSetName, slices.Sorted(maps.Keys(c.sets)))
 	case p.Set != nil && p.Set.usesEach && !scope.Has(expr.Each):
 		c.errorf(name, "the patch set %.253q reads each, and this entry has no forEach", in.PatchSetName)
+	case p.Set != nil && p.Set.varsReads != nil:
+		c.checkSet(p.Set)
 	}
 	return p
+}
+
+// checkSet checks a patch set against the variables of the entry that uses it.
+func (c *compiler) checkSet(set *PatchSet) {
+	if vars, checked := c.setsInUse[set]; !checked || vars != c.entryVars {
+		for _, read := range set.varsReads {
+			c.checkVars(read)
+		}
+	}
+	c.setsInUse[set] = c.entryVars
+}
+
+// checkUnusedSets checks the patch sets that no entry uses against the variables of all entries.
+func (c *compiler) checkUnusedSets() {
+	c.entryVars = &Vars{Kind: value.Object}
+	for _, e := range c.program.Entries {
+		for i := 0; e.Vars != nil && i < len(e.Vars.Members); i++ {
+			c.entryVars.Members = append(c.entryVars.Members, Member{Key: e.Vars.Members[i].Key, Value: &Template{}})
+		}
+	}
+	slices.SortFunc(c.entryVars.Members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
+	for i := range c.program.PatchSets {
+		if _, used := c.setsInUse[&c.program.PatchSets[i]]; !used {
+			c.checkSet(&c.program.PatchSets[i])
+		}
+	}
+	c.entryVars = nil
 }
 
 // patch compiles a patch of any list. Its type is empty if that was not valid.

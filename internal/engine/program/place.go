@@ -21,7 +21,10 @@ func (p Place) Item(index int) Place { return Place(appendItem([]byte(p), index)
 
 // Path returns the way to the place.
 func (p Place) Path() value.Path {
-	path, _ := value.ParsePath(string(p)) // A key that no path can spell leaves only the whole input to point at.
+	path, err := value.ParsePath(string(p))
+	if err != nil { // A key that no path can spell leaves what holds it to point at.
+		return p[:max(strings.LastIndexAny(string(p), ".["), 0)].Path()
+	}
 	return path
 }
 
@@ -49,7 +52,7 @@ func (p Place) Named(name string) string {
 func appendField(b []byte, key string) []byte {
 	key = key[:min(len(key), 253)]
 	switch {
-	case strings.Contains(key, "."):
+	case strings.ContainsAny(key, ".["):
 		return append(append(append(b, '['), key...), ']')
 	case len(b) > 0:
 		b = append(b, '.')

@@ -89,6 +89,13 @@ func (r *report) add(at *cursor, p Problem) {
 	}
 }
 
+// problem adds one that has its place already, unless it is a repeat of the last.
+func (r *report) problem(p Problem) {
+	if n := len(r.problems); !r.full() && (n == 0 || r.problems[n-1].Place != p.Place || r.problems[n-1].Message != p.Message) {
+		r.problems = append(r.problems, p)
+	}
+}
+
 // covers reports whether a problem at a place would add nothing.
 func (r *report) covers(at *cursor) bool {
 	return r.full() || at != nil && (r.covered[at.place()] || r.covers(at.parent))
@@ -116,8 +123,8 @@ func (r *report) errorf(at *cursor, format string, args ...any) {
 }
 
 // reject reports an error, which may be one in an expression.
-func (r *report) reject(at *cursor, err error) {
-	p := Problem{Message: err.Error()}
+func (r *report) reject(at *cursor, atKey bool, err error) {
+	p := Problem{Message: err.Error(), AtKey: atKey}
 	if p.InText, _ = errors.AsType[*expr.Error](err); p.InText != nil {
 		p.Message = p.InText.Err.Error()
 	}

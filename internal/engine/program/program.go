@@ -2,10 +2,10 @@
 package program
 
 import (
+	"strings"
 	"time"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
-	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/transform"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -16,16 +16,23 @@ const DefaultTTL = time.Minute
 
 // A Program is a valid input, ready to run. Concurrent requests share it, so nothing in it may be changed.
 type Program struct {
-	Condition        *Expression
-	Requirements     []Requirement
-	PatchSets        []PatchSet
-	Environment      []Patch
-	Entries          []Entry
+	Condition    *Expression
+	Vars         *Vars
+	Requirements []Requirement
+	Validations  []Validation
+	PatchSets    []PatchSet
+	Environment  []Patch
+	Entries      []Entry
+	// Status has a patch for each field of the status template that stands alone.
+	Status           []Patch
 	Secret           *SecretReference
 	StatusConditions []StatusCondition
 	OriginLabels     bool
 	CRDs             v1beta1.CRDPolicy
 	TTL              time.Duration
+
+	// Renaming has the entries with a resourceName.
+	Renaming []*Entry
 
 	named map[string][]*Entry
 	bytes int
@@ -43,22 +50,6 @@ func (p *Program) Names() []string {
 	return names
 }
 
-// An Expression is a compiled CEL expression.
-type Expression struct {
-	*expr.Program
-	Place Place
-	// Decides says that it is a condition or a part of a forEach.
-	Decides bool
-}
-
-// Eval evaluates the expression, strictly if it decides what exists.
-func (e *Expression) Eval(vars expr.Variables, budget *limit.Budget) (expr.Result, error) {
-	if e.Decides {
-		return e.EvalStrict(vars, budget)
-	}
-	return e.Program.Eval(vars, budget)
-}
-
 // A Path is a field path. A malformed one has an Err, which is fatal only when the path is used.
 type Path struct {
 	Text     string
@@ -73,8 +64,14 @@ type Entry struct {
 	Place Place
 	Name  string
 	Index int
-	// Base is absent for an entry that patches what is already desired.
-	Base value.Value
+	// ResourceName is nil for the default.
+	ResourceName *Template
+	Vars         *Vars
+	// Base is absent for an entry that patches what is already desired. If there is a Template, it is the part of that
+	// which has no expressions. BasePlace is where either stands.
+	Base      value.Value
+	Template  *Template
+	BasePlace Place
 	// IsCRD and IsSecret say that the base is one, or wraps one.
 	IsCRD, IsSecret bool
 	Condition       *Expression
@@ -87,10 +84,38 @@ type Entry struct {
 	// Update and Delete are empty where the input leaves them to their defaults.
 	Update v1beta1.UpdatePolicy
 	Delete v1beta1.DeletePolicy
+
+	// readsSelf has the patches whose expressions read self through the entry's vars.
+	readsSelf map[*Expression]bool
 }
 
-// ForEach is a loop. Key is nil for the default.
-type ForEach struct{ In, Key *Expression }
+// ReadsResource reports whether a patch of the entry has nothing to read until the entry's resource exists.
+func (e *Entry) ReadsResource(p *Patch) bool {
+	return p.ReadsResource || e != nil && p.From == Resource && e.readsSelf[p.Expression]
+}
+
+// CouldName reports whether an entry without select could give a resource a name.
+func (e *Entry) CouldName(name string) bool {
+	switch {
+	case e.ResourceName != nil:
+		return e.ResourceName.CouldGive(name)
+	case e.ForEach != nil:
+		return len(name) > len(e.Name)+1 && name[len(e.Name)] == '-' && strings.HasPrefix(name, e.Name)
+	}
+	return name == e.Name
+}
+
+// ForEach is a loop. It has an In, or else a Matrix in the order of its names. Key is nil for the default.
+type ForEach struct {
+	In, Key *Expression
+	Matrix  []Member
+}
+
+// A Validation is a rule that the XR must meet. Message may be nil.
+type Validation struct {
+	Rule    *Expression
+	Message *Template
+}
 
 // A Selector matches desired resources. An empty term matches all.
 type Selector struct {
@@ -106,9 +131,11 @@ type PatchSet struct {
 	Patches []Patch
 	// usesEach says that the set can run only under a forEach.
 	usesEach bool
+	// varsReads are checked against the variables of each entry that uses the set.
+	varsReads []varsRead
 }
 
-// A Patch has a Set, or else one of Source, Expression, Value and Combine.
+// A Patch has a Set, or else one of Source, Expression, Value, Template and Combine.
 type Patch struct {
 	Place     Place
 	Type      string
@@ -118,6 +145,7 @@ type Patch struct {
 	Source     *Path
 	Expression *Expression
 	Value      *value.Value
+	Template   *Template
 	Combine    *Combine
 	Default    *value.Value
 	Transforms []Transform

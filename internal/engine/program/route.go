@@ -28,12 +28,14 @@ const (
 	Required
 	// Item is the item of the entry's forEach.
 	Item
+	// Variables are the vars of the input and of the entry.
+	Variables
 )
 
 func (l Location) String() string {
 	return [...]string{
 		"", "XR", "resource", "environment", "context", "secret reference",
-		"resources", "secrets", "resource's connection details", "connection details", "required", "item",
+		"resources", "secrets", "resource's connection details", "connection details", "required", "item", "vars",
 	}[l]
 }
 

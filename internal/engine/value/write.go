@@ -89,6 +89,16 @@ func (a *Arena) Delete(doc *Value, p Path) {
 	n.members, n.index, n.items = slices.Delete(n.members, at, at+1), nil, nil
 }
 
+// NewContainer returns an empty object or list, with room to Append some members.
+func (a *Arena) NewContainer(kind Kind, capacity int) Value {
+	v := a.newContainer(kind)
+	v.node.members = a.newMembers(capacity)
+	return v
+}
+
+// Append adds a member to a container that is new and not frozen. An object must not have the key yet.
+func (v Value) Append(key string, member Value) { *v.node.add(key) = member }
+
 func (a *Arena) newContainer(kind Kind) Value {
 	n := a.newNode()
 	n.opened, n.built = true, true

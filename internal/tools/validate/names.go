@@ -72,7 +72,7 @@ func (r *resourceIndex) producerOf(name string) *producer {
 	}
 	var found *producer
 	for _, p := range r.loops {
-		if !p.entry.MayCompose(name) {
+		if !p.entry.CouldName(name) {
 			continue
 		}
 		if found != nil { // It may be an item of either loop.

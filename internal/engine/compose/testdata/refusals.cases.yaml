@@ -1,6 +1,6 @@
 # Inputs that are refused, with every line of the result.
 
-- {name: nothing-to-do, input: {patchSets: [{name: s}]}, problems: ["resources: an input needs resources or environment patches"]}
+- {name: nothing-to-do, input: {patchSets: [{name: s}]}, problems: ["resources: an input needs resources, environment patches, a status or validations"]}
 - {name: a-misspelled-field-is-not-also-missing, input: {resorces: []}, problems: ['resorces: unknown field "resorces"; did you mean "resources"?']}
 
 - name: all-problems-in-the-order-of-their-places
@@ -95,7 +95,7 @@
   - 'requiredResources[1].nameExpression: exactly one of nameExpression and labelsExpression is required'
   - 'resources[0].patches[0].transforms[0].string.truncate.length ("r"): must be more than the 9 characters that hash adds'
   - 'resources[0].patches[0].value ("r"): a patch has one source, and this has expression and value'
-  - 'resources[0].select ("r"): picks resources that are already desired, so the entry can have no base and no forEach'
+  - 'resources[0].select ("r"): picks resources that are already desired, so the entry can have no base, template, forEach or resourceName'
   - "statusConditions[0].type: Ready is Crossplane's to set; choose another type"
   - "statusConditions[1].type: Synced is Crossplane's to set; choose another type"
 
