@@ -139,7 +139,7 @@ func (s *scope) route(revision *object, fn *server) {
 
 // TestCluster runs all the tests that need a control plane, on one.
 func TestCluster(t *testing.T) {
-	p := startPlane(t, append(standIns(), strictXRD, strictCRDs, networkExample+"xrd.yaml", networkExample+"crds.yaml")...)
+	p := startPlane(t, append(standIns(), strictXRD, strictCRDs, appExample+"xrd.yaml", networkExample+"xrd.yaml", networkExample+"crds.yaml")...)
 	for name, test := range map[string]func(*testing.T, *plane){
 		"NamespacedXR":      testNamespacedXR,
 		"Claim":             testClaim,
@@ -151,6 +151,7 @@ func TestCluster(t *testing.T) {
 		"InputCRD":          testInputCRD,
 		"OperatingDoc":      testOperatingDoc,
 		"Package":           testPackage,
+		"App":               testApp,
 		"Network":           testNetwork,
 		"RequiredResource":  testRequiredResource,
 		"CRDSurvives":       testCRDSurvives,
