@@ -15,98 +15,69 @@ spec:
     input:
       apiVersion: pt.fn.crossplane.io/v1beta1
       kind: Resources
-      patchSets:
-      - name: region
-        patches:
-        - fromFieldPath: spec.region
-          toFieldPath: spec.forProvider.region
+      vars:
+        # Unknown while a new zone's subnet has no id, so what reads it stays as it is.
+        subnetIds: ${items.subnet.map(s, s.status.atProvider.id)}
       resources:
       - name: vpc
-        base:
+        template:
           apiVersion: cloud.example.org/v1
           kind: VPC
-        patches:
-        - type: PatchSet
-          patchSetName: region
-        - fromFieldPath: spec.cidr
-          toFieldPath: spec.forProvider.cidrBlock
-        - type: ToCompositeFieldPath
-          fromFieldPath: status.atProvider.id
-          toFieldPath: status.vpcId
+          spec:
+            forProvider:
+              region: ${xr.spec.region}
+              cidrBlock: ${xr.spec.cidr}
 
       # subnet-a, subnet-b and so on, by each zone's name. A zone states its own
       # block, as each.index would move the addresses when the list is reordered.
       - name: subnet
-        forEach:
-          in: xr.spec.zones
+        forEach: {in: xr.spec.zones}
         dependsOn: [vpc]
-        base:
+        template:
           apiVersion: cloud.example.org/v1
           kind: Subnet
-        patches:
-        - type: PatchSet
-          patchSetName: region
-        - expression: xr.spec.region + each.key
-          toFieldPath: spec.forProvider.availabilityZone
-        - expression: cidrSubnet(xr.spec.cidr, 8, each.value.block)
-          toFieldPath: spec.forProvider.cidrBlock
-        - expression: resources.vpc.status.atProvider.id
-          toFieldPath: spec.forProvider.vpcId
+          spec:
+            forProvider:
+              region: ${xr.spec.region}
+              availabilityZone: ${xr.spec.region}${each.key}
+              cidrBlock: ${cidrSubnet(xr.spec.cidr, 8, each.value.block)}
+              vpcId: ${resources.vpc.status.atProvider.id}
 
       - name: nat
         condition: xr.spec.?nat.orValue(false)
-        forEach:
-          in: xr.spec.zones
+        forEach: {in: xr.spec.zones}
         dependsOn: [subnet]
-        base:
+        template:
           apiVersion: cloud.example.org/v1
           kind: NATGateway
-        patches:
-        - type: PatchSet
-          patchSetName: region
-        - expression: resources["subnet-" + each.key].status.atProvider.id
-          toFieldPath: spec.forProvider.subnetId
+          spec:
+            forProvider:
+              region: ${xr.spec.region}
+              subnetId: ${resources['subnet-' + each.key].status.atProvider.id}
 
-      # While a new zone's subnet has no id, the expressions on items are unknown,
-      # and their fields keep the values that they have.
       - name: db-subnets
         dependsOn: [subnet]
-        base:
+        template:
           apiVersion: cloud.example.org/v1
           kind: SubnetGroup
-        patches:
-        - type: PatchSet
-          patchSetName: region
-        - expression: items.subnet.map(s, s.status.atProvider.id)
-          toFieldPath: spec.forProvider.subnetIds
-        - type: ToCompositeFieldPath
-          expression: items.subnet.map(s, s.status.atProvider.id)
-          toFieldPath: status.subnetIds
-        - type: ToCompositeFieldPath
-          expression: items.nat.map(n, n.status.atProvider.id)
-          toFieldPath: status.natGatewayIds
+          spec:
+            forProvider:
+              region: ${xr.spec.region}
+              subnetIds: ${vars.subnetIds}
 
       - name: database
         dependsOn: [db-subnets]
-        base:
+        template:
           apiVersion: cloud.example.org/v1
           kind: Database
           spec:
             forProvider:
+              region: ${xr.spec.region}
               engine: postgres
-        patches:
-        - type: PatchSet
-          patchSetName: region
-        - fromFieldPath: spec.database.storageGB
-          default: 20
-          toFieldPath: spec.forProvider.storageGB
-        - expression: resources["db-subnets"].metadata.name
-          toFieldPath: spec.forProvider.subnetGroupName
-        - expression: xr.metadata.name + "-database"
-          toFieldPath: spec.writeConnectionSecretToRef.name
-        - type: ToCompositeFieldPath
-          fromFieldPath: status.atProvider.id
-          toFieldPath: status.databaseId
+              storageGB: ${xr.spec.?database.?storageGB.orValue(20)}
+              subnetGroupName: ${resources['db-subnets'].metadata.name}
+            writeConnectionSecretToRef:
+              name: ${xr.metadata.name}-database
         connectionDetails:
         - name: url
           type: FromExpression
@@ -114,3 +85,9 @@ spec:
             "postgres://%s:%s@%s:%d".format([
               secrets.database.username, secrets.database.password,
               self.status.atProvider.address, self.status.atProvider.port])
+
+      status:
+        vpcId: ${resources.vpc.status.atProvider.id}
+        subnetIds: ${vars.subnetIds}
+        natGatewayIds: ${items.nat.map(n, n.status.atProvider.id)}
+        databaseId: ${resources.database.status.atProvider.id}
