@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/testing/protocmp"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
@@ -55,6 +57,9 @@ atProvider: {id: id-`+name+`, address: db.internal, port: 5432, `+repeat(10+s.pa
 conditions:
 - {type: Ready, status: "True", reason: Available, lastTransitionTime: "`+created+`"}
 - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "`+created+`"}`)
+	if own, ok := s.statuses[name].(object); ok {
+		status = own
+	}
 	metadata := object{
 		"name": "app-" + name, "namespace": "shop", "uid": "0b1c5f3e-uid-of-" + name, "resourceVersion": "1", "generation": 2, "creationTimestamp": created,
 		"managedFields": []any{
@@ -138,5 +143,17 @@ func TestWorkloads(t *testing.T) {
 				t.Errorf("%d resources are observed", observed)
 			}
 		})
+	}
+}
+
+// TestTemplatesDoTheSameWork keeps the comparison of templates with patches fair.
+func TestTemplatesDoTheSameWork(t *testing.T) {
+	answer := func(input object) *fnv1.RunFunctionResponse {
+		rsp, err := compose.RunMessage(t.Context(), scenario{input: input}.request(t), compose.Options{})
+		must(t, err)
+		return rsp
+	}
+	if diff := cmp.Diff(answer(entries(t, 2, "")), answer(templates(t, 2)), protocmp.Transform()); diff != "" {
+		t.Errorf("-patches, +templates:\n%s", diff)
 	}
 }

@@ -31,6 +31,8 @@ type scenario struct {
 	cold bool
 	// padding is how many more fields each observed resource has in its status.
 	padding int
+	// statuses are those of observed resources, by name, in place of a provider's.
+	statuses object
 }
 
 const base = "base: {apiVersion: cloud.example.org/v1, kind: Thing, spec: {deletionPolicy: Delete, forProvider: {encrypted: true, tags: {managed-by: crossplane}}}}"
@@ -54,6 +56,30 @@ func entries(tb testing.TB, n int, extra string) object {
 	return parse(tb, "resources:"+repeat(n, "\n- name: r#\n  "+base+"\n  "+extra+"\n  patches:"+usualPatches))
 }
 
+// templates returns an input that does with templates what entries does with patches. The merge stays a patch.
+func templates(tb testing.TB, n int) object {
+	return parse(tb, "resources:"+repeat(n, `
+- name: r#
+  template:
+    apiVersion: cloud.example.org/v1
+    kind: Thing
+    metadata:
+      annotations:
+        crossplane.io/external-name: ${xr.metadata.uid}-#
+    spec:
+      deletionPolicy: Delete
+      providerConfigRef: "${xr.spec.?absent.optMap(name, {'name': name})}"
+      forProvider:
+        encrypted: true
+        tags: {managed-by: crossplane}
+        region: ${xr.spec.region}
+        class: "${{'small': 't3.small', 'large': 'm5.large'}[xr.spec.size]}"
+        description: ${xr.metadata.name} in ${xr.spec.region}
+  patches:
+  - {fromFieldPath: spec.tags, toFieldPath: spec.forProvider.tags, policy: {toFieldPath: MergeObjects}}`)+
+		"\nstatus:\n  ids:"+repeat(n, "\n    r#: ${resources.r#.status.atProvider.id}"))
+}
+
 // single returns an input of one entry with these patches.
 func single(tb testing.TB, patches string) object {
 	return parse(tb, "resources:\n- name: r\n  "+base+"\n  patches: ["+patches+"]")
@@ -63,6 +89,8 @@ var workloads = []workload{
 	{"steady", []int{2, 20, 200}, true, func(tb testing.TB, n int) scenario { return scenario{input: entries(tb, n, "")} }},
 	{"create", []int{2, 20, 200}, true, func(tb testing.TB, n int) scenario { return scenario{input: entries(tb, n, ""), fresh: true} }},
 	{"cold", []int{2, 20}, true, func(tb testing.TB, n int) scenario { return scenario{input: entries(tb, n, ""), cold: true} }},
+	{"steady-templates", []int{2, 20, 200}, false, func(tb testing.TB, n int) scenario { return scenario{input: templates(tb, n)} }},
+	{"cold-templates", []int{2, 20}, false, func(tb testing.TB, n int) scenario { return scenario{input: templates(tb, n), cold: true} }},
 	{"observed-fields", []int{100, 1000}, true, func(tb testing.TB, n int) scenario { return scenario{input: entries(tb, 10, ""), padding: n} }},
 	{"patches", []int{100, 1000}, true, func(tb testing.TB, n int) scenario {
 		return scenario{
@@ -120,14 +148,29 @@ var workloads = []workload{
 		return scenario{input: input}
 	}},
 	{"network", []int{3, 30}, false, func(tb testing.TB, n int) scenario {
-		text, err := os.ReadFile("../../example/network/composition.yaml")
-		must(tb, err)
-		var composition struct {
-			Spec struct{ Pipeline []struct{ Input object } }
-		}
-		must(tb, yaml.Unmarshal(text, &composition))
-		return scenario{input: composition.Spec.Pipeline[0].Input, spec: parse(tb, "{cidr: 10.0.0.0/16, nat: true, zones: ["+repeat(n, "{name: z#, block: #},")+"]}")}
+		return scenario{input: example(tb, "network"), spec: parse(tb, "{cidr: 10.0.0.0/16, nat: true, zones: ["+repeat(n, "{name: z#, block: #},")+"]}")}
 	}},
+	{"app", []int{3}, false, func(tb testing.TB, _ int) scenario {
+		return scenario{
+			input: example(tb, "app"),
+			spec:  parse(tb, "{image: nginx, replicas: 2, port: 80, host: shop.example.com}"),
+			statuses: parse(tb, `
+deployment: {observedGeneration: 2, replicas: 2, updatedReplicas: 2, readyReplicas: 2, availableReplicas: 2}
+service: {loadBalancer: {}}
+ingress: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}`),
+		}
+	}},
+}
+
+// example returns the input of an example's Composition.
+func example(tb testing.TB, name string) object {
+	text, err := os.ReadFile("../../example/" + name + "/composition.yaml")
+	must(tb, err)
+	var composition struct {
+		Spec struct{ Pipeline []struct{ Input object } }
+	}
+	must(tb, yaml.Unmarshal(text, &composition))
+	return composition.Spec.Pipeline[0].Input
 }
 
 // repeat returns the text n times, with # replaced by the count.
