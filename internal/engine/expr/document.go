@@ -122,7 +122,7 @@ func (f *frame) load(d document) ref.Val {
 		return types.Bool(v.Bool())
 	case value.String:
 		if d.shape == shapeDetail {
-			return types.Bytes(wire.Bytes(v.Str()))
+			return types.Bytes(wire.UnsafeBytes(v.Str()))
 		}
 		return types.String(v.Str())
 	case value.Number:

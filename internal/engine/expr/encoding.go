@@ -70,16 +70,16 @@ func hashWith[H hash.Hash](newHash func() H) implementation {
 		h, text := newHash(), textOf(args[0])
 		f.spend(2*callCost + runeCost/2*len(text))
 		f.reserveText(h.Size())
-		_, _ = h.Write(wire.Bytes(text)) // A hash never fails to write.
+		_, _ = h.Write(wire.UnsafeBytes(text)) // A hash never fails to write.
 		return types.Bytes(h.Sum(nil))
 	}
 }
 
 func toHex(f *frame, args []ref.Val) ref.Val {
-	data := wire.Bytes(textOf(args[0]))
+	data := wire.UnsafeBytes(textOf(args[0]))
 	f.reserveText(hex.EncodedLen(len(data)))
 	f.spend(len(data))
-	return types.String(wire.String(hex.AppendEncode(nil, data)))
+	return types.String(wire.UnsafeString(hex.AppendEncode(nil, data)))
 }
 
 // urlEscape writes a space as %20, not +, so that its result is valid in any part of a URL.

@@ -132,7 +132,7 @@ func textOf(v ref.Val) string {
 	case types.String:
 		return string(s)
 	case types.Bytes:
-		return wire.String(s)
+		return wire.UnsafeString(s)
 	}
 	return ""
 }

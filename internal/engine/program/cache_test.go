@@ -88,7 +88,7 @@ func TestCacheKeepsNoPartOfARequest(t *testing.T) {
 	} {
 		input := encode(t, casetest.Parse[object](text))
 		buffer := []byte(input)
-		want := describe(cache.Get(wire.String(buffer), newBudget(t)))
+		want := describe(cache.Get(wire.UnsafeString(buffer), newBudget(t)))
 		clear(buffer)
 		mustGet(t, cache, numbered(t, small)(0)) // It reuses the cache's own scratch memory.
 		hits := cache.Stats().Hits

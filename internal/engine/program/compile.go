@@ -66,8 +66,8 @@ func compile(input string, budget limit.Budget) (*Program, Problems) {
 		paths:   map[string]*Path{},
 	}
 	in := &v1beta1.Resources{}
-	// If the error is the budget's, afford reports it.
-	if err := c.compile(input, in); err != nil && c.afford(root, 0) {
+	// If the error is the budget's, spend reports it.
+	if err := c.compile(input, in); err != nil && c.spend(root, 0) {
 		c.problems = append(c.problems, Problem{Message: err.Error()})
 	}
 	if len(c.problems) == 0 {

@@ -118,7 +118,7 @@ func (r *report) decodeMembers(v value.Value, into reflect.Value, at *cursor) {
 	child := &cursor{parent: at, index: -1} // One serves for all, as nothing keeps it.
 	switch {
 	case t.Kind() == reflect.Slice:
-		if !r.afford(at, itemCost*len(members)) {
+		if !r.spend(at, itemCost*len(members)) {
 			return
 		}
 		into.Grow(len(members))
@@ -127,7 +127,7 @@ func (r *report) decodeMembers(v value.Value, into reflect.Value, at *cursor) {
 			r.decode(members[child.index].Value, into.Index(child.index), child)
 		}
 	case t.Kind() == reflect.Map:
-		if !r.afford(at, keyCost*len(members)) {
+		if !r.spend(at, keyCost*len(members)) {
 			return
 		}
 		into.Set(reflect.MakeMapWithSize(t, len(members)))

@@ -93,7 +93,7 @@ func (c *compiler) expression(text string, scope expr.Scope, parent *cursor, key
 func (c *compiler) compileExpression(e *Expression, text string, scope expr.Scope, at *cursor) error {
 	id := programKey{text, scope}
 	if e.Program = c.programs[id]; e.Program == nil {
-		if !c.afford(at, expressionCost+expressionCharCost*len(text)) {
+		if !c.spend(at, expressionCost+expressionCharCost*len(text)) {
 			return nil
 		}
 		compiled, err := expr.Compile(text, scope)
@@ -105,7 +105,7 @@ func (c *compiler) compileExpression(e *Expression, text string, scope expr.Scop
 		}
 		e.Program, c.programs[id] = compiled, compiled
 		c.program.bytes += compiled.Bytes()
-		c.afford(at, compiled.PatternWork())
+		c.spend(at, compiled.PatternWork())
 	}
 	const expressionBytes = 64
 	c.program.bytes += expressionBytes

@@ -86,7 +86,7 @@ func (c *compiler) path(text string) *Path {
 		p = &Path{Text: text}
 		if len(text) > limit.PathBytes {
 			p.Err = limit.Errorf("a field path may have %d bytes", limit.PathBytes)
-		} else if !c.afford(root, segmentCost*(1+strings.Count(text, ".")+4*strings.Count(text, "["))) {
+		} else if !c.spend(root, segmentCost*(1+strings.Count(text, ".")+4*strings.Count(text, "["))) {
 			return p
 		} else if p.Segments, p.Err = value.ParsePath(text); p.Err != nil {
 			p.Err = fmt.Errorf("malformed field path: %w", p.Err)
@@ -120,7 +120,7 @@ func (c *compiler) optionalJSON(j *v1beta1.JSON) *value.Value {
 }
 
 func (c *compiler) regexp(pattern string, at *cursor) *limit.Regexp {
-	if !c.afford(at, min(limit.RegexpCompileCost(pattern), limit.RegexpCompileWork)) {
+	if !c.spend(at, min(limit.RegexpCompileCost(pattern), limit.RegexpCompileWork)) {
 		return nil
 	}
 	re, err := limit.CompileRegexp(pattern)
@@ -128,7 +128,7 @@ func (c *compiler) regexp(pattern string, at *cursor) *limit.Regexp {
 		c.errorf(at, "%.300v", err)
 		return nil
 	}
-	c.afford(at, regexpByteCost*re.Bytes())
+	c.spend(at, regexpByteCost*re.Bytes())
 	c.program.bytes += re.Bytes()
 	return re
 }

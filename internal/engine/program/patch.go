@@ -49,7 +49,7 @@ func (c *compiler) entryPatch(in *v1beta1.ResourcePatch, scope expr.Scope, at *c
 	p := Patch{Place: at.place(), Type: patchType, Condition: c.condition(in.Condition, scope, at), Set: c.sets[in.PatchSetName]}
 	switch name := at.field("patchSetName"); {
 	case !c.require(in.PatchSetName != "", at, "patchSetName"):
-	case p.Set == nil && c.afford(name, SuggestionCost(in.PatchSetName, len(c.sets))):
+	case p.Set == nil && c.spend(name, SuggestionCost(in.PatchSetName, len(c.sets))):
 		c.unknown(name, "patch set", in.PatchSetName, slices.Sorted(maps.Keys(c.sets)))
 	case p.Set != nil && p.Set.usesEach && !scope.Has(expr.Each):
 		c.errorf(name, "the patch set %.253q reads each, and this entry has no forEach", in.PatchSetName)
@@ -156,7 +156,7 @@ func (c *compiler) combine(in v1beta1.Combine, scope expr.Scope, at *cursor) *Co
 func (c *compiler) format(text string) *transform.Format {
 	const pieceBytes = 96
 	size := pieceBytes * (strings.Count(text, "%") + 2)
-	if !c.afford(root, 8*size) {
+	if !c.spend(root, 8*size) {
 		text = ""
 	}
 	c.program.bytes += size

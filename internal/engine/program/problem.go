@@ -73,8 +73,8 @@ type report struct {
 
 func (r *report) full() bool { return r.stopped || len(r.problems) >= maxProblems }
 
-// afford charges for a part of the input that is about to be compiled, and returns whether to go on.
-func (r *report) afford(at *cursor, cost int) bool {
+// spend charges for a part of the input that is about to be compiled, and returns whether to go on.
+func (r *report) spend(at *cursor, cost int) bool {
 	if r.budget.Spend(cost) != nil {
 		r.errorf(at, "%v", limit.Errorf("compiling an input may cost about a second of work"))
 		r.stopped = true

@@ -180,7 +180,7 @@ func (c *compiler) template(v value.Value, scope expr.Scope, at *cursor) *Templa
 func (c *compiler) templateOf(v value.Value, scopeOf func(key string) expr.Scope, at *cursor) *Template {
 	t := &Template{Constant: v}
 	switch {
-	case !c.afford(at, templateCost):
+	case !c.spend(at, templateCost):
 		return t
 	case v.Kind() == value.String:
 		return c.text(v.Str(), scopeOf(""), false, at)

@@ -92,7 +92,7 @@ func (c *compiler) resolve(t *Template, ofEntry bool) expr.Scope {
 	if t == nil {
 		return 0
 	}
-	if t.resolved || t.Constant.Exists() || !c.afford(root, templateCost) {
+	if t.resolved || t.Constant.Exists() || !c.spend(root, templateCost) {
 		return t.uses
 	}
 	if t.resolving {
@@ -137,7 +137,7 @@ func (c *compiler) checkVars(e varsRead) {
 		}
 		found := len(read.Path) == 0
 		VarsOf(read, c.program.Vars, c.entryVars, func(path value.Path, t *Template, _ bool) {
-			if found = true; t == nil || !c.afford(root, segmentCost) {
+			if found = true; t == nil || !c.spend(root, segmentCost) {
 				return
 			}
 			if t.uses.Has(expr.Self) {
@@ -155,7 +155,7 @@ func (c *compiler) checkVars(e varsRead) {
 		switch name := read.Path[0].Field; {
 		case c.hiddenVars.Var(name) != nil:
 			reject("", errors.New("an entry's variables are for each item, so its forEach cannot read them"))
-		case c.afford(root, SuggestionCost(name, len(names))):
+		case c.spend(root, SuggestionCost(name, len(names))):
 			reject(spelling.Nearest(name, names), fmt.Errorf("no variable is named %.253q here", name))
 		}
 	}

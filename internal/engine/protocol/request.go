@@ -72,7 +72,7 @@ func (r *Request) Read(encoded []byte) error {
 	var d decoder
 	var meta, observed, desired, input, context wire.Message
 	var required []Answer
-	for f := range wire.Fields(wire.String(encoded), &d.err) {
+	for f := range wire.Fields(wire.UnsafeString(encoded), &d.err) {
 		switch f.Tag {
 		case wire.Bytes1:
 			meta.Add(f.Payload)
@@ -117,7 +117,7 @@ func (d *decoder) meta(r *Request, message string) {
 		case wire.Bytes1:
 			r.Tag = f.Payload
 		case wire.Bytes2, wire.Varint2: // Packed or not, the payload is varints.
-			for rest := wire.Bytes(f.Payload); len(rest) > 0; {
+			for rest := wire.UnsafeBytes(f.Payload); len(rest) > 0; {
 				capability, size := protowire.ConsumeVarint(rest)
 				if size < 0 {
 					d.err = wire.ErrMalformed

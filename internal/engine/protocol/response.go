@@ -53,7 +53,7 @@ func (d *Desired) AddDetails(details value.Value) {
 		b = wire.AppendHeader(b, wire.Bytes2, wire.Size(len(m.Key))+wire.Size(len(m.Value.Str())))
 		b = wire.AppendField(wire.AppendField(b, wire.Bytes1, m.Key), wire.Bytes2, m.Value.Str())
 	}
-	d.Rest = wire.String(b)
+	d.Rest = wire.UnsafeString(b)
 }
 
 // Append appends the response's encoding. If that would have more than maxBytes, it fails before it builds anything.

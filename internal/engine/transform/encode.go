@@ -51,18 +51,18 @@ func mapCase(f func(string) string) Func {
 }
 
 // ToBase64 encodes a text as Kubernetes does in a Secret.
-func ToBase64(text string) string { return base64.StdEncoding.EncodeToString(wire.Bytes(text)) }
+func ToBase64(text string) string { return base64.StdEncoding.EncodeToString(wire.UnsafeBytes(text)) }
 
 func fromBase64(text string, _ *limit.Budget) (string, error) {
 	decoded, err := base64.StdEncoding.DecodeString(text)
 	if err != nil {
 		return "", fmt.Errorf("cannot decode %s: %w", value.NewString(text), err)
 	}
-	return wire.String(decoded), nil
+	return wire.UnsafeString(decoded), nil
 }
 
 // ShortHash returns the first 8 hex digits of a text's SHA-256.
-func ShortHash(text string) string { return sha256Hex(wire.Bytes(text))[:8] }
+func ShortHash(text string) string { return sha256Hex(wire.UnsafeBytes(text))[:8] }
 
 func sha256Hex(b []byte) string {
 	sum := sha256.Sum256(b)
@@ -74,7 +74,7 @@ func hashWith(sum func([]byte) string) Func {
 		if in.Kind() != value.String {
 			in, err = ToJSON(in, budget)
 		}
-		return value.NewString(sum(wire.Bytes(in.Str()))), err
+		return value.NewString(sum(wire.UnsafeBytes(in.Str()))), err
 	}
 }
 

@@ -82,7 +82,7 @@ func (p *piece) print(values []value.Value, budget *limit.Budget) (string, error
 	default:
 		out, err = s.appendScalar(nil, v, budget)
 	}
-	return wire.String(out), err
+	return wire.UnsafeString(out), err
 }
 
 // resolve returns the piece with numbers in place of its stars.

@@ -80,7 +80,7 @@ func Join(separator string) Func {
 			}
 			joined = append(joined, text...)
 		}
-		return value.NewString(wire.String(joined)), admitText(len(joined), budget)
+		return value.NewString(wire.UnsafeString(joined)), admitText(len(joined), budget)
 	}
 }
 

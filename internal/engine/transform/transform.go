@@ -29,7 +29,7 @@ func textOf(v value.Value, budget *limit.Budget) (string, error) {
 		return v.Text(), nil
 	}
 	text, err := v.AppendMembers(nil, nil, budget.Fits)
-	return wire.String(text), cmp.Or(err, admitText(len(text), budget))
+	return wire.UnsafeString(text), cmp.Or(err, admitText(len(text), budget))
 }
 
 // onText makes a Func of a function of the input's text.

@@ -34,7 +34,7 @@ func (s *Sorter) Sort(message string) (sorted string, err error) {
 	if !s.run(message) {
 		s.run((*Arena)(nil).regularize(Object, message))
 	}
-	return wire.String(s.out), nil
+	return wire.UnsafeString(s.out), nil
 }
 
 func (s *Sorter) run(message string) bool {
@@ -143,5 +143,5 @@ func prefix(s string, start, end int) uint64 {
 		copy(word[:], s[start:end])
 		return binary.BigEndian.Uint64(word[:])
 	}
-	return binary.BigEndian.Uint64(wire.Bytes(s[start:])) &^ (math.MaxUint64 >> (8 * (end - start)))
+	return binary.BigEndian.Uint64(wire.UnsafeBytes(s[start:])) &^ (math.MaxUint64 >> (8 * (end - start)))
 }

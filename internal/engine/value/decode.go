@@ -178,12 +178,12 @@ func (a *Arena) regularize(kind Kind, data string) string {
 		message = &structpb.Value{}
 	}
 	options := proto.UnmarshalOptions{DiscardUnknown: true, RecursionLimit: 4 * maxLevel}
-	if err := options.Unmarshal(wire.Bytes(data), message); err != nil {
+	if err := options.Unmarshal(wire.UnsafeBytes(data), message); err != nil {
 		panic(fault{fmt.Errorf("%w: %w", wire.ErrMalformed, err)})
 	}
 	regular, err := proto.Marshal(message)
 	if err != nil {
 		panic(fault{fmt.Errorf("%w: %w", wire.ErrMalformed, err)})
 	}
-	return wire.String(regular)
+	return wire.UnsafeString(regular)
 }

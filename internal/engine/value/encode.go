@@ -80,7 +80,7 @@ func (v Value) appendMessage(b []byte) []byte {
 
 // Message returns the value as an encoded google.protobuf.Value, which shares no memory with it.
 func (v Value) Message() string {
-	return wire.String(v.appendMessage(make([]byte, 0, v.messageSize())))
+	return wire.UnsafeString(v.appendMessage(make([]byte, 0, v.messageSize())))
 }
 
 // The reasons why the wire cannot carry a value. None quotes it.

@@ -14,7 +14,7 @@ func (v Value) Text() string {
 	if v.kind == String {
 		return v.data
 	}
-	return wire.String(v.AppendText(nil))
+	return wire.UnsafeString(v.AppendText(nil))
 }
 
 // AppendText appends what Text returns.
@@ -100,7 +100,7 @@ func (v Value) String() string {
 // JSON returns the value exactly as encoding/json writes it.
 func (v Value) JSON() (string, error) {
 	text, err := json.Marshal(v.Interface())
-	return wire.String(text), err
+	return wire.UnsafeString(text), err
 }
 
 // Interface returns the value as encoding/json would decode it, but for an integer that needs an int64.

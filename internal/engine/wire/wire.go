@@ -13,11 +13,11 @@ import (
 // ErrMalformed reports bytes that are not a protobuf encoding.
 var ErrMalformed = errors.New("malformed protobuf encoding")
 
-// String views b as a string. The bytes must not change while the string or any part of it is in use.
-func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// UnsafeString views b as a string. The bytes must not change while the string or any part of it is in use.
+func UnsafeString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-// Bytes views s as bytes, which must not be changed.
-func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+// UnsafeBytes views s as bytes, which must not be changed.
+func UnsafeBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // A Tag is a field's number and wire type.
 type Tag uint64
@@ -73,7 +73,7 @@ type Field struct {
 
 // Uint returns the value of a varint field.
 func (f Field) Uint() uint64 {
-	n, _ := protowire.ConsumeVarint(Bytes(f.Payload))
+	n, _ := protowire.ConsumeVarint(UnsafeBytes(f.Payload))
 	return n
 }
 
@@ -100,15 +100,15 @@ func first(s string) Field {
 			return Field{Tag: tag, Payload: s[start:end], Whole: s[:end]}
 		}
 	}
-	number, typ, size := protowire.ConsumeField(Bytes(s))
+	number, typ, size := protowire.ConsumeField(UnsafeBytes(s))
 	if size < 0 || number > protowire.MaxValidNumber {
 		return Field{}
 	}
-	_, _, tagSize := protowire.ConsumeTag(Bytes(s))
+	_, _, tagSize := protowire.ConsumeTag(UnsafeBytes(s))
 	f := Field{Tag: Tag(protowire.EncodeTag(number, typ)), Payload: s[tagSize:size], Whole: s[:size]}
 	if typ == protowire.BytesType {
-		payload, _ := protowire.ConsumeBytes(Bytes(f.Payload))
-		f.Payload = String(payload)
+		payload, _ := protowire.ConsumeBytes(UnsafeBytes(f.Payload))
+		f.Payload = UnsafeString(payload)
 	}
 	return f
 }
@@ -163,7 +163,7 @@ func (m *Message) join(part string) {
 			m.joined = []byte(m.whole)
 		}
 		m.joined = append(m.joined, part...)
-		m.whole = String(m.joined)
+		m.whole = UnsafeString(m.joined)
 	}
 }
 
