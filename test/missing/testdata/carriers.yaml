@@ -443,3 +443,94 @@ rows:
   box: "{'value': size(items.relay) == 2 ? 'live' : 'stale'}"
   leaves: nothing
   thisStep: true
+
+# Through the input's variables
+
+- name: variable
+  <<: &inVariable {<<: *observed, box: vars.box, leaves: mark, thisStep: true}
+  steps: [{vars: {box: {value: &read "${resources.source.status.box.value}"}}, resources: [*source]}]
+
+- name: variable-chain-with-a-fallback
+  <<: *inVariable
+  steps: [{vars: {box: "${{'value': vars.?second.orValue('stale')}}", second: "${vars.first.value}", first: {value: *read}}, resources: [*source]}]
+
+- name: variable-beside-an-unknown-field
+  <<: *inVariable
+  steps: [{vars: {all: {never: "${xr.spec.never}", box: {value: *read}}}, resources: [*source]}]
+  box: "vars.all[xr.kind == 'App' ? 'box' : 'never']"
+
+# A list counts as one field. Otherwise the item before would take the value's place.
+- name: variable-that-is-a-list
+  <<: *inVariable
+  steps: [{vars: {list: [stale, *read]}, resources: [*source]}]
+  box: "{'value': vars.list[size(vars.list) - 1]}"
+
+- {name: variable-over-a-mark, <<: *inVariable, steps: [*marking, {vars: {box: "${environment.box}"}}]}
+
+# The first entry reads it while the loop has yet to run, and that unknown must not last.
+- name: variable-of-items
+  <<: [*looped, *inVariable]
+  steps:
+  - vars: {box: {value: "${items.source[size(items.source) - 1].status.box.value}"}}
+    resources: [{<<: *gate, patches: [{<<: *byExpression, expression: vars.box.value, toFieldPath: early}]}, *loop]
+  resources: {gate: {}, source-a: {}, source-b: {}}
+
+# Through an entry's variables
+
+- name: variable-of-each-item
+  <<: [*looped, *inEnvironment]
+  steps:
+  - environment: *defaults
+    resources: [{<<: *loop, vars: {own: "${resources['source-' + each.key].status.box.value}"}, patches: [&byVariable {<<: *byExpression, expression: vars.own}]}]
+
+- name: variable-of-an-entry-over-a-mark
+  <<: *relayed
+  steps:
+  - environment: {patches: [*default, {<<: *default, toFieldPath: first}]}
+    resources: [{<<: *source, patches: [{<<: *byExpression, toFieldPath: first}]}, {<<: *relay, vars: {own: "${environment.first}"}, patches: [*byVariable]}]
+
+# Through a template
+
+- name: template-of-another-resource
+  <<: *copied
+  steps: [{resources: [*source, &templated {name: relay, template: {apiVersion: example.org/v1, kind: Relay, spec: {box: {value: *read}}}}]}]
+
+- name: template-that-holds-its-entry-back
+  <<: *relayed
+  steps: [{environment: *defaults, resources: [*source, {<<: *templated, patches: [{<<: *byExpression, expression: self.spec.box.value}]}]}]
+
+- name: template-of-the-status
+  <<: *inStatus
+  steps: [{resources: [*source], status: {never: "${xr.spec.never}", box: {value: *read}}}]
+
+# From a matrix, or a loop that names its resources
+
+- name: matrix-item
+  <<: &fromItem
+    <<: *inEnvironment
+    resources: {source: {}, relay-live-a: {}}
+    losses: [*vanishes, {resources: {source: {status: {box: null}}, relay-live-a: {delete: true}}}]
+  steps:
+  - environment: *defaults
+    resources: [*source, {<<: *relay, forEach: {matrix: {tier: [*read], zone: [a]}}, patches: [{<<: *byExpression, expression: each.value.tier}]}]
+
+# The key cannot be told from such a name.
+- name: resource-name-and-its-key
+  <<: *fromItem
+  steps:
+  - environment: *defaults
+    resources:
+    - *source
+    - <<: *relay
+      forEach: {in: "[resources.source.status.box.value]"}
+      resourceName: relay-${each.key}-a
+      patches: [{<<: *byExpression, expression: "self.kind == 'Relay' ? each.key : 'stale'"}]
+
+- name: resource-names-as-items
+  <<: *observed
+  steps: [{resources: [*source, {<<: *relay, forEach: {matrix: {tier: [stale, *read]}}, resourceName: "${each.key}-relay"}]}]
+  resources: {source: {}, live-relay: {}, stale-relay: {}}
+  losses: [*vanishes, {resources: {source: {status: {box: null}}, live-relay: {delete: true}}}]
+  box: "{'value': size(items.relay) == 2 ? 'live' : 'stale'}"
+  leaves: nothing
+  thisStep: true

@@ -517,3 +517,73 @@ rows:
   steps: [{resources: [{<<: *other, readinessChecks: [{type: Expression, expression: *isLive}]}, {name: r, base: *small, dependsOn: [other]}]}]
   resources: {r: {}, other: {}}
   constant: true
+
+# Templates
+
+- {name: template, <<: *sized, steps: [{resources: [{name: r, template: {<<: *thing, spec: {size: &read "${$BOX.value}"}}}]}]}
+- {name: template-with-a-fallback, <<: *sized, reads: lenientExpression, steps: [{resources: [{name: r, template: {<<: *thing, spec: {size: "${$BOX.?value}"}}}]}]}
+- {name: template-string-in-a-secret, <<: *stored, steps: [{resources: [{name: r, template: {<<: *secret, stringData: {key: "l${$BOX.value.substring(1)}"}}}]}]}
+
+# $BOX is not replaced in a key.
+- name: template-key
+  reads: expression
+  steps: [{resources: [{name: r, vars: {key: *read}, template: {<<: *thing, spec: {"${vars.key}": a}}}]}]
+  resources: {r: {spec: {live: a}}}
+
+- name: template-then-appends
+  reads: expression
+  steps:
+  - resources: [{name: r, template: {<<: *thing, spec: {rules: [a, *read]}}, patches: [{value: [b], toFieldPath: spec.rules, policy: *append}]}]
+  - resources: [{name: r, patches: [*appendDeep]}]
+  resources: {r: {spec.rules: [a, live, b, z]}}
+
+# Variables
+
+- name: variable-chain-of-the-input
+  <<: *sized
+  laterStep: true
+  steps: [{vars: {size: "${vars.?got.orValue('none')}", got: *read}, resources: [{name: r, template: {<<: *thing, spec: {size: "${vars.size}"}}}]}]
+
+- name: variable-field-in-a-condition
+  <<: *exists
+  steps: [{resources: [{<<: *r, vars: {got: {never: "${xr.spec.never}", value: *read}}, condition: has(vars.got.value) && vars.got.value == 'live'}]}]
+
+# Matrices, and loops that name their resources
+
+- name: matrix
+  reads: expression
+  steps: [{resources: [{name: r, forEach: {matrix: {tier: [a, *read], zone: [b]}}, template: {<<: *thing, spec: {size: "${each.value.tier}"}}}]}]
+  resources: {r-a-b: {spec.size: a}, r-live-b: {spec.size: live}}
+
+- name: matrix-part-that-is-left-out
+  reads: expression
+  steps: [{resources: [{<<: *r, forEach: {matrix: {tier: "${[$BOX.value]}", zone: "${xr.spec.?zones}"}}}]}]
+  provide: [{xr: {spec: {zones: [a]}}}]
+  losses: [{xr: {spec: {zones: null}}}]
+  resources: {r-live-a: {}}
+
+- name: resource-names
+  reads: expression
+  steps:
+  - resources:
+    - <<: *loop
+      resourceName: ${each.key}-thing
+      patches: [{<<: *status, expression: "{each.key: self.kind}", policy: *force}]
+  - resources: [{name: a-thing, patches: [*appendDeep]}]
+  resources: {a-thing: {spec.rules: [z]}, live-thing: {}}
+  xr: {status.out: {a: Thing, live: Thing}}
+
+# The template of the XR's status
+
+- name: template-of-the-status
+  reads: expression
+  steps: [{status: {out: {field: *read, list: [a, *read], never: "${xr.spec.never}"}}}]
+  xr: {status.out: {field: live, list: [a, live]}}
+
+- {name: template-of-the-status-over-a-patch, <<: *reported, steps: [{resources: [{<<: *r, patches: [*pending]}], status: {out: *read}}]}
+
+- name: template-of-the-status-with-a-computed-key
+  reads: expression
+  laterStep: true
+  steps: [{vars: {key: *read}, status: {out: {fixed: a, "${vars.key}": b}}}]
+  xr: {status.out: {fixed: a, live: b}}
