@@ -54,7 +54,9 @@ func (s scenario) promised() bool {
 	case markOverNothing:
 		return s.use.Reads != lenientPath
 	case markOverDefault:
-		return s.use.Reads == expression || s.use.Reads == lenientExpression
+		return s.use.Reads == expression || s.use.Reads == lenientExpression || s.use.Reads == patchDefault
+	case unknownVariable:
+		return s.use.Reads != patchDefault
 	case mark, liveValue:
 		return true
 	}

@@ -60,6 +60,8 @@ const (
 	// A Required field path marks its target only for expressions. Field paths find what was there before.
 	markOverNothing gap = "markOverNothing"
 	markOverDefault gap = "markOverDefault"
+	// An unknown variable is like a mark, but that a patch's default stands in for it, as for any unknown expression.
+	unknownVariable gap = "unknownVariable"
 	// The XR's status keeps the value, and has none until it first arrives.
 	liveValue gap = "liveValue"
 )
@@ -87,6 +89,7 @@ const (
 	// These take an absent value for an answer: they have a fallback, are optional, or read the whole box.
 	lenientExpression reader = "lenientExpression"
 	lenientPath       reader = "lenientPath"
+	patchDefault      reader = "patchDefault"
 )
 
 // load reads a table's rows. Its other top-level field, shared, holds YAML anchors.

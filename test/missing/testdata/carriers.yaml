@@ -447,7 +447,7 @@ rows:
 # Through the input's variables
 
 - name: variable
-  <<: &inVariable {<<: *observed, box: vars.box, leaves: mark, thisStep: true}
+  <<: &inVariable {<<: *observed, box: vars.box, leaves: unknownVariable, thisStep: true}
   steps: [{vars: {box: {value: &read "${resources.source.status.box.value}"}}, resources: [*source]}]
 
 - name: variable-chain-with-a-fallback
@@ -465,7 +465,7 @@ rows:
   steps: [{vars: {list: [stale, *read]}, resources: [*source]}]
   box: "{'value': vars.list[size(vars.list) - 1]}"
 
-- {name: variable-over-a-mark, <<: *inVariable, steps: [*marking, {vars: {box: "${environment.box}"}}]}
+- {name: variable-over-a-mark, <<: *inVariable, leaves: mark, steps: [*marking, {vars: {box: "${environment.box}"}}]}
 
 # The first entry reads it while the loop has yet to run, and that unknown must not last.
 - name: variable-of-items

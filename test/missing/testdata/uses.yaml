@@ -355,7 +355,7 @@ rows:
 
 - {name: optional-field, <<: *sized, reads: lenientExpression, steps: [{resources: [{<<: *r, patches: [{<<: *size, expression: "$BOX.?value.orValue('none')"}]}]}]}
 - {name: empty-optional, <<: *sized, reads: lenientExpression, steps: [{resources: [{<<: *r, patches: [{<<: *size, expression: "$BOX[?'value']"}]}]}]}
-- {name: expression-default, <<: *sized, reads: lenientExpression, steps: [{resources: [{<<: *r, patches: [{<<: *size, default: none}]}]}]}
+- {name: expression-default, <<: *sized, reads: patchDefault, steps: [{resources: [{<<: *r, patches: [{<<: *size, default: none}]}]}]}
 - {name: has, <<: *exists, reads: lenientExpression, steps: [{resources: [{<<: *r, condition: has($BOX.value) && $BOX.value == 'live'}]}]}
 - {name: in, <<: *exists, reads: lenientExpression, steps: [{resources: [{<<: *r, condition: "'value' in $BOX && $BOX.value == 'live'"}]}]}
 - {name: macro-over-the-box, <<: *exists, reads: lenientExpression, steps: [{resources: [{<<: *r, condition: "$BOX.exists(k, v, v == 'live')"}]}]}
