@@ -3,7 +3,6 @@ package compose
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -14,15 +13,15 @@ type rendering struct {
 	scope
 	// why is nil unless something in the template is unknown.
 	why *unknown
-	// path leads to the part at work.
-	path value.Path
+	// depth is that of the part at work. path leads to it, but only in a run with a trace.
+	depth int
+	path  value.Path
 }
 
 // render returns a template's value, which is absent if it is left out. If why is not nil, the value lacks the parts that
 // are unknown.
 func (s *scope) render(t *program.Template) (v value.Value, why *unknown, err error) {
-	var scratch [8]value.Segment
-	r := rendering{scope: *s, path: scratch[:0]}
+	r := rendering{scope: *s}
 	v, err = r.value(t)
 	return v, r.why, err
 }
@@ -50,9 +49,12 @@ func (r *rendering) value(t *program.Template) (value.Value, error) {
 				continue
 			}
 		}
-		r.path = append(r.path, container.Step(container.Len(), value.Member{Key: key}))
+		if r.tracer != nil {
+			r.path = append(r.path[:r.depth], container.Step(container.Len(), value.Member{Key: key}))
+		}
+		r.depth++
 		v, err := r.value(m.Value)
-		r.path = r.path[:len(r.path)-1]
+		r.depth--
 		switch {
 		case err != nil:
 			return container, err
@@ -97,20 +99,21 @@ func (r *rendering) text(t *program.Template, isKey bool) (v value.Value, err er
 	if v.Exists() {
 		v = v.Freeze()
 		if err = r.budget.Spend(heldByteCost * v.Size()); err == nil {
-			err = r.admit(v, len(r.path))
+			err = r.admit(v, r.depth)
 		}
 		if err != nil {
 			return v, r.fail(t.Place, err)
 		}
 	}
 	r.why = r.join(r.why, absent.unknown)
-	r.tracer.evaluated(&r.scope, t, r.path, v, absent)
+	r.tracer.evaluated(&r.scope, t, r.path[:min(r.depth, len(r.path))], v, absent)
 	return v, nil
 }
 
 // joined joins the parts of a string. It is absent if one is. An empty optional settles that, even beside an unknown.
 func (r *rendering) joined(t *program.Template) (value.Value, absence, error) {
-	var b strings.Builder
+	var scratch [128]byte
+	b := scratch[:0]
 	var unknown *unknown
 	var omitted absence
 	for _, part := range t.Parts {
@@ -130,10 +133,10 @@ func (r *rendering) joined(t *program.Template) (value.Value, absence, error) {
 				text = v.Text()
 			}
 		}
-		if err := r.budget.Fits(b.Len() + len(text)); err != nil {
+		if err := r.budget.Fits(len(b) + len(text)); err != nil {
 			return value.Value{}, omitted, r.fail(t.Place, err)
 		}
-		b.WriteString(text)
+		b = append(b, text...)
 	}
 	if omitted.expression != nil {
 		return value.Value{}, omitted, nil
@@ -141,7 +144,7 @@ func (r *rendering) joined(t *program.Template) (value.Value, absence, error) {
 	if unknown != nil {
 		return value.Value{}, absence{unknown: unknown}, nil
 	}
-	return value.NewString(b.String()), absence{}, nil
+	return value.NewString(string(b)), absence{}, nil
 }
 
 // renderBase returns what the entry starts from. If why is not nil, that lacks the parts that are unknown.

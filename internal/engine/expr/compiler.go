@@ -37,6 +37,8 @@ type operand struct {
 	types    typeSet
 	// omits is set on omit(), and on a conditional that has it as a branch.
 	omits bool
+	// isPath is set on a chain of constant fields of a JSON variable.
+	isPath bool
 }
 
 func constant(v ref.Val) operand {

@@ -90,9 +90,12 @@ func (p *Program) EvalStrict(vars Variables, budget *limit.Budget) (Result, erro
 }
 
 func (p *Program) eval(vars Variables, budget *limit.Budget, strict bool) (result Result, err error) {
+	defer value.Catch(&err)
+	if v := p.lookUp(vars); v.Exists() {
+		return Result{Value: v}, budget.Spend(p.cost + len(p.text))
+	}
 	f := newFrame(vars, budget, p.slots)
 	f.strict = strict
-	defer value.Catch(&err)
 	defer f.finish(&err)
 	f.spend(p.cost)
 	v := p.root.eval(f)
@@ -107,4 +110,22 @@ func (p *Program) eval(vars Variables, budget *limit.Budget, strict bool) (resul
 	}
 	result.Value, err = f.export(v)
 	return result, err
+}
+
+// lookUp is a short cut for the usual expression, a path to a value that is there. For any other it returns no value.
+func (p *Program) lookUp(vars Variables) value.Value {
+	if !p.root.isPath || len(p.reads) != 1 {
+		return value.Value{}
+	}
+	v, marks := vars.Variable(p.reads[0].Variable)
+	for _, step := range p.reads[0].Path {
+		if !v.IsAdopted() { // Decoding it has to be charged.
+			return value.Value{}
+		}
+		v = v.Field(step.Field)
+	}
+	if !marks.IsEmpty() || v.IsContainer() && !v.IsAdopted() {
+		return value.Value{}
+	}
+	return v
 }

@@ -98,7 +98,9 @@ func (c *compiler) selection(e ast.Expr, presence bool) operand {
 	case slices.ContainsFunc(parsed, func(l parsedStep) bool { return l.optional }):
 		result = typeOptional
 	}
-	return operand{eval: s.eval, types: result}
+	isPath := isVariable && !presence && variables[v].shape == shapeJSON &&
+		!slices.ContainsFunc(s.steps, func(st step) bool { return st.key == nil || typeOf(st.key) != typeString })
+	return operand{eval: s.eval, types: result, isPath: isPath}
 }
 
 func (c *compiler) step(s *step, l parsedStep) {

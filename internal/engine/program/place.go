@@ -52,7 +52,7 @@ func (p Place) Named(name string) string {
 func appendField(b []byte, key string) []byte {
 	key = key[:min(len(key), 253)]
 	switch {
-	case strings.ContainsAny(key, ".["):
+	case strings.Contains(key, ".") || strings.Contains(key, "["):
 		return append(append(append(b, '['), key...), ']')
 	case len(b) > 0:
 		b = append(b, '.')

@@ -164,6 +164,9 @@ func (t *Template) skeleton() value.Value {
 // templateBytes is the memory of a Template with its Member and place, and templateCost what it costs to compile one.
 const templateBytes, templateCost = 320, 1500
 
+// scannedBytesPerUnit prices the search for expressions, which each level of a template repeats.
+const scannedBytesPerUnit = 2
+
 // template compiles a value whose expressions may read the variables of a scope.
 func (c *compiler) template(v value.Value, scope expr.Scope, at *cursor) *Template {
 	if !v.Exists() {
@@ -178,40 +181,36 @@ func (c *compiler) template(v value.Value, scope expr.Scope, at *cursor) *Templa
 
 // templateOf is template for a value that has been checked. The scope may depend on the top-level key.
 func (c *compiler) templateOf(v value.Value, scopeOf func(key string) expr.Scope, at *cursor) *Template {
-	t := &Template{Constant: v}
 	switch {
-	case !c.spend(at, templateCost):
-		return t
+	case !c.spend(at, templateCost+v.Size()/scannedBytesPerUnit) || v.Kind() < value.String || !v.MayContain("${"):
+		return &Template{Constant: v}
 	case v.Kind() == value.String:
 		return c.text(v.Str(), scopeOf(""), false, at)
-	case !v.IsContainer():
-		return t
 	}
-	t.Kind, t.Members = v.Kind(), make([]Member, v.Len())
+	t := &Template{Place: at.place(), Kind: v.Kind(), Members: make([]Member, v.Len())}
 	constant := true
 	for i, m := range v.Members() {
 		scope, member, below := scopeOf(m.Key), &t.Members[i], at.item(i)
 		if t.Kind == value.Object {
-			below = at.field(m.Key)
-			if key := c.text(m.Key, scope, true, below); key.Parts == nil {
-				member.Key = key.Constant.Str()
-			} else {
+			below, member.Key = at.field(m.Key), m.Key
+		}
+		if strings.Contains(member.Key, "${") {
+			key := c.text(m.Key, scope, true, below)
+			if member.Key = key.Constant.Str(); key.Parts != nil {
 				member.ComputedKey, t.ComputesKeys, constant = key, true, false
 			}
 		}
 		member.Value = c.templateOf(m.Value, func(string) expr.Scope { return scope }, below)
+		if member.Value.Place == "" {
+			member.Value.Place = below.place()
+		}
 		constant = constant && member.Value.Constant.Exists()
 	}
 	if constant {
 		return &Template{Constant: t.skeleton()}
 	}
-	t.Constant, t.Place = value.Value{}, at.place()
-	for i, m := range v.Members() {
-		below := at.item(i)
-		if t.Kind == value.Object {
-			below = at.field(m.Key)
-		}
-		c.encodeConstant(t.Members[i].Value).Place = below.place()
+	for _, m := range t.Members {
+		c.encodeConstant(m.Value)
 	}
 	if t.Splits() { // Escapes may have changed the order.
 		slices.SortStableFunc(t.Members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
@@ -236,9 +235,6 @@ var meantAsCEL = regexp.MustCompile(`\(|\b(xr|resources|each|vars|items|environm
 
 // text compiles a string or a key.
 func (c *compiler) text(text string, scope expr.Scope, isKey bool, at *cursor) *Template {
-	if !strings.Contains(text, "${") {
-		return &Template{Constant: value.NewString(text)}
-	}
 	reject := func(expression string, err error) {
 		switch inText, ok := errors.AsType[*expr.Error](err); {
 		case !ok:

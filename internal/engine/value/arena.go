@@ -48,6 +48,9 @@ func (a *Arena) Adopt(v Value) Value {
 	return v
 }
 
+// IsAdopted reports whether v is a container that remembers what is decoded of it.
+func (v Value) IsAdopted() bool { return v.node != nil }
+
 // arena returns the arena that a container belongs to, if any.
 func (v Value) arena() *Arena {
 	if v.node == nil {

@@ -3,6 +3,7 @@ package value
 import (
 	"errors"
 	"math"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
@@ -82,6 +83,10 @@ func (v Value) appendMessage(b []byte) []byte {
 func (v Value) Message() string {
 	return wire.UnsafeString(v.appendMessage(make([]byte, 0, v.messageSize())))
 }
+
+// MayContain reports whether a text could be in a string or key of the value. For one that is still encoded it decodes
+// nothing.
+func (v Value) MayContain(text string) bool { return v.isBuilt() || strings.Contains(v.data, text) }
 
 // The reasons why the wire cannot carry a value. None quotes it.
 var (
