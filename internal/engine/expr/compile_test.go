@@ -31,7 +31,7 @@ func TestCompileErrors(t *testing.T) {
 		"HyphenZone":    {"Or in zones.", "resources.net-eu-1a.status", `1:19: mismatched input 'a' expecting <EOF>; a key with a hyphen is written resources['net-eu-1a']`},
 		"NeverNull":     {"This would always be true.", "xr.?a != null", `1:7: cannot apply != to optional and null; unwrap the optional with orValue(...)`},
 		"NeverIn":       {"This would be a clean false too.", "xr.?a in ['b']", `1:7: cannot apply in to optional and list; unwrap the optional with orValue(...)`},
-		"OutOfScope":    {"A real variable says where it works.", "secrets.r.password", `1:1: secrets is not available here, only in connectionDetails`},
+		"OutOfScope":    {"A real variable says where it works.", "secrets.r.password", `1:1: secrets is not available here, only in connectionDetails, and under data and stringData in the template of a v1 Secret`},
 		"Function":      {"Functions get a suggestion.", "xr.a.startswith('a')", `1:16: unknown function "startswith"; did you mean "startsWith"?`},
 		"Namespaced":    {"So do those of a namespace.", "math.ciel(1.5)", `1:10: unknown function "math.ciel"; did you mean "math.ceil"?`},
 		"Arguments":     {"The right call is shown.", "xr.a.split()", `1:11: cannot call dyn.split(); write string.split(string) or string.split(string, int)`},
