@@ -106,8 +106,9 @@ func (c *compiler) forEach(in *v1beta1.ForEach, at *cursor) *ForEach {
 	}
 	for _, name := range slices.Sorted(maps.Keys(in.Matrix)) {
 		at := at.field("matrix").field(name)
+		before := len(c.problems)
 		part := c.template(c.json(new(in.Matrix[name])), afterLoops, at)
-		if part.Place = at.place(); part.Kind != value.List && part.Constant.Kind() != value.List && part.Whole() == nil {
+		if part.Place = at.place(); len(c.problems) == before && part.Kind != value.List && part.Constant.Kind() != value.List && part.Whole() == nil {
 			c.errorf(at, "must be a list, or one ${expression} that gives a list")
 		}
 		loop.Matrix = append(loop.Matrix, Member{Key: name, Value: part})
