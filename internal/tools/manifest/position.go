@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -29,12 +30,20 @@ func (d *Document) KeyAt(place ...program.Place) diagnostic.Position {
 }
 
 // SpanAt returns where a span of the string at a place is. If the place has no
-// string, or an escape comes before the span, it is At.
+// string, it is At.
 func (d *Document) SpanAt(span expr.Span, place ...program.Place) diagnostic.Position {
 	if _, node, ok := d.Find(place...); ok && node.Kind == yaml.ScalarNode {
 		return d.File.span(node, span)
 	}
 	return d.At(place...)
+}
+
+// KeySpanAt is SpanAt for the key of a place.
+func (d *Document) KeySpanAt(span expr.Span, place ...program.Place) diagnostic.Position {
+	if key, _, ok := d.Find(place...); ok && key.Kind == yaml.ScalarNode {
+		return d.File.span(key, span)
+	}
+	return d.KeyAt(place...)
 }
 
 // Errorf returns an error at the key of a place.
@@ -48,6 +57,12 @@ func (d *Document) Errorf(place program.Place, format string, args ...any) *diag
 func (d *Document) Find(place ...program.Place) (key, node *yaml.Node, ok bool) {
 	key, node = d.Node, d.Node
 	for _, path := range place {
+		if strings.Contains(string(path), "${") {
+			if k, n := search(node, "", path); n != nil {
+				key, node = k, n
+				continue
+			}
+		}
 		segments, err := value.ParsePath(string(path))
 		if err != nil {
 			return key, node, false
@@ -63,6 +78,27 @@ func (d *Document) Find(place ...program.Place) (key, node *yaml.Node, ok bool) 
 func (d *Document) KeyAtPath(path value.Path) diagnostic.Position {
 	key, _, _ := descend(d.Node, d.Node, path)
 	return d.File.Position(key)
+}
+
+// search finds a place below the node at another by how the two are spelled, or gives nil. It is for the keys of a
+// template, whose brackets and quotes a field path would misread.
+func search(n *yaml.Node, at, want program.Place) (key, node *yaml.Node) {
+	try := func(f Field, place program.Place) {
+		switch {
+		case node != nil:
+		case place == want:
+			key, node = f.Key, f.Value
+		case want.Within(place):
+			key, node = search(f.Value, place, want)
+		}
+	}
+	for _, f := range Fields(n) {
+		try(f, at.Field(f.Name))
+	}
+	for i, item := range Items(n) {
+		try(Field{Key: item, Value: item}, at.Item(i))
+	}
+	return key, node
 }
 
 func descend(key, node *yaml.Node, path value.Path) (_, _ *yaml.Node, ok bool) {

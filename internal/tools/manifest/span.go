@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,7 +39,7 @@ func (f *File) end(n *yaml.Node) cursor {
 			}
 		}
 	case n.Style&yaml.SingleQuotedStyle != 0:
-		c.match(strings.ReplaceAll(n.Value, "'", "''") + "'")
+		c.match(n.Value + "'")
 	default:
 		c.match(n.Value)
 	}
@@ -54,7 +55,7 @@ func (f *File) span(n *yaml.Node, span expr.Span) diagnostic.Position {
 		return f.Position(n)
 	}
 	if strings.TrimSpace(n.Value[from:]) != "" {
-		c.skip(unicode.IsSpace)
+		c.skipSpace()
 	}
 	p := f.position(c.line, c.column)
 	if !c.match(n.Value[from:to]) {
@@ -66,7 +67,7 @@ func (f *File) span(n *yaml.Node, span expr.Span) diagnostic.Position {
 
 // content returns a cursor past a node's anchor and tag, and past its opening quote, bracket or block header.
 func (f *File) content(n *yaml.Node) cursor {
-	c := cursor{lines: f.lines()}
+	c := cursor{lines: f.lines(), style: n.Style}
 	if n.Line < 1 || n.Line > len(c.lines) {
 		return cursor{}
 	}
@@ -97,6 +98,8 @@ type cursor struct {
 	line, column int
 	// rest is what is left of the line.
 	rest string
+	// style is that of the node at hand, which says what an escape is.
+	style yaml.Style
 }
 
 func (c *cursor) peek() rune {
@@ -115,6 +118,33 @@ func (c *cursor) next() rune {
 		return '\n'
 	}
 	return eof
+}
+
+// unescape is next that reads an escape as the character that it stands for. It knows those that Go has too, and those
+// that stand for their own second character.
+func (c *cursor) unescape() rune {
+	r := c.next()
+	switch {
+	case r == '\'' && c.style&yaml.SingleQuotedStyle != 0 && c.peek() == r:
+		return c.next()
+	case r != '\\' || c.style&yaml.DoubleQuotedStyle == 0:
+		return r
+	}
+	escape := c.rest[:min(len(c.rest), len("U0010FFFF"))]
+	r, _, tail, err := strconv.UnquoteChar(`\`+escape, '"')
+	if err != nil {
+		return c.next()
+	}
+	size := len(escape) - len(tail)
+	c.column, c.rest = c.column+size, c.rest[size:]
+	return r
+}
+
+// skipSpace skips white space, escaped or not.
+func (c *cursor) skipSpace() {
+	for ahead := *c; unicode.IsSpace(ahead.unescape()); {
+		*c = ahead
+	}
 }
 
 func (c *cursor) skip(while func(rune) bool) {
@@ -138,7 +168,7 @@ func (c *cursor) match(text string) bool {
 		if unicode.IsSpace(r) {
 			continue
 		}
-		if c.skip(unicode.IsSpace); c.next() != r {
+		if c.skipSpace(); c.unescape() != r {
 			return false
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
@@ -66,8 +67,11 @@ func TestSpanAt(t *testing.T) {
 		"Folded":     {"It may cross lines.", "c + d", "a: >-\n  b + «c +\n  d» + e"},
 		"Anchored":   {"An anchor does not shift it.", "c", "a: &x 'b + «c»'"},
 		"AtTheEnd":   {"What is missing is just past the last character.", "", "a: |\n  b +«»\nc: d"},
-		"Escaped":    {"After an escape, the whole string stands for it.", "c", `a: «"\"b\" + c"»`},
-		"HasEscapes": {"With an escape inside, it runs to the end.", `c["d"]`, `a: "b + «c[\"d\"] + e"»`},
+		"Escaped":    {"An escape counts as it is written.", "c", `a: "\"b\"\u00e9\/\n\t«c»"`},
+		"HasEscapes": {"It may be inside the span.", `c["d"]`, `a: "b + «c[\"d\"]» + e"`},
+		"Continued":  {"So may an escaped line break be.", "cd", "a: \"b «c\\\n  d» e\""},
+		"Doubled":    {"A doubled quote is an escape too.", "c", `a: '''b'' + «c»'`},
+		"RareEscape": {"After one that only YAML has, the whole string stands for it.", "c", `a: «"\e c"»`},
 		"Alias":      {"An alias stands for all of its string.", "c", "b: &x b + c\na: «*x»"},
 	}
 	for name, tc := range cases {
@@ -80,5 +84,19 @@ func TestSpanAt(t *testing.T) {
 				t.Errorf("%s\nSpanAt(...): -want, +got:\n%s", tc.reason, diff)
 			}
 		})
+	}
+}
+
+func TestKeySpanAt(t *testing.T) {
+	for key, want := range map[string]string{
+		"a/${c}":         "l:\n- a/${«c»}: c",
+		"${b['x'][0].c}": `l: [{"${b['x'][0].«c»}": c}]`,
+		"'${c}'":         `l: [{"${c}": c, "'${«c»}'": c}]`,
+	} {
+		text, start := unmarked.Replace(want), strings.LastIndex(key, "c")
+		got := parse(t, text).KeySpanAt(expr.Span{Start: start, End: start + 1}, program.Place("l").Item(0).Field(key))
+		if diff := cmp.Diff(want, marked(text, got)); diff != "" {
+			t.Errorf("KeySpanAt(...): -want, +got:\n%s", diff)
+		}
 	}
 }
