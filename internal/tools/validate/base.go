@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
 
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
@@ -12,15 +13,18 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// checkBase checks an entry's base against its type. It skips the fields that a patch writes, which may be placeholders.
+// checkBase checks an entry's base or template against its type. It skips the fields that a patch writes, which may be
+// placeholders.
 func (sc *scope) checkBase() {
 	e := sc.Entry
 	var skipped value.Tree[struct{}]
-	for _, name := range []string{"condition", "connectionDetails", "dependsOn", "forEach", "lifecycle", "patches", "readinessChecks"} {
-		if _, declared := sc.self.root.fields[name]; !declared && e.Base.Field(name).Exists() {
+	for _, name := range []string{"condition", "connectionDetails", "dependsOn", "forEach", "lifecycle", "patches", "readinessChecks", "resourceName", "vars"} {
+		place := e.BasePlace.Field(name)
+		if _, declared := sc.self.root.fields[name]; !declared && (e.Base.Field(name).Exists() || e.Template != nil && sc.isSet(place)) {
 			skipped.Put(value.Fields(name), struct{}{})
-			sc.report(sc.keyAt(e.Place.Field("base").Field(name)), Misplaced,
-				name+" stands in the base, so it is a field of the resource and not the entry's", "indent it as far as base")
+			holder := lastField(e.BasePlace.Path())
+			sc.report(sc.keyAt(place), Misplaced,
+				name+" stands in the "+holder+", so it is a field of the resource and not the entry's", "indent it as far as "+holder)
 		}
 	}
 	if e.Base.Kind() != value.Object || len(sc.problems) > 0 {
@@ -32,26 +36,23 @@ func (sc *scope) checkBase() {
 			skipped.Put(target.Path, struct{}{})
 		}
 	}
-	sc.self.checkValue(e.Base, nil, sc.self.root, func(path value.Path, f *diagnostic.Diagnostic) bool {
-		if _, skip := skipped.Covering(path); skip || f.Code != UnknownField && sc.resources.isPatchedAfter(sc.step, e) {
-			return sc.spend(suggestionCost)
-		}
-		locate := sc.doc.At
-		if f.Code == UnknownField {
-			locate = sc.doc.KeyAt
-		}
-		sc.add(locate(sc.source.InputPlace(), e.Place, "base", program.Place(path.String())), f)
-		return sc.spend(suggestionCost)
-	})
+	check := templateCheck{scope: sc, in: sc.self, skips: func(path value.Path, rule diagnostic.Code) bool {
+		_, skip := skipped.Covering(path)
+		return skip || rule != UnknownField && sc.resources.isPatchedAfter(sc.step, e)
+	}}
+	check.part(cmp.Or(e.Template, &program.Template{Place: e.BasePlace, Constant: e.Base}), nil, sc.self.root)
 }
 
 // checkClusterScoped warns of a cluster-scoped base under a namespaced XR.
 func (sc *scope) checkClusterScoped() {
 	base := sc.Entry.Base
+	if sc.Entry.Template != nil && !base.Field("apiVersion").Exists() { // An expression gives its group.
+		return
+	}
 	kind := kschema.FromAPIVersionAndKind(base.Field("apiVersion").Str(), base.Field("kind").Str()).GroupKind()
 	skipped := sc.program.CRDs == v1beta1.CRDsSkip && kind.Kind == "CustomResourceDefinition"
 	if !skipped && !manifest.CanCompose(sc.xr.definition, kind, sc.self.definition) && !sc.changesType(sc.Entry.Patches) {
-		sc.report(sc.at(sc.Entry.Place.Field("base").Field("kind")), WrongScope,
+		sc.report(sc.at(sc.Entry.BasePlace.Field("kind")), WrongScope,
 			fmt.Sprintf("a namespaced XR cannot compose a %s, which is cluster-scoped, so Crossplane applies no resource", kind.Kind),
 			"compose a namespaced kind, or give the XRD scope: Cluster")
 	}

@@ -56,7 +56,10 @@ func (p *pipeline) checkNativeFields() {
 
 // checkStepFields warns of the input's fields that are in the step itself.
 func (s *step) checkStepFields() {
-	for _, name := range []string{"condition", "environment", "patchSets", "requiredResources", "resources", "statusConditions", "writeConnectionSecretToRef"} {
+	for _, name := range []string{
+		"condition", "environment", "patchSets", "requiredResources", "resources", "status", "statusConditions",
+		"validations", "vars", "writeConnectionSecretToRef",
+	} {
 		if key, _, ok := s.doc.Find(s.source.Place.Field(name)); ok {
 			s.report(s.doc.File.Position(key), Misplaced, name+" stands beside the step's input, so the function does not get it", "indent it under input")
 		}

@@ -24,10 +24,39 @@ func (s *step) typeOfEntry(e *program.Entry) *objectType {
 		return untypedResource
 	case e.Select != nil:
 		return s.resourceType(e.Select.APIVersion, e.Select.Kind, s.source.InputPlace(), e.Place, "select")
+	case e.Template != nil && !e.Base.Field("apiVersion").Exists(): // An expression gives its group.
+		return untypedResource
 	case e.Base.Exists():
-		return s.resourceType(e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str(), s.source.InputPlace(), e.Place, "base")
+		return s.resourceType(e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str(), s.source.InputPlace(), e.BasePlace)
 	}
-	return s.resources.typeOf(e.Name)
+	if name, ok := fixedName(e); ok {
+		return s.resources.typeOf(name)
+	}
+	return untypedResource
+}
+
+// matrixItem returns the schema of a matrix's items, whose parts have no types yet. It is nil for any other loop.
+func matrixItem(loop *program.ForEach) *schema {
+	if loop == nil || loop.Matrix == nil {
+		return nil
+	}
+	item := &schema{typ: "object", fields: map[string]*schema{}}
+	for _, part := range loop.Matrix {
+		item.fields[part.Key] = nil
+	}
+	return item
+}
+
+// checkMatrixPart gives a part of the items its type, if the node is that whole part.
+func (sc *scope) checkMatrixPart() {
+	path, whole, values := sc.Writes.Path, sc.Template.Whole(), sc.given[sc.Template]
+	if len(path) != 2 || whole == nil || whole.InKey || sc.hasProblem(sc.Entry.Place.Field("forEach")) {
+		return
+	}
+	sc.item.fields[path[1].Field] = values.schema.item()
+	if kinds := values.possibleKinds(); len(kinds) > 0 && !slices.Contains(kinds, value.List) {
+		sc.report(sc.expressionAt(whole), WrongType, fmt.Sprintf("a part of a matrix must be a list, not %s", value.AnyOf(kinds)), "")
+	}
 }
 
 func (s *step) changesType(patches []program.Patch) bool {

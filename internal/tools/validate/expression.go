@@ -32,20 +32,25 @@ func (sc *scope) checkExpression(e *program.Expression) valueSet {
 	}
 	for _, f := range e.Fields() {
 		if isInContext(f) {
-			sc.logRead(f, e.Place)
+			sc.logRead(f, e.Place, e)
 		}
 	}
 	for _, r := range e.Reads() {
-		if field := sc.checkSelection(r, e.Place); field != nil && isOnlyRead(e, r) {
+		if field := sc.checkSelection(r, e); field != nil && isOnlyRead(e, r) {
 			return sc.valuesOf(field, r.Variable != expr.XR || sc.isNarrowed(program.XR, r.Path))
 		}
 	}
 	return valueSet{kinds: slices.DeleteFunc(slices.Clone(allKinds), func(k value.Kind) bool { return !e.Gives(k) })}
 }
 
-// readAt returns where the variable of a read is, in the expression at a place.
-func (s *step) readAt(r expr.Read, place program.Place) diagnostic.Position {
-	return s.spanAt(expr.Span{Start: r.Offset, End: r.Offset + len(r.Variable.String())}, place)
+// readAt returns where the variable of a read is.
+func (s *step) readAt(r expr.Read, e *program.Expression) diagnostic.Position {
+	return s.spanAt(e.SpanOf(r), e.Place, e.InKey)
+}
+
+// expressionAt returns where an expression is, which may be a part of a string.
+func (s *step) expressionAt(e *program.Expression) diagnostic.Position {
+	return s.spanAt(expr.Span{Start: e.Offset, End: e.Offset + len(e.Text())}, e.Place, e.InKey)
 }
 
 // normalizeRead spells a read as celPath does. It drops optional steps and empty fallbacks, which change no type.
@@ -75,11 +80,11 @@ func celPath(v expr.Variable, path value.Path) string {
 	return b.String()
 }
 
-// checkSelection checks one read of the expression at a place, and returns the schema of what it selects.
-func (sc *scope) checkSelection(r expr.Read, place program.Place) *schema {
+// checkSelection checks one read of an expression, and returns the schema of what it selects.
+func (sc *scope) checkSelection(r expr.Read, e *program.Expression) *schema {
 	in, path, unknown := sc.resolve(r)
 	if unknown != nil && !sc.variesByUse(r) {
-		sc.addForUse(sc.readAt(r, place), unknown)
+		sc.addForUse(sc.readAt(r, e), unknown)
 	}
 	if in == nil {
 		return nil
@@ -89,14 +94,14 @@ func (sc *scope) checkSelection(r expr.Read, place program.Place) *schema {
 		bad.format = func(meant value.Path) string {
 			return celPath(r.Variable, slices.Concat(r.Path[:len(r.Path)-len(path)], meant))
 		}
-		sc.reportBadPath(sc.readAt(r, place), bad, in, neverSet)
+		sc.reportBadPath(sc.readAt(r, e), bad, in, neverSet)
 	}
 	return field
 }
 
 // variesByUse reports whether a read is in a patch set that has several uses, and may be meant for only some of them.
 func (sc *scope) variesByUse(r expr.Read) bool {
-	return sc.via != nil && expr.NewScope(expr.Self, expr.Each, expr.Items).Has(r.Variable) && sc.sets[sc.via.Set].uses > 1
+	return sc.via != nil && expr.NewScope(expr.Self, expr.Each, expr.Items, expr.Vars).Has(r.Variable) && sc.sets[sc.via.Set].uses > 1
 }
 
 // resolve returns the type that a read selects from and the path from there, or a finding if it has an unknown name.
@@ -111,6 +116,8 @@ func (sc *scope) resolve(r expr.Read) (*objectType, value.Path, *diagnostic.Diag
 	case expr.Each:
 		fields := map[string]*schema{"index": integer, "key": text, "value": sc.item}
 		return &objectType{name: "each", root: &schema{typ: "object", fields: fields}}, r.Path, nil
+	case expr.Vars:
+		return sc.typeOfVars(r), r.Path, nil
 	case expr.Observed:
 		if r.Path.HasPrefix(value.Fields("composite", "resource")) {
 			return sc.xr, r.Path[2:], nil

@@ -36,7 +36,7 @@ func (sc *scope) checkRead(from program.Location, path *program.Path, place prog
 		return anyValue
 	}
 	if source == nil {
-		sc.logRead(program.Field{In: from, Path: path.Segments}, place)
+		sc.logRead(program.Field{In: from, Path: path.Segments}, place, nil)
 		return anyValue
 	}
 	field, bad := follow(source.root, path.Segments)

@@ -28,6 +28,8 @@ type producer struct {
 type resourceIndex struct {
 	// single and loops have the producers without and with a forEach, by name.
 	single, loops map[string]*producer
+	// computed has those whose resourceName has expressions, in place of either.
+	computed []*producer
 	// firstUnknown is the first step that may compose any resource, if there is one.
 	firstUnknown *order
 	// lastPatched has the last entry with no base for each name, and lastPatchedAny the last that may patch any resource.
@@ -49,20 +51,31 @@ func (r *resourceIndex) add(s *step) {
 	for i := range s.program.Entries {
 		e, here := &s.program.Entries[i], order{s.index, i}
 		producers := r.single
-		if e.ForEach != nil {
+		if e.ForEach != nil && e.ResourceName == nil {
 			producers = r.loops
 		}
-		switch first := producers[e.Name]; {
-		case e.Select != nil:
+		name, fixed := fixedName(e)
+		switch first := producers[name]; {
+		case e.Select != nil, !fixed && !e.Base.Exists():
 			r.lastPatchedAny = here
 		case !e.Base.Exists():
-			r.lastPatched[e.Name] = here
+			r.lastPatched[name] = here
+		case !fixed:
+			r.computed = append(r.computed, &producer{here, e, s.typeOfEntry(e)})
 		case first == nil:
-			producers[e.Name] = &producer{here, e, s.typeOfEntry(e)}
+			producers[name] = &producer{here, e, s.typeOfEntry(e)}
 		case first.typ != s.typeOfEntry(e):
 			first.typ = untypedResource
 		}
 	}
+}
+
+// fixedName returns an entry's resourceName, or else its name. It reports false if the resourceName has expressions.
+func fixedName(e *program.Entry) (string, bool) {
+	if e.ResourceName == nil {
+		return e.Name, true
+	}
+	return e.ResourceName.Constant.Str(), e.ResourceName.Constant.Exists()
 }
 
 // producerOf returns the entry that composes a resource, or nil.
@@ -71,11 +84,12 @@ func (r *resourceIndex) producerOf(name string) *producer {
 		return p
 	}
 	var found *producer
-	for _, p := range r.loops {
+	for _, p := range slices.AppendSeq(slices.Clip(r.computed), maps.Values(r.loops)) {
 		if !p.entry.CouldName(name) {
 			continue
 		}
-		if found != nil { // It may be an item of either loop.
+		// Either entry may give the name. One that is computed may fit that of another function's resource by chance.
+		if found != nil || p.entry.ResourceName != nil && r.firstUnknown != nil {
 			return &producer{typ: untypedResource}
 		}
 		found = p
@@ -96,6 +110,13 @@ func (r *resourceIndex) typeOf(name string) *objectType {
 
 func (r *resourceIndex) isPatchedAfter(s *step, e *program.Entry) bool {
 	here := order{s.index, e.Index}
+	if e.ResourceName != nil {
+		for name, last := range r.lastPatched {
+			if here.before(last) && e.CouldName(name) {
+				return true
+			}
+		}
+	}
 	return here.before(r.lastPatchedAny) || here.before(r.lastPatched[e.Name])
 }
 
@@ -107,6 +128,9 @@ func (s *step) unknownResource(name string) *diagnostic.Diagnostic {
 	suggestion := didYouMean(spelling.Nearest(name, slices.Sorted(maps.Keys(s.resources.single))))
 	if s.resources.loops[name] != nil {
 		suggestion = "that entry has a forEach, so its resources are named " + name + "-KEY"
+	}
+	if slices.ContainsFunc(s.program.Named(name), func(e *program.Entry) bool { return e.ResourceName != nil && e.Base.Exists() }) {
+		suggestion = "that entry has a resourceName, which is the name to use here"
 	}
 	return finding(UnknownName, fmt.Sprintf("no step composes a resource named %.253q", name), suggestion)
 }
@@ -123,16 +147,17 @@ func (sc *scope) checkDependency() {
 // checkComposedEarlier warns of an entry with no base that has no resource to patch.
 func (sc *scope) checkComposedEarlier() {
 	e, here, unknown := sc.Entry, order{sc.index, sc.Entry.Index}, sc.resources.firstUnknown
-	if e.Base.Exists() || e.Select != nil || e.ForEach != nil || unknown != nil && !here.before(*unknown) {
+	name, fixed := fixedName(e)
+	if !fixed || e.Base.Exists() || e.Select != nil || e.ForEach != nil || unknown != nil && !here.before(*unknown) {
 		return
 	}
-	if p := sc.resources.producerOf(e.Name); p != nil && !here.before(p.order) {
+	if p := sc.resources.producerOf(name); p != nil && !here.before(p.order) {
 		return
 	}
 	suggestion := "give it a base, or move it after what composes the resource"
-	if f := sc.unknownResource(e.Name); f != nil {
+	if f := sc.unknownResource(name); f != nil {
 		suggestion = cmp.Or(f.Label, suggestion)
 	}
 	sc.report(sc.at(e.Place.Field("name")), UnknownName,
-		fmt.Sprintf("the entry has no base, and no earlier step or entry composes %.253q, so the step fails", e.Name), suggestion)
+		fmt.Sprintf("the entry has no base, and no earlier step or entry composes %.253q, so the step fails", name), suggestion)
 }

@@ -2,18 +2,23 @@ package validate
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// checkOptionalFields warns of a condition or forEach that needs an optional field of the XR's spec or of an item. For
-// an XR that leaves the field out, it is unknown for good.
-func (sc *scope) checkOptionalFields(e *program.Expression) {
+// checkOptionalFields warns of expressions that need an optional field of the XR's spec or of an item, themselves or
+// through vars. For an XR that leaves the field out, they are unknown for good. A test for the field may be in any of
+// them, in a condition, or in one of the others.
+func (sc *scope) checkOptionalFields(list, others []*program.Expression) {
 	// tested has the fields under has() or an optional step, and whole what is read whole, whose fields "in" may test.
 	tested, whole := map[string]bool{}, map[string]bool{}
-	for _, condition := range append(sc.conditions(), e) {
+	for _, condition := range sc.throughVars(slices.Concat(sc.conditions(), list, others)) {
+		if !sc.spend(len(condition.Reads()) * valueCost) {
+			return
+		}
 		for _, r := range condition.Reads() {
 			path := sc.specPath(r)
 			whole[path.String()] = whole[path.String()] || r.Needs == len(r.Path)
@@ -22,29 +27,36 @@ func (sc *scope) checkOptionalFields(e *program.Expression) {
 			}
 		}
 	}
-	for _, r := range e.Reads() {
-		path := sc.specPath(r)
-		if len(path) == 0 || sc.variesByUse(r) {
+	for _, e := range sc.throughVars(list) {
+		for _, r := range e.Reads() {
+			sc.checkOptionalRead(r, e, func(path value.Path) bool { return tested[path.String()] || whole[path[:len(path)-1].String()] })
+		}
+	}
+}
+
+// checkOptionalRead warns of the first optional field that a read needs and nothing tests for.
+func (sc *scope) checkOptionalRead(r expr.Read, e *program.Expression, isTested func(value.Path) bool) {
+	path := sc.specPath(r)
+	if len(path) == 0 || sc.variesByUse(r) {
+		return
+	}
+	field := sc.item
+	if r.Variable != expr.Each {
+		field = sc.xr.root.fields["spec"]
+	}
+	skipped := len(r.Path) - len(path)
+	for i := 1; i < r.Needs-skipped && field != nil; i++ {
+		if path[i].Type == value.SegmentIndex {
+			field = field.item()
 			continue
 		}
-		field := sc.item
-		if r.Variable != expr.Each {
-			field = sc.xr.root.fields["spec"]
+		if field = field.fields[path[i].Field]; field == nil || !field.optional || isTested(path[:i+1]) {
+			continue
 		}
-		skipped := len(r.Path) - len(path)
-		for i := 1; i < r.Needs-skipped && field != nil; i++ {
-			if path[i].Type == value.SegmentIndex {
-				field = field.item()
-				continue
-			}
-			if field = field.fields[path[i].Field]; field == nil || !field.optional || tested[path[:i+1].String()] || whole[path[:i].String()] {
-				continue
-			}
-			sc.addForUse(sc.readAt(r, e.Place), finding(MayBeAbsent,
-				fmt.Sprintf("the schema neither requires nor defaults %.300s, and without it this is unknown, not false or empty", celPath(r.Variable, r.Path[:skipped+i+1])),
-				fmt.Sprintf("use .?%.100s with orValue(...), or give the field a default", path[i].Field)))
-			break
-		}
+		sc.addForUse(sc.readAt(r, e), finding(MayBeAbsent,
+			fmt.Sprintf("the schema neither requires nor defaults %.300s, and without it this is unknown, not false or empty", celPath(r.Variable, r.Path[:skipped+i+1])),
+			fmt.Sprintf("use .?%.100s with orValue(...), or give the field a default", path[i].Field)))
+		return
 	}
 }
 

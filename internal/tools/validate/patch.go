@@ -8,6 +8,8 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
+const refusesStatus = ", so the API server would refuse the XR's whole status"
+
 // checkPatch follows the node's patch from its source to its target.
 func (sc *scope) checkPatch() patchUse {
 	p, values := sc.Patch, anyValue
@@ -60,7 +62,7 @@ func (sc *scope) checkWrite(p *program.Patch, values valueSet) {
 	case target == nil:
 		return
 	case p.To == program.XR:
-		consequence = ", so the API server would refuse the XR's whole status"
+		consequence = refusesStatus
 	}
 
 	field, bad := follow(target.root, p.Target.Segments)

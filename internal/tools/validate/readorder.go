@@ -16,6 +16,10 @@ type access struct {
 	step  *step
 	place program.Place
 	patch *program.Patch
+	// expression is the one that has the field's Read, if any.
+	expression *program.Expression
+	// runsFirst says that it comes before every patch of its step.
+	runsFirst bool
 	// loop is the entry that repeats it for several resources, if any.
 	loop *program.Entry
 	// mayHaveValue says of a read that something may have been written there before it.
@@ -41,8 +45,9 @@ func (sc *scope) access(f program.Field, place program.Place) access {
 	return a
 }
 
-func (sc *scope) logRead(f program.Field, place program.Place) {
+func (sc *scope) logRead(f program.Field, place program.Place, e *program.Expression) {
 	a := sc.access(f, place)
+	a.expression, a.runsFirst = e, sc.Entry == nil && (sc.Role == program.RoleVariable || sc.Role == program.RoleValidation)
 	a.mayHaveValue = len(f.Path) == 0 || sc.context.unknownWrites || len(sc.problems) > 0 || sc.context.written.Overlaps(f.InContext().Path)
 	sc.context.reads = append(sc.context.reads, a)
 }
@@ -60,12 +65,13 @@ func (p *pipeline) reportEarlyReads() {
 	type site struct {
 		step  *step
 		place program.Place
+		in    *program.Expression
 		read  *expr.Read
 	}
 	seen := map[site]bool{}
 	// A read in a patch set is reported only if even its last use is too early.
 	for _, r := range slices.Backward(p.context.reads) {
-		path, key := r.InContext().Path.PlainPrefix(), site{r.step, r.place, r.Read}
+		path, key := r.InContext().Path.PlainPrefix(), site{r.step, r.place, r.expression, r.Read}
 		if seen[key] {
 			continue
 		}
@@ -79,10 +85,14 @@ func (p *pipeline) reportEarlyReads() {
 		}
 		at := r.step.at(r.place)
 		if r.Read != nil {
-			at = r.step.readAt(*r.Read, r.place)
+			at = r.step.readAt(*r.Read, r.expression)
+		}
+		suggestion := "move that patch before this: nothing is kept from one reconcile to the next"
+		if r.runsFirst {
+			suggestion = "the input's vars and validations see only what earlier steps wrote"
 		}
 		p.report(at, ReadTooEarly,
 			fmt.Sprintf("%.300s is read from the %s before the patch on line %d writes it, so it never has a value here", r.Path, r.In, w.step.keyAt(w.place).Line),
-			"move that patch before this: nothing is kept from one reconcile to the next")
+			suggestion)
 	}
 }

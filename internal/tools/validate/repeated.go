@@ -24,7 +24,7 @@ func (s *step) checkRepeatedEntries() {
 	type key struct{ name, condition string }
 	later := map[key]program.Place{}
 	for _, e := range slices.Backward(s.program.Entries) {
-		if !e.Base.Exists() || e.ForEach != nil || s.hasProblem(e.Place) {
+		if !e.Base.Exists() || e.ForEach != nil || e.ResourceName != nil || s.hasProblem(e.Place) {
 			continue
 		}
 		own := key{name: e.Name}

@@ -38,6 +38,15 @@ func follow(s *schema, path value.Path) (*schema, *badPath) {
 	return s, nil
 }
 
+// followLast is follow for a path's last segment, from the schema that the others lead to.
+func followLast(parent *schema, path value.Path) (*schema, *badPath) {
+	s, bad := follow(parent, path[len(path)-1:])
+	if bad != nil {
+		bad.path, bad.at = path, len(path)-1
+	}
+	return s, bad
+}
+
 // A badPath is a path that a schema does not have.
 type badPath struct {
 	path value.Path

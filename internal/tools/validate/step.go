@@ -38,6 +38,10 @@ type step struct {
 	sets    map[*program.PatchSet]patchSetUsage
 	// required has the type of each required resource.
 	required map[string]*objectType
+	// given has what the strings of templates may give, as far as they are checked.
+	given map[*program.Template]valueSet
+	// keys are the computed keys above the last of those strings.
+	keys []*program.Template
 }
 
 // compile compiles a step's input as the function would, and reports its problems.
@@ -67,7 +71,7 @@ func (s *step) reportProblem(problem program.Problem) {
 		at, message = s.at(problem.Place), lastField(problem.Place.Path())+": "+message
 	}
 	if problem.InText != nil {
-		at = s.spanAt(problem.InText.Span, problem.Place)
+		at = s.spanAt(problem.InText.Span, problem.Place, problem.AtKey)
 	}
 	s.report(at, Refused, message, didYouMean(problem.Suggestion))
 }
@@ -91,9 +95,10 @@ func (s *step) check() {
 	s.checkStepFields()
 	s.indexPatchSets()
 	s.indexRequired()
-	s.entries = make([]entry, len(s.program.Entries))
+	s.entries, s.given = make([]entry, len(s.program.Entries)), map[*program.Template]valueSet{}
 	for i := range s.entries {
-		s.entries[i].self = s.typeOfEntry(&s.program.Entries[i])
+		e := &s.program.Entries[i]
+		s.entries[i] = entry{self: s.typeOfEntry(e), item: matrixItem(e.ForEach)}
 	}
 	outside := s.walk(s.program.Nodes())
 	var overwrites overwriteLog
@@ -128,7 +133,10 @@ func (s *step) keyAt(place program.Place) diagnostic.Position {
 	return s.doc.KeyAt(s.source.InputPlace(), place)
 }
 
-func (s *step) spanAt(span expr.Span, place program.Place) diagnostic.Position {
+func (s *step) spanAt(span expr.Span, place program.Place, inKey bool) diagnostic.Position {
+	if inKey {
+		return s.doc.KeySpanAt(span, s.source.InputPlace(), place)
+	}
 	return s.doc.SpanAt(span, s.source.InputPlace(), place)
 }
 

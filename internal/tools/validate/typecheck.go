@@ -32,7 +32,7 @@ var convertTo = map[string]string{"string": "string", "integer": "int64", "numbe
 
 func (t *objectType) wrongKind(path value.Path, field *schema, got string, kind value.Kind) *diagnostic.Diagnostic {
 	f := finding(WrongType, fmt.Sprintf("%.300s of %s takes %s, not %s", path, t.name, value.AnyOf(field.kinds()), got), "")
-	if to := convertTo[field.typ]; to != "" && kind != value.Object && kind != value.List && path.IsPlain() {
+	if to := convertTo[field.typ]; to != "" && isScalar(kind) && path.IsPlain() {
 		f.Label = "add a convert transform with toType: " + to
 	}
 	return f
@@ -52,9 +52,8 @@ func (t *objectType) checkValue(v value.Value, path value.Path, field *schema, y
 			segment = value.Segment{Type: value.SegmentIndex, Index: uint32(i)}
 		}
 		below := append(slices.Clip(path), segment)
-		member, bad := follow(field, below[len(path):])
+		member, bad := followLast(field, below)
 		if bad != nil {
-			bad.path, bad.at = below, len(path)
 			if !yield(below, bad.finding(t, "")) {
 				return false
 			}

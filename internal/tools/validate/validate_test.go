@@ -82,7 +82,7 @@ func TestCaretInExpression(t *testing.T) {
 		"Quoted":  {"Quotes and wide characters do not shift it.", `"'é' + xr.spec.regoin"`, `xr.spec.regoin"`},
 		"Literal": {"It may be on a later line.", "|\n      'a' +\n\n        xr.spec.regoin", "xr.spec.regoin"},
 		"Folded":  {"Folding does not shift it.", ">-\n      'a' +\n      'b' + xr.spec.regoin", "xr.spec.regoin"},
-		"Escaped": {"After an escape it is at the start.", `"\"a\" + xr.spec.regoin"`, `"\"a\" + xr.spec.regoin"`},
+		"Escaped": {"Nor does an escape.", `"\"a\" + xr.spec.regoin"`, `xr.spec.regoin"`},
 		"Error":   {"An error has its place too.", "|\n      'a' +\n      'b' + rx.spec", "rx.spec"},
 	}
 	for name, tc := range tests {
@@ -93,6 +93,40 @@ func TestCaretInExpression(t *testing.T) {
 			}
 			if diff := gocmp.Diff([]string{tc.want}, got); diff != "" {
 				t.Errorf("%s\nthe text at the caret: -want, +got:\n%s", tc.reason, diff)
+			}
+		})
+	}
+}
+
+func TestCaretInTemplate(t *testing.T) {
+	// Each is the tags of a Server, with a ‸ where its one finding starts.
+	for name, tags := range map[string]string{
+		"Plain":       "a: ${xr.spec.region}-${‸xr.spec.regoin}",
+		"Double":      `a: "é\n${\"a\" + ‸xr.spec.regoin}"`,
+		"Single":      `a: '${''a'' + ‸xr.spec.regoin}'`,
+		"Literal":     "a: |\n  $${HOME}\n\n    ${ ‸xr.spec.regoin }",
+		"Folded":      "a: >-\n  ${xr.spec.region}\n  b ${‸xr.spec.regoin}",
+		"Key":         "example.org/${‸xr.spec.regoin}: a",
+		"KeyBrackets": "${xr.metadata.labels['a'] + ‸xr.spec.regoin}: a",
+		"UnderKey":    "${xr.metadata.labels['a']}: b ${‸xr.spec.regoin}",
+		"Type":        "a: |\n  ${‸size(xr.spec.region)}",
+		"Error":       "a: >\n  ${xr.spec.region}\n  ${1 + ‸rx.spec}",
+		"ErrorInKey":  "a/${[1][0] + ‸rx.spec}: a",
+		"NotClosed":   "a: b ‸${xr.spec",
+		"NoVariable":  "a/${‸vars.b}: a",
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := composition("resources:\n- name: a\n  template:\n    apiVersion: example.org/v1\n    kind: Server\n    spec:\n      tags:" +
+				strings.ReplaceAll("\n"+tags, "\n", "\n        "))
+			before, after, _ := strings.Cut(text, "‸")
+			lines := strings.Split(before, "\n")
+			want := [][2]int{{len(lines), len([]rune(lines[len(lines)-1])) + 1}}
+			var got [][2]int
+			for _, f := range check(before + after).Findings {
+				got = append(got, [2]int{f.Position.Line, f.Position.Column})
+			}
+			if diff := gocmp.Diff(want, got); diff != "" {
+				t.Errorf("the lines and columns of the findings: -want, +got:\n%s", diff)
 			}
 		})
 	}

@@ -20,6 +20,8 @@ type scope struct {
 	self *objectType
 	// item is the schema of the forEach's items, and input that of a cel transform's value.
 	item, input *schema
+	// guards are the expressions of the computed keys above a string. A key that is left out takes its value with it.
+	guards []*program.Expression
 }
 
 func (s *step) scopeOf(n program.Node, via *program.Patch) *scope {
@@ -43,6 +45,8 @@ func (s *step) walk(nodes iter.Seq[program.Node]) (outside []patchUse) {
 		case n.Patch != nil && n.Patch.Set == nil && (n.Patch.To == program.Nowhere || s.hasProblem(n.Patch.Place)):
 		case n.Role == program.RolePatchSet:
 			via = n.Patch
+		case n.Role == program.RolePatch && n.Patch.Template != nil:
+			sc.checkStatus()
 		case n.Role == program.RolePatch && n.Entry == nil:
 			outside = append(outside, sc.checkPatch())
 		case n.Role == program.RolePatch:
@@ -52,10 +56,15 @@ func (s *step) walk(nodes iter.Seq[program.Node]) (outside []patchUse) {
 			sc.checkDependency()
 		case n.Role == program.RoleDetail:
 			sc.checkDetail()
+		case n.Template != nil:
+			sc.checkString(n.Template)
+			if n.Role == program.RoleForEach {
+				sc.checkMatrixPart()
+			}
 		case n.Expression != nil:
 			values := sc.checkExpression(n.Expression)
-			if n.Expression.Decides {
-				sc.checkOptionalFields(n.Expression)
+			if n.Expression.Decides || n.Role == program.RoleValidation {
+				sc.checkOptionalFields([]*program.Expression{n.Expression}, nil)
 			}
 			if n.Role == program.RoleForEach && n.Expression == n.Entry.ForEach.In {
 				s.entries[n.Entry.Index].item = values.schema.item()
@@ -65,9 +74,13 @@ func (s *step) walk(nodes iter.Seq[program.Node]) (outside []patchUse) {
 	return outside
 }
 
-// conditions returns those that the node is under, or is.
+// conditions returns those that the node is under, or is. Validations count, as nothing runs for an XR that fails one.
 func (sc *scope) conditions() []*program.Expression {
-	all := append(make([]*program.Expression, 0, 4), sc.program.Condition)
+	all := append(slices.Clip(sc.guards), sc.program.Condition)
+	for _, v := range sc.program.Validations {
+		all = append(all, v.Rule)
+	}
+	sc.spend(len(sc.program.Validations) * valueCost)
 	if sc.Entry != nil && sc.Role != program.RoleForEach {
 		all = append(all, sc.Entry.Condition)
 	}
