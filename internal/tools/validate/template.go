@@ -27,8 +27,9 @@ func (sc *scope) checkString(t *program.Template) {
 			sc.report(sc.expressionAt(e), WrongType, fmt.Sprintf("this gives %s, which cannot be part of a string", value.AnyOf(kinds)), failsWhenUsed)
 		}
 	}
-	// A variable is checked for those who read it, under their conditions. A message may be unknown.
-	if sc.Role != program.RoleVariable && sc.Role != program.RoleValidation {
+	// A variable is checked for those who read it, under their conditions. A message may be unknown. In a rejected input,
+	// the test for a field may be what did not compile.
+	if sc.Role != program.RoleVariable && sc.Role != program.RoleValidation && len(sc.problems) == 0 {
 		sc.checkOptionalFields(own, sc.loopSources())
 	}
 }
