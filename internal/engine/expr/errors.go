@@ -50,7 +50,7 @@ func NewError(text string, span Span, err error) *Error {
 var syntaxHints = []struct{ start, hint string }{
 	{"=", "to compare, write =="},
 	{"and ", "write &&"},
-	{"or ", "write ||"},
+	{"or ", "write ||, or for a fallback xr.spec.?size.orValue(1)"},
 	{"& ", "write &&"},
 	{"| ", "write ||"},
 	{"${", "write the expression without ${ and }"},
@@ -67,6 +67,9 @@ func syntaxError(source common.Source, issue *common.Error) error {
 	message, _, _ := strings.Cut(strings.TrimPrefix(issue.Message, "Syntax error: "), " expecting {")
 	if rest == "" {
 		message = "the expression ends too soon"
+	}
+	if optional := regexp.MustCompile(`^[^'"]*?\w(\?\.)[a-zA-Z_]`).FindStringSubmatchIndex(text); optional != nil {
+		return NewError(text, Span{optional[2], optional[3]}, errors.New(`unexpected "?."; an optional field is written .?name`))
 	}
 	for _, h := range syntaxHints {
 		if strings.HasPrefix(rest, h.start) {

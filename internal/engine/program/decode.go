@@ -1,6 +1,7 @@
 package program
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -113,6 +114,9 @@ func (r *report) decodeScalar(v value.Value, into reflect.Value, at *cursor) {
 	}
 }
 
+// kroFields has our names for the fields of a resource in kro.
+var kroFields = map[string]string{"includeWhen": "condition", "readyWhen": "readinessChecks"}
+
 func (r *report) decodeMembers(v value.Value, into reflect.Value, at *cursor) {
 	t, members := into.Type(), v.Members()
 	child := &cursor{parent: at, index: -1} // One serves for all, as nothing keeps it.
@@ -143,6 +147,8 @@ func (r *report) decodeMembers(v value.Value, into reflect.Value, at *cursor) {
 			child.key = m.Key
 			if index, ok := s.index[m.Key]; ok {
 				r.decode(m.Value, into.FieldByIndex(index), child)
+			} else if ours := kroFields[m.Key]; s.index[ours] != nil {
+				r.add(child, Problem{AtKey: true, Message: fmt.Sprintf("unknown field %q", m.Key), Suggestion: ours})
 			} else if meant := r.unknown(child, "field", m.Key, s.names); meant != "" && !v.Field(meant).Exists() {
 				r.cover(at.field(meant))
 			}

@@ -3,7 +3,9 @@ package program
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
@@ -57,6 +59,9 @@ func (w *cycleWalk) from(name string) {
 	w.positions[name], w.trail = -1, w.trail[:len(w.trail)-1]
 }
 
+// bareExpression finds the start of an expression where a template was needed.
+var bareExpression = regexp.MustCompile(`\b(xr\.(spec|metadata|status)\.|each\.(key|value|index)\b|vars\.)`)
+
 func (c *compiler) entry(in *v1beta1.Entry, at *cursor) Entry {
 	c.require(in.Name != "", at, "name")
 	e := Entry{Place: at.place(), Name: in.Name, Index: at.index, DependsOn: in.DependsOn}
@@ -76,6 +81,9 @@ func (c *compiler) entry(in *v1beta1.Entry, at *cursor) Entry {
 	c.limited(limitation{expr.NewScope(expr.Resources, expr.Items, expr.Self), "in a resourceName, which has to be known before any resource is"}, func() {
 		e.ResourceName = c.optionalText(in.ResourceName, scope, at.field("resourceName"))
 	})
+	if !strings.Contains(in.ResourceName, "${") && bareExpression.MatchString(in.ResourceName) {
+		c.errorf(at.field("resourceName"), "is a template, so put the expression in ${ and }; as text it would replace the live resource")
+	}
 	c.base(&e, in, scope, at)
 	if in.Select != nil {
 		e.Select = c.selector(in, at.field("select"))

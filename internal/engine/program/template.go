@@ -228,7 +228,16 @@ func (c *compiler) encodeConstant(t *Template) *Template {
 	return t
 }
 
-var errNotClosed = errors.New("the expression has no closing brace")
+var (
+	errNotClosed     = errors.New("the expression has no closing brace")
+	errShellArgument = errors.New("this is a number here, not a script's argument")
+)
+
+// fieldOfResource is how kro reads a resource, by its bare name. shellArgument is valid CEL, but in a script never meant so.
+var (
+	fieldOfResource = regexp.MustCompile(`^\w+\.(status|spec|metadata)\b`)
+	shellArgument   = regexp.MustCompile(`^\d+$`)
+)
 
 // meantAsCEL tells an expression with a mistake from the likes of a shell's ${HOME} or IAM's ${aws:username}.
 var meantAsCEL = regexp.MustCompile(`\(|\b(xr|resources|each|vars|items|environment|context|required|secrets|self)\b`)
@@ -237,9 +246,11 @@ var meantAsCEL = regexp.MustCompile(`\(|\b(xr|resources|each|vars|items|environm
 func (c *compiler) text(text string, scope expr.Scope, isKey bool, at *cursor) *Template {
 	reject := func(expression string, err error) {
 		switch inText, ok := errors.AsType[*expr.Error](err); {
-		case !ok:
+		case !ok || strings.HasSuffix(inText.Err.Error(), "?"): // It has a suggestion.
 		case strings.HasPrefix(text[inText.Span.Start:], "schema."):
 			inText.Err = fmt.Errorf("%w; the XR is xr", inText.Err)
+		case !meantAsCEL.MatchString(text[inText.Span.Start:inText.Span.End]) && fieldOfResource.MatchString(text[inText.Span.Start:]):
+			inText.Err = fmt.Errorf("%w; a composed resource is resources.%s", inText.Err, text[inText.Span.Start:inText.Span.End])
 		case errors.Is(err, errNotClosed) || !meantAsCEL.MatchString(expression):
 			inText.Err = fmt.Errorf("%w; for a literal ${, write $${", inText.Err)
 		}
@@ -256,6 +267,8 @@ func (c *compiler) text(text string, scope expr.Scope, isKey bool, at *cursor) *
 			e := &Expression{Place: t.Place, Source: text, Offset: p.start, InKey: isKey, Decides: c.deciding}
 			if err := c.compileExpression(e, p.text, scope, at); err != nil {
 				reject(p.text, err)
+			} else if shellArgument.MatchString(p.text) && strings.Contains(strings.TrimSpace(text), "\n") {
+				reject(p.text, expr.NewError(text, expr.Span{Start: p.start, End: p.start + len(p.text)}, errShellArgument))
 			}
 			if part = (Part{Expression: e}); e.Program == nil {
 				continue
