@@ -154,7 +154,7 @@ func (g *Graph) resourcesOf(e *program.Entry, selected func(*program.Entry) []st
 
 // Group returns the name that stands for a resource: its own, or that of the entry that names it otherwise.
 func (g *Graph) Group(name string) string {
-	if group, ok := g.groups[name]; ok {
+	if group, ok := g.groups[name]; ok || name == "" {
 		return group
 	}
 	for i := len(name) - 1; i > 0 && !g.loops[name]; i-- {
@@ -262,6 +262,9 @@ func (g *Graph) resolve(field program.Field, f *Flow) []Address {
 	case program.ResourceDetails:
 		return []Address{At(program.Secrets, field.Path, self)}
 	case program.Item:
+		if f.Entry != nil && f.Entry.ForEach != nil && f.Entry.ForEach.Matrix != nil && field.Path.HasPrefix(value.Fields("key")) {
+			return []Address{At(program.Item, field.Path, self), At(program.Item, value.Fields("value"), self)} // The parts make the key.
+		}
 		return []Address{At(program.Item, field.Path, self)}
 	case program.Resources, program.Secrets:
 		if len(field.Path) > 0 {
