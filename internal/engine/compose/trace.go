@@ -2,6 +2,7 @@ package compose
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
@@ -13,10 +14,10 @@ import (
 type Trace struct {
 	// Program is nil if the input is invalid.
 	Program *program.Program
-	// Sections are in the order in which they ran.
+	// Sections are in the order in which they ran, but that of the input's vars comes first.
 	Sections []*Section
-	// Evaluations are those of all templates, vars among them, in order.
-	Evaluations []*Evaluation
+	// Invalid has the rules of the validations that are false.
+	Invalid []*program.Expression
 	// Skipped is why the step changed nothing, if it did not get as far as its patches.
 	Skipped Reason
 	// Results has the code of each of the response's results, unless one is fatal.
@@ -34,8 +35,8 @@ type Failure struct {
 	Patch *PatchTrace
 }
 
-// A Section is one entry's work on one resource, a list of patches that belongs to no entry, or a resource that is kept
-// without an entry.
+// A Section is one entry's work on one resource or on its matrix, the input's vars, a list of patches that belongs to no
+// entry, or a resource that is kept without an entry.
 type Section struct {
 	// Place is that of the entry or the list, if there is either.
 	Place program.Place
@@ -45,7 +46,7 @@ type Section struct {
 	// FromBase says that the entry started from its base, which replaced whatever was desired under that name.
 	FromBase bool
 
-	// Outcome is empty for a list of patches, and for an entry that failed. Reason explains any but OutcomeComposed.
+	// Outcome is empty if there is no resource, and for an entry that failed. Reason explains any but OutcomeComposed.
 	Outcome Outcome
 	Reason  Reason
 	// NotReady is why a desired resource is not ready, if it is not.
@@ -53,20 +54,6 @@ type Section struct {
 
 	Patches []*PatchTrace
 	Details []*DetailTrace
-}
-
-// An Evaluation is that of one string or key of a template.
-type Evaluation struct {
-	Template *program.Template
-	// Entry is nil outside of resources, and Resource empty until the entry has named one.
-	Entry    *program.Entry
-	Resource string
-	// Path is where the value went within the resource, or within the field of vars or status that stands alone. For a
-	// key it is that of the object.
-	Path  value.Path
-	Value value.Value
-	// Skipped is why there is no value, if there is none.
-	Skipped Reason
 }
 
 // An Outcome is what became of a resource.
@@ -116,12 +103,17 @@ const (
 )
 
 // A PatchTrace is one run of one patch. Its values are absent where the patch did not get that far.
+//
+// A string or key of a template counts as a patch, whose Template it is. Its target has the text of its place within the
+// resource or the entry, and the segments of where it went in the resource, if it is for one.
 type PatchTrace struct {
 	Patch *program.Patch
 	// Via is the place of the PatchSet patch through which it ran, if any.
 	Via     program.Place
 	Section *Section
 
+	// Strings are the strings and keys of a patch of status.
+	Strings []*PatchTrace
 	// Variables are the values of a combine's variables, after their own transforms.
 	Variables []value.Value
 	// Input is the value before transforms, and Defaulted says that it is the patch's default.
@@ -169,3 +161,33 @@ func (t *Trace) Patches() iter.Seq[*PatchTrace] {
 
 // WasSkipped reports whether the patch had no value of its own to write.
 func (p *PatchTrace) WasSkipped() bool { return p.Skipped.Code != "" }
+
+// Locate follows a path in what a template gave, by the traces of its strings. It returns the innermost part of the
+// template on the way, and the rest of the path.
+func Locate(t *program.Template, traces []*PatchTrace, path value.Path) (*program.Template, value.Path) {
+	gave := func(t *program.Template) value.Value {
+		if i := slices.IndexFunc(traces, func(p *PatchTrace) bool { return p.Patch.Template == t }); i >= 0 {
+			return traces[i].Input
+		}
+		return value.Value{}
+	}
+	if len(path) == 0 {
+		return t, nil
+	}
+	var index uint32
+	for _, m := range t.Members {
+		key := m.Key
+		if m.ComputedKey != nil {
+			key = gave(m.ComputedKey).Str()
+		}
+		switch step := path[0]; {
+		case t.Kind == value.List && m.Value.Parts != nil && !gave(m.Value).Exists(): // The later items have moved up.
+		case t.Kind == value.List && step.Type == value.SegmentIndex && step.Index == index,
+			t.Kind == value.Object && step.Type == value.SegmentField && step.Field == key:
+			return Locate(m.Value, traces, path[1:])
+		default:
+			index++
+		}
+	}
+	return t, path
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
@@ -26,6 +27,10 @@ type tracer struct {
 	*Trace
 	// current is the patch that is running, if one is.
 	current *PatchTrace
+	// unnamed is the section of a resource that has no name yet, if there is one.
+	unnamed *Section
+	// muted says that only vars are recorded.
+	muted bool
 	// unknowns has the reasons whose text ends in why something is not known, which is worded last.
 	unknowns map[*Reason]*unknown
 }
@@ -60,8 +65,24 @@ func (t *tracer) explain(reason *Reason, why *unknown) {
 func (t *tracer) section(s *scope) *Section {
 	next := Section{Entry: s.entry}
 	switch {
+	case s.entry != nil && s.res == nil && s.entry.ForEach != nil && s.item == nil:
+		next.Place, next.Resource = s.entry.Place.Field("forEach"), s.entry.Name
+	case s.entry != nil && s.res == nil:
+		if t.unnamed == nil {
+			t.unnamed = &Section{Place: s.entry.Place, Entry: s.entry, Resource: s.entry.Name}
+			t.Sections = append(t.Sections, t.unnamed)
+		}
+		return t.unnamed
 	case s.entry != nil:
 		next.Place, next.Resource = s.entry.Place, s.res.Name
+		if t.unnamed != nil {
+			t.unnamed.Resource, t.unnamed = s.res.Name, nil
+		}
+	case s.sees != nil:
+		if len(t.Sections) == 0 || t.Sections[0].Place != s.program.Vars.Place {
+			t.Sections = slices.Insert(t.Sections, 0, &Section{Place: s.program.Vars.Place})
+		}
+		return t.Sections[0]
 	case s.patch == nil:
 		next.Resource = s.res.Name
 	case s.patch.To == program.SecretRef:
@@ -87,6 +108,24 @@ func (t *tracer) result(code Code) {
 	if t != nil {
 		t.Results = append(t.Results, code)
 	}
+}
+
+func (t *tracer) invalid(rule *program.Expression) {
+	if t != nil {
+		t.Invalid = append(t.Invalid, rule)
+	}
+}
+
+// onlyVars returns the tracer for work that has no effect. The vars that such work reads are remembered all the same, and
+// so would never be recorded.
+func (t *tracer) onlyVars(s *scope) *tracer {
+	if t == nil {
+		return nil
+	}
+	if s.entry.ResourceName != nil {
+		t.section(s) // That names it.
+	}
+	return &tracer{Trace: t.Trace, current: &PatchTrace{Patch: s.patch}, muted: true, unknowns: t.unknowns}
 }
 
 func (t *tracer) fail(f *failure) {
@@ -189,19 +228,42 @@ func copyOf(v value.Value, left *int) value.Value {
 	return value.NewObject(members...)
 }
 
-// evaluated records the value of one of a template's strings or keys.
+// evaluated records the value of one of a template's strings or keys. The path is where that goes, or for a key the object's.
 func (t *tracer) evaluated(s *scope, template *program.Template, path value.Path, v value.Value, absent absence) {
 	if t == nil {
 		return
 	}
-	e := &Evaluation{Template: template, Entry: s.entry, Path: slices.Clone(path), Value: v}
-	if s.res != nil {
-		e.Resource = s.res.Name
+	isVar := s.sees != nil
+	if !isVar && (t.muted || s.entry == nil && s.patch == nil) { // The last is a validation's message.
+		return
 	}
-	if t.explain(&e.Skipped, absent.unknown); !v.Exists() && absent.unknown == nil {
-		e.Skipped = absent.reason()
+	section, within := t.section(s), program.Place("")
+	p := &PatchTrace{Patch: &program.Patch{Place: template.Place, Template: template, Target: &program.Path{Plain: true}}, Section: section, Input: v}
+	if s.entry != nil {
+		within = s.entry.Place
 	}
-	t.Evaluations = append(t.Evaluations, e)
+	switch _, isKey := template.Source(); {
+	case isVar: // One that is unknown is evaluated again and again.
+		section.Patches = slices.DeleteFunc(section.Patches, func(old *PatchTrace) bool {
+			return old.Patch.Template == template && old.Input.Exists() == v.Exists()
+		})
+	case s.res != nil && s.entry != nil && template.Place.Within(s.entry.BasePlace):
+		within, p.Patch.To, p.Patch.Target.Segments = s.entry.BasePlace, program.Resource, slices.Clone(path)
+		if v.Exists() && isKey {
+			p.Patch.Target.Segments = append(p.Patch.Target.Segments, value.Segment{Field: v.Str()})
+		} else if v.Exists() {
+			p.Writes = []Write{{Path: p.Patch.Target.Segments, Value: v, Stands: v}}
+		}
+	}
+	p.Patch.Target.Text = strings.TrimPrefix(string(template.Place[len(within):]), ".")
+	if t.explain(&p.Skipped, absent.unknown); !v.Exists() && absent.unknown == nil {
+		p.Skipped = absent.reason()
+	}
+	if s.patch != nil {
+		t.current.Strings = append(t.current.Strings, p)
+	} else {
+		section.Patches = append(section.Patches, p)
+	}
 }
 
 // outcome says what has become of the scope's resource. If why is not nil, that is the reason.

@@ -72,6 +72,16 @@ func (t *Template) Whole() *Expression {
 	return nil
 }
 
+// Source returns a string or a key that has expressions as it is written, and which of the two it is.
+func (t *Template) Source() (text string, isKey bool) {
+	for _, part := range t.Parts {
+		if e := part.Expression; e != nil {
+			return e.Source, e.InKey
+		}
+	}
+	return "", false
+}
+
 // Strings iterates over the strings and keys that have expressions, each with the path of what it gives. That ends
 // before a computed key.
 func (t *Template) Strings() iter.Seq2[value.Path, *Template] {
