@@ -116,7 +116,7 @@ func (s scope) identify() error {
 		return nil
 	}
 	defer func(t *tracer) { s.tracer = t }(s.tracer)
-	s.tracer, s.doubt = nil, nil
+	s.tracer, s.doubt = s.tracer.onlyVars(&s), nil
 	s, wanted, err := s.decide(p.Condition)
 	var v value.Value
 	var absent absence

@@ -163,7 +163,7 @@ func (s *scope) renderBase() (base value.Value, why *unknown, err error) {
 func (s *scope) sketchBase() error {
 	e, res := s.entry, s.res
 	tracer := s.tracer
-	s.tracer = nil
+	s.tracer = tracer.onlyVars(s)
 	base, why, err := s.renderBase()
 	if s.tracer = tracer; err != nil {
 		base = s.arena.Adopt(e.Base)

@@ -24,6 +24,7 @@ func (s scope) validate() error {
 		if valid || why != nil {
 			continue
 		}
+		s.tracer.invalid(v.Rule)
 		message, err := s.validationMessage(v)
 		if err != nil {
 			return err
