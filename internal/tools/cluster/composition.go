@@ -1,11 +1,15 @@
 package cluster
 
 import (
+	"iter"
+	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -42,4 +46,29 @@ func (s *Step) Program() *program.Program {
 		}
 	}
 	return nil
+}
+
+// Strings iterates over the strings and keys with expressions in all of a step's templates, each with its node.
+func (s *Step) Strings() iter.Seq2[program.Node, *program.Template] {
+	return func(yield func(program.Node, *program.Template) bool) {
+		if s.Program() == nil {
+			return
+		}
+		for node := range s.Program().Nodes() {
+			t := node.Template
+			if node.Role == program.RolePatch {
+				t = node.Patch.Template
+			}
+			for _, text := range t.Strings() {
+				if !yield(node, text) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// InInput returns where the key of a place in a step's input is, or that of a path below it.
+func (c *Composition) InInput(s *Step, place program.Place, below ...value.Segment) diagnostic.Position {
+	return c.KeyAtPath(slices.Concat(s.InputPlace().Path(), place.Path(), below))
 }

@@ -40,7 +40,11 @@ func (r *Result) Flows() *flow.Graph {
 
 // FlowOf returns the flow of a patch that ran in a step. It is nil if the Composition has too many flows to follow.
 func (r *Result) FlowOf(step int, p *compose.PatchTrace) *flow.Flow {
-	return r.Flows().Find(flow.Key{Step: step, Place: p.Patch.Place, Via: p.Via, Resource: p.Section.Resource})
+	key := flow.Key{Step: step, Place: p.Patch.Place, Via: p.Via, Resource: p.Section.Resource}
+	if e := p.Section.Entry; e != nil && e.ResourceName != nil { // Another entry may give the same name.
+		key.Resource = e.Name
+	}
+	return r.Flows().Find(key)
 }
 
 // Patches iterates over the patches that ran in process, each with its flow.

@@ -94,22 +94,26 @@ func (r *reconcile) traceOrigins(s *StepRun, t target, path value.Path) (found [
 		return []origin{{position: r.Composition.KeyAt(s.InputPlace(), entry.Place), label: "this entry, which keeps the resource as it is"}}, true
 	}
 	for _, p := range slices.Backward(slices.Collect(s.Trace.Patches())) {
-		if !t.writtenBy(p) {
+		if !t.writtenBy(p) || !t.xr && p.Patch.Template != nil { // An entry's template counts as its base.
 			continue
 		}
 		if slices.ContainsFunc(p.Writes, func(w compose.Write) bool { return covers(w, path) }) {
-			return append(found, r.patchOrigin(s, p)), true
+			return append(found, r.patchOrigin(s, p, path)), true
 		}
 		if slices.ContainsFunc(p.Writes, func(w compose.Write) bool { return w.Path.HasPrefix(path) }) {
-			found = append(found, r.patchOrigin(s, p))
+			found = append(found, r.patchOrigin(s, p, nil))
 		}
 	}
 	if entry == nil {
 		return found, false
 	}
-	place := []program.Place{s.InputPlace(), entry.Place, "base", program.Place(path.String())}
-	if _, _, ok := r.Composition.Find(place...); ok || len(found) == 0 {
-		found = append(found, origin{position: r.Composition.KeyAt(place...), label: "this base"})
+	place, rest, label := entry.Entry.BasePlace, path, "this "+entry.Entry.BasePlace.Path()[len(entry.Place.Path())].Field
+	if template := entry.Entry.Template; template != nil {
+		template, rest = compose.Locate(template, entry.Patches, path)
+		place = template.Place
+	}
+	if _, _, ok := r.Composition.Find(s.InputPlace(), place, program.Place(rest.String())); ok || len(found) == 0 {
+		found = append(found, origin{position: r.Composition.InInput(s.Step, place, rest...), label: label})
 	}
 	return found, true
 }
@@ -143,8 +147,13 @@ func covers(w compose.Write, path value.Path) bool {
 	return err == nil && v.Exists() && !v.IsContainer()
 }
 
-func (r *reconcile) patchOrigin(s *StepRun, p *compose.PatchTrace) origin {
+// patchOrigin returns a patch, or the part of its template that gave a path.
+func (r *reconcile) patchOrigin(s *StepRun, p *compose.PatchTrace, path value.Path) origin {
 	o := origin{position: r.Composition.KeyAt(s.InputPlace(), p.Patch.Place), label: "this patch", patch: p}
+	if p.Patch.Template != nil {
+		part, rest := compose.Locate(p.Patch.Template, p.Strings, path[min(len(path), len(p.Patch.Target.Segments)):])
+		o.position, o.label = r.Composition.InInput(s.Step, part.Place, rest...), "this template"
+	}
 	if p.Via != "" {
 		o.label += fmt.Sprintf(", used on line %d", r.Composition.KeyAt(s.InputPlace(), p.Via).Line)
 	}
@@ -156,7 +165,7 @@ func (r *reconcile) skippedPatch(t target, path value.Path) (origin, bool) {
 	for _, s := range slices.Backward(r.Steps) {
 		for _, p := range slices.Backward(slices.Collect(s.Trace.Patches())) {
 			if t.writtenBy(p) && p.WasSkipped() && p.Patch.Target.Err == nil && p.Patch.Target.Segments.HasPrefix(path) {
-				return r.patchOrigin(s, p), true
+				return r.patchOrigin(s, p, nil), true
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
@@ -110,8 +111,35 @@ func (r *reconcile) recordResults(s *StepRun) error {
 	return nil
 }
 
-// failedAt returns the patch that failed, or else the part of the input that did, or else the step.
+// FailedInTemplate returns where a step failed, if that is in a string or a key of a template.
+func (r *Result) FailedInTemplate(s *StepRun) (at diagnostic.Position, ok bool) {
+	if s.Trace == nil || s.Trace.Failure == nil {
+		return at, false
+	}
+	failure := s.Trace.Failure
+	for node, t := range s.Strings() {
+		if t.Place != failure.Place {
+			continue
+		}
+		// A key has the place of its value, and comes first.
+		if _, isKey := t.Source(); isKey || failure.Span.End == 0 {
+			at = r.Composition.InInput(s.Step, t.Place)
+		} else {
+			at = r.Composition.SpanAt(failure.Span, s.InputPlace(), t.Place)
+		}
+		if node.Role == program.RoleTemplate && node.Entry.IsSecret { // No masking would know one line of a long string.
+			at.Source = ""
+		}
+		return at, true
+	}
+	return at, false
+}
+
+// failedAt returns the expression of a template that failed, or else the patch, the part of the input or the step that did.
 func (r *reconcile) failedAt(s *StepRun) diagnostic.Position {
+	if at, ok := r.FailedInTemplate(s); ok {
+		return at
+	}
 	switch {
 	case s.Trace == nil || s.Trace.Failure == nil:
 	case s.Trace.Failure.Patch != nil:

@@ -141,7 +141,7 @@ func (r *reconcile) findDropped(t target, reason string, dropped func(key string
 				continue
 			}
 			if path := p.Writes[0].Path; len(path) > 0 && dropped(path[0].Field) && t.at(desired, path) != nil {
-				r.reportDropped(t, path, reason, r.patchOrigin(s, p))
+				r.reportDropped(t, path, reason, r.patchOrigin(s, p, nil))
 			}
 		}
 	}

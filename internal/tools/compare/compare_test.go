@@ -85,6 +85,11 @@ func TestRun(t *testing.T) {
 	hashed := func(hash string) string {
 		return withSecret("patches: [{type: ToCompositeFieldPath, fromFieldPath: data.key, toFieldPath: status.a, transforms: [{type: string, string: {type: Convert, convert: " + hash + "}}]}]")
 	}
+	templated := func(hash string) string {
+		return `vars: {key: '${hex(hash.` + hash + `(resources.s.data.key))}'}, resources: [
+			{name: s, base: {apiVersion: v1, kind: Secret, data: {key: aHVudGVyMg==}}},
+			{name: r, template: {apiVersion: example.org/v1, kind: Thing, copy: '${vars.key}'}}]`
+	}
 
 	cases := map[string]struct {
 		reason, ours, theirs, moreSteps string
@@ -141,6 +146,10 @@ func TestRun(t *testing.T) {
 		"DerivedThroughTheEnvironment": {
 			reason: "A secret stays one, however far it travels and whatever is made of it.",
 			ours:   relayed("ToUpper"), theirs: relayed("ToLower"),
+			want: []string{`2 resource "r" copy: <secret>, <secret>`},
+		},
+		"DerivedByATemplate": {
+			reason: "So it does through variables and templates.", ours: templated("md5"), theirs: templated("sha256"),
 			want: []string{`2 resource "r" copy: <secret>, <secret>`},
 		},
 		"CopyOfSecret": {

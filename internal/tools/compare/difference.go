@@ -89,13 +89,14 @@ func (c *comparison) add(step int, subject Subject, ch change, secret bool, patc
 	c.seen[id] = true
 
 	s := c.result.Steps[step]
-	d := Difference{Reconcile: len(c.Stages) - 1, Step: s.Name, Subject: Subject{c.secrets.Literal(subject.Resource), subject.Part}, Field: c.secrets.Literal(id.field)}
+	d := Difference{Reconcile: len(c.Stages) - 1, Step: s.Name, Subject: Subject{c.secrets.Literal(subject.Resource), subject.Part}, Field: c.secrets.Text(id.field)}
 	for _, p := range patches {
 		if p.target.Overlaps(ch.path) {
 			d.Patch = c.result.Composition.KeyAt(s.InputPlace(), p.Patch.Place)
 			secret = secret || c.secrets.Hides(c.result.FlowOf(step, p.PatchTrace), p.PatchTrace)
 		}
 	}
+	secret = secret || subject.Part == PartResource && c.templateHides(subject.Resource, ch.path)
 	secret = secret && !isPublic(subject, ch.path) || c.holdsSecret(ch.theirs) || c.holdsSecret(ch.ours)
 	d.Theirs, d.Ours = c.mask(ch.theirs, secret), c.mask(ch.ours, secret)
 	c.Differences = append(c.Differences, d)

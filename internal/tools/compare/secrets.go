@@ -3,7 +3,9 @@ package compare
 import (
 	"slices"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
@@ -29,6 +31,15 @@ func (c *comparison) holdsSecret(side any) bool {
 	}
 	v, err := value.FromInterface(side)
 	return err != nil || c.secrets.Holds(v)
+}
+
+// templateHides reports whether a resource's template makes a path secret, as it does even while the resource is kept.
+func (c *comparison) templateHides(resource string, path value.Path) bool {
+	graph := c.result.Flows()
+	at := graph.Resource(resource, path)
+	return slices.ContainsFunc(graph.Flows, func(f *flow.Flow) bool {
+		return f.Role == program.RoleTemplate && f.To.Overlaps(at) && c.secrets.CoversTarget(f)
+	})
 }
 
 // isSecret reports whether an object is or wraps a Secret. One that cannot be read counts as one.

@@ -143,6 +143,9 @@ func valuesOf(p *compose.PatchTrace) []value.Value {
 	for _, w := range p.Writes {
 		values = append(values, w.Value)
 	}
+	for _, s := range p.Strings {
+		values = append(values, s.Input)
+	}
 	return values
 }
 
@@ -168,8 +171,14 @@ func (x *index) withheldReasons() *strings.Replacer {
 	// The function itself withholds only the secrets that it has seen in its own step.
 	if step, message := x.result.Fatal(); step != nil && step.Trace != nil && step.Trace.Failure != nil {
 		place := step.Trace.Failure.Place
+		// Beside what failed, a result may quote the messages of the validations that are false.
+		quoted := func(f *flow.Flow) bool {
+			return f.Template != nil && slices.ContainsFunc(step.Trace.Program.Validations, func(v program.Validation) bool {
+				return v.Message == f.Template && slices.Contains(step.Trace.Invalid, v.Rule)
+			})
+		}
 		if slices.ContainsFunc(x.result.Flows().Flows, func(f *flow.Flow) bool {
-			return f.Step == len(x.result.Steps)-1 && (x.all || x.flows.IsTainted(f)) && place.Within(f.Place)
+			return f.Step == len(x.result.Steps)-1 && (x.all || x.flows.IsTainted(f)) && (place.Within(f.Place) || quoted(f))
 		}) {
 			pairs = append(pairs, message, string(place)+": "+withheld)
 		}
