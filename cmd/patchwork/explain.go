@@ -18,7 +18,7 @@ type explainCmd struct {
 }
 
 func (*explainCmd) Help() string {
-	return `Runs the pipeline as "patchwork render" does, and shows each patch in the order in which it ran: its line, source, value, each transform's result and destination, or why it was skipped or overwritten. It says why a resource is held back or not ready. Secret data is masked, and so is all that is made of it.
+	return `Runs the pipeline as "patchwork render" does, and shows each patch in the order in which it ran: its line, source, value, each transform's result and destination, or why it was skipped or overwritten. It shows the expressions of templates and variables likewise. It says why a resource is held back or not ready. Secret data is masked, and so is all that is made of it.
 
 It exits with 1 if a step fails or a write would be refused.
 

@@ -5,6 +5,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
@@ -23,7 +24,7 @@ type Explanation struct {
 	focus *focus
 }
 
-// A patch is one run of one patch.
+// A patch is one run of one patch, or of one string or key of a template.
 type patch struct {
 	*compose.PatchTrace
 	step int
@@ -51,7 +52,9 @@ func New(result *cluster.Result, secrets *redact.Secrets) *Explanation {
 func (e *Explanation) Failure() error {
 	if step, _ := e.result.Fatal(); step != nil && step.Trace != nil && step.Trace.Failure != nil {
 		d := *diagnostic.Of(e.result.Err)[0]
-		d.Position = e.result.Composition.KeyAt(step.InputPlace(), step.Trace.Failure.Place)
+		if _, exact := e.result.FailedInTemplate(step); !exact {
+			d.Position = e.result.Composition.InInput(step.Step, step.Trace.Failure.Place)
+		}
 		return e.secrets.Error(&d)
 	}
 	return e.secrets.Error(e.result.Err)
@@ -67,7 +70,7 @@ func (e *Explanation) sections(step int) []*compose.Section {
 	return e.result.Steps[step].Trace.Sections
 }
 
-// line returns the line of a place in a step's input.
-func (e *Explanation) line(step int, place ...program.Place) int {
-	return e.result.Composition.KeyAt(append([]program.Place{e.result.Composition.Steps[step].InputPlace()}, place...)...).Line
+// line returns the line of a place in a step's input, or of a path below it.
+func (e *Explanation) line(step int, place program.Place, below ...value.Segment) int {
+	return e.result.Composition.InInput(e.result.Composition.Steps[step], place, below...).Line
 }

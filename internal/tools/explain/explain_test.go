@@ -135,6 +135,22 @@ func TestSecrets(t *testing.T) {
 		"Details": {"A provider shows a connection detail in its status too.", fixture{required: "stringData: {k: $M}",
 			observed: map[string]string{"t": "$THING, spec: {writeConnectionSecretToRef: {name: s}}, status: {url: 'a:$M@b'}"},
 			input:    entries("{name: t, base: {$THING}, patches: [{type: ToCompositeFieldPath, expression: self.status.url.upperAscii(), toFieldPath: status.out}]}")}},
+		"Template": {"A template reads a Secret through vars.", fixture{observed: secret,
+			input: "vars: {a: '${string(base64.decode(resources.s.data.k))}', b: '${vars.a.upperAscii()}'}, status: {out: ['${vars.b}']}, " +
+				entries("{name: s, base: {$SECRET}}", "{name: t, vars: {c: 'x${vars.b}'}, template: {$THING, spec: {out: '${vars.c}', '${vars.b}': {a: '${xr.kind}', b: c}}}, patches: [{value: 1, toFieldPath: spec}]}")}},
+		"TemplateKey": {"A computed key is part of the final value.", fixture{observed: secret,
+			input: entries(toEnvironment, "{name: t, template: {$THING, spec: {'${environment.db.password}': a}}}")}},
+		"TemplateSecrets": {"A Secret's template reads a connection detail.", fixture{required: "stringData: {k: $M}", observed: map[string]string{"t": "$THING, spec: {writeConnectionSecretToRef: {name: s}}"},
+			input: entries("{name: t, base: {$THING}}", "{name: c, template: {$SECRET, stringData: {k: '${secrets.t.k.upperAscii()}'}}}")}},
+		"TemplateIntoSecret": {"What a template puts in a Secret is secret on its way there, as a constant too.", fixture{xr: "spec: {password: $M}",
+			input: "vars: {salt: $M-salt, p: '${xr.spec.password.upperAscii()}'}, " +
+				entries("{name: s, template: {$SECRET, stringData: {k: '${hex(hash.sha256(vars.p + vars.salt))}', text: '$M-${xr.kind}', fixed: $M-fixed}}}")}},
+		"Matrix": {"A matrix's parts make its keys, and those a resourceName.", fixture{observed: secret,
+			input: entries(toEnvironment, "{name: t, forEach: {matrix: {p: ['${environment.db.password}']}}, resourceName: 'n${each.key.lowerAscii()}x', template: {$THING, spec: {out: '${each.key.replace(\"M\", \"m\")}'}}}")}},
+		"FailedVariable": {"The engine quotes a copy in a variable's error.", fixture{observed: secret,
+			input: entries(toEnvironment, "{name: t, vars: {v: '${cidr(environment.db.password.replace(\"M\", \"m\")).prefixLength()}'}, template: {$THING, spec: {out: '${vars.v}'}}}")}},
+		"Validation": {"A message quotes what only a provider's copy shows to be secret.", fixture{observed: secret, xr: "status: {copy: $M}",
+			input: "validations: [{expression: 'false', message: '${xr.status.copy.upperAscii()}'}], " + entries()}},
 		"DetailField": {"A field that is published as a detail.", fixture{observed: map[string]string{"t": "$THING, status: {p: $M}"},
 			input: entries("{name: t, base: {$THING}, patches: [{type: ToCompositeFieldPath, fromFieldPath: status.p, toFieldPath: status.out}], connectionDetails: [{name: p, fromFieldPath: status.p, transforms: [$UP]}]}")}},
 	}
@@ -150,7 +166,7 @@ func TestSecrets(t *testing.T) {
 				if shows(out.String()) {
 					t.Fatalf("%s\nwith field %q the marker shows:\n%s", tc.reason, field, out)
 				}
-				if field == "" && !strings.Contains(out.String(), "in-the-open") {
+				if field == "" && e.patches != nil && !strings.Contains(out.String(), "in-the-open") {
 					t.Errorf("%s\nwhat is no secret is masked too:\n%s", tc.reason, out)
 				}
 			}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -40,6 +41,7 @@ func (e *Explanation) Narrow(resource, field string) error {
 		}
 	}
 	e.addUpstream()
+	e.addDefinitions()
 	if e.failed() {
 		return nil // What was asked for may lie past the failure.
 	}
@@ -72,7 +74,7 @@ func (e *Explanation) resourceNames() []string {
 func (e *Explanation) targets() []string {
 	targets := map[string]bool{}
 	for _, p := range e.patches {
-		if target := p.Patch.Target; e.wants(p.Section.Resource) && target != nil && target.Text != "" {
+		if target := p.Patch.Target; e.wants(p.Section.Resource) && target != nil && target.Text != "" && (p.Patch.Template == nil || p.Patch.To != program.Nowhere) {
 			targets[target.Text] = true
 		}
 	}
@@ -135,6 +137,43 @@ func (e *Explanation) addUpstream() {
 	}
 }
 
+// addDefinitions adds the vars and the parts of matrices that the patches in focus read, directly or through others.
+func (e *Explanation) addDefinitions() {
+	type use struct {
+		*flow.Flow
+		// resource is empty for what all the items share.
+		resource string
+	}
+	used := map[use]bool{}
+	var follow func(reader *flow.Flow, resource string)
+	follow = func(reader *flow.Flow, resource string) {
+		for _, from := range reader.From {
+			for _, f := range e.flows.Definitions(from) {
+				u := use{Flow: f}
+				if f.Role == program.RoleVariable && f.Entry != nil {
+					u.resource = resource
+				}
+				if !used[u] {
+					used[u] = true
+					follow(f, resource)
+				}
+			}
+		}
+	}
+	for p := range e.focus.patches {
+		if p.flow != nil {
+			follow(p.flow, p.Section.Resource)
+		}
+	}
+	for _, p := range e.patches {
+		if used[use{Flow: p.flow}] || used[use{p.flow, p.Section.Resource}] {
+			e.focus.patches[p] = true
+		}
+	}
+}
+
+func isMatrix(s *compose.Section) bool { return s.Entry != nil && s.Place != s.Entry.Place }
+
 // shown returns a section's patches that are in focus, and whether the section itself is.
 func (e *Explanation) shown(section *compose.Section) (patches []*patch, _ bool) {
 	for _, trace := range section.Patches {
@@ -143,13 +182,13 @@ func (e *Explanation) shown(section *compose.Section) (patches []*patch, _ bool)
 		}
 	}
 	switch {
-	case e.focus == nil || len(patches) > 0 || e.baseValue(section).Exists():
+	case e.focus == nil || len(patches) > 0 || len(e.constantsOf(section)) > 0:
 		return patches, true
 	case e.focus.resource == "" || !e.wants(section.Resource):
 		return nil, false
 	}
 	// What became of a resource may be why it lacks the field.
-	return nil, len(e.focus.field) == 0 || section.Outcome != compose.OutcomeComposed
+	return nil, len(e.focus.field) == 0 || section.Outcome != compose.OutcomeComposed && !isMatrix(section)
 }
 
 func (e *Explanation) showsPartOf(step int) bool {
@@ -159,12 +198,31 @@ func (e *Explanation) showsPartOf(step int) bool {
 	})
 }
 
-// baseValue returns what a section's base has for the field in focus.
-func (e *Explanation) baseValue(section *compose.Section) value.Value {
-	if e.focus == nil || !section.FromBase || !e.wants(section.Resource) {
-		return value.Value{}
+// A constant is a part of a base or a template that has no expression. It is at a path below a place.
+type constant struct {
+	place program.Place
+	below value.Path
+	value value.Value
+}
+
+// constantsOf returns what a section's base or template has as it is for the field in focus.
+func (e *Explanation) constantsOf(section *compose.Section) []constant {
+	if e.focus == nil || len(e.focus.field) == 0 || !section.FromBase || !e.wants(section.Resource) {
+		return nil
 	}
-	return e.focus.get(section.Entry.Base)
+	t := cmp.Or(section.Entry.Template, &program.Template{Place: section.Entry.BasePlace, Constant: section.Entry.Base})
+	return constantsIn(compose.Locate(t, section.Patches, e.focus.field))
+}
+
+// constantsIn returns the constant at a path in a template, or with no path all that it has.
+func constantsIn(t *program.Template, path value.Path) (all []constant) {
+	if v, _ := t.Constant.Get(path); v.Exists() { // What cannot be reached is not there.
+		return []constant{{t.Place, path, v}}
+	}
+	for i := 0; len(path) == 0 && i < len(t.Members); i++ {
+		all = append(all, constantsIn(t.Members[i].Value, nil)...)
+	}
+	return all
 }
 
 func (f *focus) get(doc value.Value) value.Value {

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -90,6 +91,8 @@ func (e *Explanation) destination(f *flow.Flow) (to flow.Address, label string, 
 	switch {
 	case f.Role == program.RolePatch:
 		return f.To, f.Patch.Target.Text, false
+	case f.Role == program.RoleTemplate:
+		return f.To, cmp.Or(f.Writes.Path.String(), string(f.Role)), false
 	case f.Role == program.RoleDetail:
 		return f.To, f.Name, false
 	case f.Role == program.RoleMessage:
@@ -98,7 +101,7 @@ func (e *Explanation) destination(f *flow.Flow) (to flow.Address, label string, 
 		return flow.At(program.Required, value.Fields(f.Name)), string(f.Role), true
 	case f.Role == program.RoleStatusCondition:
 		return flow.At(program.XR, nil), string(f.Role) + " " + f.Name, true
-	case f.Entry == nil || f.Patch != nil:
+	case f.Entry == nil || f.Patch != nil || f.Role == program.RoleVariable:
 		return nil, "", true
 	}
 	return e.flows.Resource(f.Resource, nil), string(f.Role), true

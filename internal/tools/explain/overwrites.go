@@ -37,7 +37,7 @@ func (e *Explanation) findOverwrites() {
 	for step := range e.result.Steps {
 		for _, section := range e.sections(step) {
 			if section.FromBase {
-				all.overwrite(documentOf(program.Resource, section), &writer{step, section.Place.Field("base")})
+				all.overwrite(documentOf(program.Resource, section), &writer{step, section.Entry.BasePlace})
 			}
 			for _, trace := range section.Patches {
 				for _, w := range trace.Writes {

@@ -107,6 +107,7 @@ func (p *printer) step(step int, s *cluster.StepRun) {
 	for i, r := range s.Response.GetResults() {
 		switch {
 		case p.focus != nil || r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL:
+		case s.Trace != nil && len(s.Trace.Invalid) > 0: // It repeats the fatal result, for a claim.
 		case s.Trace != nil && s.Trace.Results[i] == compose.CodeHeldBack: // The resource's own row says that.
 		case r.GetSeverity() == fnv1.Severity_SEVERITY_NORMAL:
 			fmt.Fprintln(p.w, p.Cyan("note:"), p.message(r.GetMessage()))
@@ -122,14 +123,17 @@ func (p *printer) section(step int, s *compose.Section, patches []*patch) {
 	if s.Place != "" {
 		line = p.line(step, s.Place)
 	}
+	if isMatrix(s) {
+		title += ": matrix"
+	}
 	if s.Outcome != "" {
 		title += ": " + p.outcome(s)
 	}
 	p.row(line, 0, title)
-	if v := p.baseValue(s); v.Exists() {
-		field := p.focus.field
-		p.row(p.line(step, s.Place, "base", program.Place(field.String())), 1, "base → "+terminal.Line(field.String()))
-		p.row(0, 2, p.value(v, p.secrets.Covers(redact.Field{In: program.Resources, Resource: s.Resource, Path: field})))
+	for _, c := range p.constantsOf(s) {
+		path := slices.Concat(c.place.Path(), c.below)[len(s.Place.Path()):] // It starts with base or template.
+		p.row(p.line(step, c.place, c.below...), 1, path[0].Field+" → "+terminal.Line(path[1:].String()))
+		p.row(0, 2, p.value(c.value, p.secrets.Covers(redact.Field{In: program.Resources, Resource: s.Resource, Path: p.focus.field})))
 	}
 	for _, patch := range patches {
 		p.patch(patch)

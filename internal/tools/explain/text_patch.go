@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -15,6 +16,7 @@ import (
 func (p *printer) patch(t *patch) {
 	secret := p.secrets.Hides(t.flow, t.PatchTrace)
 	p.row(p.line(t.step, t.Patch.Place), 1, p.heading(t, secret))
+	p.strings(t, secret)
 	for i, v := range t.Variables {
 		p.row(0, 2, terminal.Line(t.Patch.Combine.Variables[i].Source.Text)+": "+p.value(v, secret))
 	}
@@ -35,10 +37,26 @@ func (p *printer) patch(t *patch) {
 		p.row(0, 2, p.Red("failed"))
 		return
 	case t.WasSkipped():
-		p.row(0, 2, p.Yellow("skipped")+", as "+p.message(t.Skipped.Text))
+		p.row(0, 2, p.whySkipped(t.PatchTrace))
 	}
+	p.sources(t, secret)
 	p.writes(t, secret)
 	p.losses(t, secret)
+}
+
+func (p *printer) whySkipped(t *compose.PatchTrace) string {
+	word, reason := "skipped", t.Skipped
+	if i := slices.IndexFunc(t.Strings, func(s *compose.PatchTrace) bool { return s.Patch.Template == t.Patch.Template }); i >= 0 {
+		reason = t.Strings[i].Skipped // A field of status that is one string.
+	}
+	switch {
+	case t.Patch.Template == nil:
+	case reason.Code == compose.CodeUnknown:
+		word = "unknown"
+	default:
+		word = "left out"
+	}
+	return p.Yellow(word) + ", as " + p.message(reason.Text)
 }
 
 // heading says what a patch reads and where it writes.
@@ -59,12 +77,14 @@ func (p *printer) heading(t *patch, secret bool) string {
 			from += v.Source.Text + ", "
 		}
 		from = strings.TrimSuffix(from, ", ")
+	case declared.Template != nil:
+		from = p.template(declared.Template, secret)
 	case declared.Expression == nil:
 		from = "value"
 	default:
-		from = p.expression(declared.Expression, secret)
+		from = p.expression(declared.Expression.Text(), secret)
 	}
-	if declared.To != program.Resource {
+	if declared.To != program.Resource && (declared.Template == nil || declared.To == program.XR) {
 		to = declared.To.String() + " " + to
 	}
 	text := terminal.Line(from) + " → " + p.Cyan(terminal.Line(to))
@@ -75,12 +95,12 @@ func (p *printer) heading(t *patch, secret bool) string {
 }
 
 // expression returns an expression on one line. If its value is secret, its text may hold that as a literal.
-func (p *printer) expression(e *program.Expression, secret bool) string {
-	text := strings.Join(strings.Fields(e.Text()), " ")
+func (p *printer) expression(text string, secret bool) string {
+	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	if secret {
-		return p.secrets.Literal(text)
+		return p.secrets.Literal(oneLine(p.secrets.Literal(text)))
 	}
-	return text
+	return oneLine(text)
 }
 
 // writes adds what else there is to say of a write: a live value that is kept, a merge's result, or a wildcard's paths.

@@ -9,9 +9,10 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// An unusedWriter is a base or a patch that would set the field in focus, and was not used.
+// An unusedWriter is a base, a template's string or a patch that would set the field in focus, and was not used.
 type unusedWriter struct {
 	line   int
 	reason string
@@ -26,18 +27,19 @@ func (e *Explanation) unusedWriters() (unused []unusedWriter) {
 		ran[p.flow] = ran[p.flow] || e.wants(p.Section.Resource)
 	}
 	for _, f := range e.flows.Flows {
-		place := []program.Place{f.Place}
+		var below value.Path
 		switch {
 		case e.focus.resource != "" && f.Resource != e.flows.Group(e.focus.resource):
 			continue
 		case f.Role == program.RoleBase && e.focus.get(f.Entry.Base).Exists() &&
-			!slices.ContainsFunc(e.sections(f.Step), func(s *compose.Section) bool { return s.Entry == f.Entry && e.baseValue(s).Exists() }):
-			place = append(place, program.Place(e.focus.field.String()))
+			!slices.ContainsFunc(e.sections(f.Step), func(s *compose.Section) bool { return s.Entry == f.Entry && len(e.constantsOf(s)) > 0 }):
+			below = e.focus.field
+		case f.Role == program.RoleTemplate && !ran[f] && f.Writes.Path.Overlaps(e.focus.field):
 		case f.Role != program.RolePatch || ran[f] || !targetsField(f.Patch, e.focus.field):
 			continue
 		}
 		if reason := e.whyUnused(f); reason != "" {
-			unused = append(unused, unusedWriter{e.line(f.Step, place...), reason})
+			unused = append(unused, unusedWriter{e.line(f.Step, f.Place, below...), reason})
 		}
 	}
 	slices.SortFunc(unused, func(a, b unusedWriter) int { return cmp.Or(a.line-b.line, strings.Compare(a.reason, b.reason)) })
@@ -54,7 +56,7 @@ func (e *Explanation) whyUnused(f *flow.Flow) string {
 		return "its step is skipped, as " + trace.Skipped.Text
 	}
 	for _, section := range trace.Sections {
-		if f.Entry == nil || section.Entry != f.Entry || !e.wants(section.Resource) {
+		if f.Entry == nil || section.Entry != f.Entry || section.Outcome == "" || !e.wants(section.Resource) {
 			continue
 		}
 		if hasItems = true; section.Outcome != compose.OutcomeComposed {
