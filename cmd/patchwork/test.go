@@ -26,13 +26,13 @@ type testCmd struct {
 	Update   bool              `help:"Write golden files, in place of comparing with them."`
 	Explain  bool              `help:"Under a test that fails, show what each patch did in the failing step's last reconcile."`
 	JUnit    string            `name:"junit" placeholder:"FILE" predictor:"file" help:"Also write the outcome to this file, as JUnit XML."`
-	Strict   bool              `help:"Fail if there is a patch that no test reached."`
+	Strict   bool              `help:"Fail if there is a patch, an expression of a template or a validation that no test reached."`
 	Function map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC, without TLS. Repeatable."`
 	Timeout  time.Duration     `default:"1m" help:"How long one reconcile may run."`
 }
 
 func (*testCmd) Help() string {
-	return `Takes an XR through the steps of each document of kind PatchworkTest, in a simulated cluster. What one step composes, the next observes, with the status that it gives. Afterwards it lists the patches that no test reached. "patchwork schema test" prints the format.
+	return `Takes an XR through the steps of each document of kind PatchworkTest, in a simulated cluster. What one step composes, the next observes, with the status that it gives. Afterwards it lists the patches, expressions of templates and validations that no test reached. "patchwork schema test" prints the format.
 
 It exits with 1 if a test fails, or if a path has no test.
 
@@ -81,7 +81,7 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 
 	summary, gaps := fmt.Sprintf("%d passed, %d failed", len(cases)-failed, failed), 0
 	if c.Only == nil && failed == 0 { // Else the gaps would be those of steps that did not run.
-		total, unreached := runner.Coverage.Patches()
+		reached, unreached := runner.Coverage.Report()
 		gaps = len(unreached)
 		for _, d := range unreached {
 			if c.Strict {
@@ -89,7 +89,7 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 			}
 			fmt.Fprint(con.stdout, colours.Diagnostic(*d))
 		}
-		summary += fmt.Sprintf("; %d of %d patches reached", total-gaps, total)
+		summary += "; " + reached
 	}
 	fmt.Fprintln(con.stdout, colours.Bold(summary))
 

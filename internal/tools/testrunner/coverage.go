@@ -2,15 +2,18 @@ package testrunner
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
-// Coverage knows which patches and pipeline steps the tests have reached. The zero value is ready.
+// Coverage knows which patches, templates, validations and pipeline steps the tests have reached. The zero value is ready.
 type Coverage struct {
 	compositions []*compositionCoverage
 }
@@ -18,21 +21,42 @@ type Coverage struct {
 type compositionCoverage struct {
 	*cluster.Composition
 
-	patches []*patchCoverage
-	byPlace map[patchPlace]*patchCoverage
+	parts []*partCoverage
+	byKey map[part]*partCoverage
 	// skipped warns of the pipeline steps that have no address.
 	skipped diagnostic.List
 	// secrets are those of its last reconcile.
 	secrets *redact.Secrets
 }
 
-type patchPlace struct{ input, patch program.Place }
+// A partKind is a kind of thing that tests can reach, with the words for one that they have not.
+type partKind struct{ plural, message, label string }
 
-type patchCoverage struct {
-	patchPlace
+var (
+	patchKind      = &partKind{"patches", "no test reached this patch", "never ran"}
+	stringKind     = &partKind{"expressions", "no test got a value from this expression", "never evaluated"}
+	validationKind = &partKind{"validations", "no test failed this validation", "never false"}
+)
+
+// A part is a patch, a string or key of a template, or a validation.
+type part struct {
+	kind  *partKind
+	step  *cluster.Step
+	place program.Place
+	// isKey tells a key from its value, whose place it has.
+	isKey bool
+}
+
+func stringPart(s *cluster.Step, t *program.Template) part {
+	_, isKey := t.Source()
+	return part{stringKind, s, t.Place, isKey}
+}
+
+type partCoverage struct {
+	part
 
 	reached bool
-	// skipped is why it last wrote nothing.
+	// skipped is why it last gave nothing.
 	skipped string
 }
 
@@ -47,52 +71,88 @@ func (c *Coverage) record(result *cluster.Result, secrets *redact.Secrets) {
 		cov.skipped = skipped
 	}
 	for _, s := range result.Steps {
-		for t := range s.Trace.Patches() {
-			if p := cov.byPlace[patchPlace{s.InputPlace(), t.Patch.Place}]; p != nil {
-				p.reached, p.skipped = p.reached || !t.WasSkipped(), t.Skipped.Text
-			}
+		if s.Trace != nil {
+			cov.recordStep(s.Step, s.Trace)
 		}
 	}
 }
 
+func (cov *compositionCoverage) recordStep(s *cluster.Step, trace *compose.Trace) {
+	ran := func(at part, skipped compose.Reason) {
+		if p := cov.byKey[at]; p != nil {
+			p.reached, p.skipped = p.reached || skipped.Code == "", skipped.Text
+		}
+	}
+	for t := range trace.Patches() {
+		switch {
+		case t.Patch.Template == nil:
+			ran(part{kind: patchKind, step: s, place: t.Patch.Place}, t.Skipped)
+		case t.Patch.To != program.XR:
+			ran(stringPart(s, t.Patch.Template), t.Skipped)
+		}
+		for _, inStatus := range t.Strings {
+			ran(stringPart(s, inStatus.Patch.Template), inStatus.Skipped)
+		}
+	}
+	for _, rule := range trace.Invalid {
+		ran(part{kind: validationKind, step: s, place: rule.Place}, compose.Reason{})
+	}
+	if trace.Failure != nil {
+		ran(part{kind: stringKind, step: s, place: trace.Failure.Place}, compose.Reason{})
+	}
+}
+
 func newCompositionCoverage(composition *cluster.Composition) *compositionCoverage {
-	cov := &compositionCoverage{Composition: composition, byPlace: map[patchPlace]*patchCoverage{}}
+	cov := &compositionCoverage{Composition: composition, byKey: map[part]*partCoverage{}}
+	add := func(at part) {
+		if cov.byKey[at] == nil {
+			cov.byKey[at] = &partCoverage{part: at}
+			cov.parts = append(cov.parts, cov.byKey[at])
+		}
+	}
 	for _, s := range composition.Steps {
 		p := s.Program()
 		if p == nil {
 			continue
 		}
-		add := func(patch *program.Patch) {
-			if at := (patchPlace{s.InputPlace(), patch.Place}); patch.Set == nil && cov.byPlace[at] == nil {
-				cov.byPlace[at] = &patchCoverage{patchPlace: at}
-				cov.patches = append(cov.patches, cov.byPlace[at])
+		addPatch := func(patch *program.Patch) {
+			if patch != nil && patch.Set == nil && patch.Template == nil {
+				add(part{kind: patchKind, step: s, place: patch.Place})
 			}
 		}
 		for node := range p.Nodes() {
-			if node.Patch != nil {
-				add(node.Patch)
-			}
+			addPatch(node.Patch)
 		}
 		for _, set := range p.PatchSets { // Nodes leaves out those that nothing uses.
 			for i := range set.Patches {
-				add(&set.Patches[i])
+				addPatch(&set.Patches[i])
 			}
+		}
+		for node, t := range s.Strings() {
+			if node.Role != program.RoleValidation {
+				add(stringPart(s, t))
+			}
+		}
+		for _, v := range p.Validations {
+			add(part{kind: validationKind, step: s, place: v.Rule.Place})
 		}
 	}
 	return cov
 }
 
-// Patches returns how many patches the tested Compositions have, and a warning for each that neither wrote its value
-// nor failed in any test. A patch of a patch set counts once.
-func (c *Coverage) Patches() (total int, unreached diagnostic.List) {
+// Report says how much of the tested Compositions was reached, with a warning for each part that was not. A patch or a
+// template's string is reached when it gives its value or fails, and a validation when it is false. A patch of a patch
+// set counts once.
+func (c *Coverage) Report() (summary string, unreached diagnostic.List) {
+	total, reached := map[*partKind]int{}, map[*partKind]int{}
 	for _, cov := range c.compositions {
-		total += len(cov.patches)
 		var warnings diagnostic.List
-		for _, p := range cov.patches {
-			if p.reached {
+		for _, p := range cov.parts {
+			if total[p.kind]++; p.reached {
+				reached[p.kind]++
 				continue
 			}
-			d := &diagnostic.Diagnostic{Position: cov.KeyAt(p.input, p.patch), Severity: diagnostic.Warning, Message: "no test reached this patch", Label: "never ran"}
+			d := &diagnostic.Diagnostic{Position: cov.InInput(p.step, p.place), Severity: diagnostic.Warning, Message: p.kind.message, Label: p.kind.label}
 			if warnings = append(warnings, d); p.skipped != "" {
 				d.Label = "skipped, as " + p.skipped
 			}
@@ -100,7 +160,13 @@ func (c *Coverage) Patches() (total int, unreached diagnostic.List) {
 		slices.SortStableFunc(warnings, func(a, b *diagnostic.Diagnostic) int { return cmp.Compare(a.Position.Line, b.Position.Line) })
 		unreached = append(unreached, cov.secrets.Diagnostics(warnings...)...)
 	}
-	return total, unreached
+	var counts []string
+	for _, kind := range []*partKind{patchKind, stringKind, validationKind} {
+		if total[kind] > 0 || len(total) == 0 && kind == patchKind {
+			counts = append(counts, fmt.Sprintf("%d of %d %s", reached[kind], total[kind], kind.plural))
+		}
+	}
+	return strings.Join(counts, ", ") + " reached", unreached
 }
 
 // SkippedSteps returns a warning for each pipeline step that did not run, as it has no address.

@@ -22,9 +22,9 @@ func TestExamples(t *testing.T) {
 			t.Error(out.Text(terminal.Palette{}))
 		}
 	}
-	_, gaps := r.Coverage.Patches()
+	_, gaps := r.Coverage.Report()
 	for _, gap := range gaps {
-		t.Errorf("%s: no test reached this patch", gap.Position)
+		t.Errorf("%s: %s", gap.Position, gap.Message)
 	}
 	docs, err := r.Files.ReadTree("../../../example")
 	if err != nil {
