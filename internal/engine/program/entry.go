@@ -193,7 +193,7 @@ func (c *compiler) check(in *v1beta1.ReadinessCheck, scope expr.Scope, at *curso
 		check.ConditionType, check.Want = cmp.Or(match.Type, "Ready"), value.NewString(cmp.Or(match.Status, "True"))
 		return check
 	case v1beta1.ReadinessExpression:
-		check.Expression = c.requiredExpression(in.Expression, scope, at, "expression", value.Bool)
+		check.Expression = c.requiredExpression(in.Expression, scope, at, value.Bool)
 		return check
 	default:
 		return check
@@ -212,7 +212,7 @@ func (c *compiler) detail(in *v1beta1.ConnectionDetail, scope expr.Scope, at *cu
 	case v1beta1.DetailFromFieldPath:
 		d.Path = c.path(required(c, in.FromFieldPath, at, "fromFieldPath"))
 	case v1beta1.DetailFromExpression:
-		d.Expression = c.requiredExpression(in.Expression, scope, at, "expression")
+		d.Expression = c.requiredExpression(in.Expression, scope, at)
 	}
 	if d.Name == "" && in.FromConnectionSecretKey != nil {
 		d.Name = *in.FromConnectionSecretKey

@@ -131,9 +131,10 @@ func (c *compiler) limited(l limitation, compile func()) {
 	c.limitation = limitation{}
 }
 
-func (c *compiler) requiredExpression(text string, scope expr.Scope, parent *cursor, key string, kinds ...value.Kind) *Expression {
-	c.require(text != "", parent, key)
-	return c.expression(text, scope, parent, key, kinds...)
+// requiredExpression compiles a field named expression.
+func (c *compiler) requiredExpression(text string, scope expr.Scope, parent *cursor, kinds ...value.Kind) *Expression {
+	c.require(text != "", parent, "expression")
+	return c.expression(text, scope, parent, "expression", kinds...)
 }
 
 func (c *compiler) condition(text string, scope expr.Scope, parent *cursor) *Expression {

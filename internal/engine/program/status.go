@@ -51,7 +51,7 @@ func (c *compiler) statusCondition(in *v1beta1.StatusCondition, at *cursor) Stat
 	}
 	return StatusCondition{
 		Type: in.Type, Reason: in.Reason,
-		Status:  c.requiredExpression(in.Expression, afterLoops, at, "expression", value.Bool),
+		Status:  c.requiredExpression(in.Expression, afterLoops, at, value.Bool),
 		Message: c.expression(in.MessageExpression, afterLoops, at, "messageExpression"),
 		ToClaim: enum(c, in.Target, at, "target") == v1beta1.TargetCompositeAndClaim,
 	}
@@ -59,7 +59,7 @@ func (c *compiler) statusCondition(in *v1beta1.StatusCondition, at *cursor) Stat
 
 func (c *compiler) validation(in *v1beta1.Validation, at *cursor) (v Validation) {
 	c.limited(limitation{expr.NewScope(expr.Resources), "in a validation, as a fatal result would stop what mends those"}, func() {
-		v.Rule = c.requiredExpression(in.Expression, anywhere, at, "expression", value.Bool)
+		v.Rule = c.requiredExpression(in.Expression, anywhere, at, value.Bool)
 		v.Message = c.optionalText(in.Message, anywhere, at.field("message"))
 	})
 	return v

@@ -98,7 +98,7 @@ func (t *Template) walk(at value.Path, ended bool, yield func(value.Path, *Templ
 			return false
 		}
 		if !ends {
-			below = append(at, t.step(i))
+			below = append(below, t.step(i))
 		}
 		if !m.Value.walk(below, ends, yield) {
 			return false

@@ -41,7 +41,7 @@ func (c *compiler) transforms(in []v1beta1.Transform, scope expr.Scope, parent *
 		case v1beta1.TransformString:
 			t = c.stringTransform(required(c, in.String, at, t.Type), settings)
 		case v1beta1.TransformCEL:
-			t.Expression = c.requiredExpression(required(c, in.CEL, at, t.Type).Expression, scope|inTransform, settings, "expression")
+			t.Expression = c.requiredExpression(required(c, in.CEL, at, t.Type).Expression, scope|inTransform, settings)
 			t.TakesNull = true
 		}
 		t.Kind = kind

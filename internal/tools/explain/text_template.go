@@ -84,15 +84,7 @@ func (p *printer) sources(t *patch, secret bool) {
 				}
 			})
 		case from.Field.In == program.Item && t.Patch.Template != nil && t.flow.Entry.ForEach != nil:
-			loop := t.flow.Entry.ForEach
-			if loop.In != nil {
-				row(p.line(t.step, loop.In.Place), "each is an item of "+terminal.Line(p.expression(loop.In.Text(), secret)))
-			}
-			for _, part := range loop.Matrix {
-				if list := part.Value.Constant; list.Exists() && from.Overlaps(flow.At(program.Item, value.Fields("value", part.Key), t.flow.Resource)) {
-					row(p.line(t.step, part.Value.Place), "each.value."+terminal.Line(part.Key)+" is an item of "+p.value(list, secret))
-				}
-			}
+			p.loopSources(t, from, secret, row)
 		}
 	}
 	if t.Patch.Template == nil && !readsVars {
@@ -100,5 +92,18 @@ func (p *printer) sources(t *patch, secret bool) {
 	}
 	for _, from := range p.flows.Origins(t.flow) {
 		row(0, p.Dim("from "+terminal.Line(strings.TrimSpace(from.Field.In.String()+" "+from.Field.Path.String()))))
+	}
+}
+
+// loopSources gives a row for each list of a loop that a read of its item comes from.
+func (p *printer) loopSources(t *patch, from flow.Source, secret bool, row func(line int, text string)) {
+	loop := t.flow.Entry.ForEach
+	if loop.In != nil {
+		row(p.line(t.step, loop.In.Place), "each is an item of "+terminal.Line(p.expression(loop.In.Text(), secret)))
+	}
+	for _, part := range loop.Matrix {
+		if list := part.Value.Constant; list.Exists() && from.Overlaps(flow.At(program.Item, value.Fields("value", part.Key), t.flow.Resource)) {
+			row(p.line(t.step, part.Value.Place), "each.value."+terminal.Line(part.Key)+" is an item of "+p.value(list, secret))
+		}
 	}
 }
