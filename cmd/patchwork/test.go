@@ -22,13 +22,14 @@ import (
 type testCmd struct {
 	Paths []string `arg:"" name:"path" predictor:"file" help:"A test file, or a folder to search at any depth. - is standard input."`
 
-	Only     *regexp.Regexp    `name:"run" placeholder:"REGEXP" help:"Run only the tests whose names match. Patches that they do not reach are not reported."`
-	Update   bool              `help:"Write golden files, in place of comparing with them."`
-	Explain  bool              `help:"Under a test that fails, show what each patch did in the failing step's last reconcile."`
-	JUnit    string            `name:"junit" placeholder:"FILE" predictor:"file" help:"Also write the outcome to this file, as JUnit XML."`
-	Strict   bool              `help:"Fail if there is a patch, an expression of a template or a validation that no test reached."`
-	Function map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC, without TLS. Repeatable."`
-	Timeout  time.Duration     `default:"1m" help:"How long one reconcile may run."`
+	Only          *regexp.Regexp    `name:"run" placeholder:"REGEXP" help:"Run only the tests whose names match. Patches that they do not reach are not reported."`
+	Update        bool              `help:"Write golden files, in place of comparing with them."`
+	Explain       bool              `help:"Under a test that fails, show what each patch did in the failing step's last reconcile."`
+	JUnit         string            `name:"junit" placeholder:"FILE" predictor:"file" help:"Also write the outcome to this file, as JUnit XML."`
+	Strict        bool              `help:"Fail if there is a patch, an expression of a template or a validation that no test reached."`
+	MissingValues bool              `help:"After each test, take away in turn each value that the Composition reads from a resource, a required resource or the environment. Fail if that changes or deletes a resource."`
+	Function      map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC, without TLS. Repeatable."`
+	Timeout       time.Duration     `default:"1m" help:"How long one reconcile may run."`
 }
 
 func (*testCmd) Help() string {
@@ -58,9 +59,9 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 	}
 
 	colours := terminal.For(con.stdout)
-	runner := &testrunner.Runner{Files: con.files, Functions: cluster.Functions{Addresses: c.Function, Timeout: c.Timeout}, Render: render.Options{}.Print, Update: c.Update}
+	runner := &testrunner.Runner{Files: con.files, Functions: cluster.Functions{Addresses: c.Function, Timeout: c.Timeout}, Render: render.Options{}.Print, Update: c.Update, MissingValues: c.MissingValues}
 	var outcomes []testrunner.Outcome
-	failed := 0
+	failed, takenAway := 0, 0
 	for _, t := range cases {
 		out := runner.Run(ctx, t)
 		if ctx.Err() != nil {
@@ -69,6 +70,7 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 		if outcomes = append(outcomes, out); !out.Passed() {
 			failed++
 		}
+		takenAway += out.TakenAway
 		fmt.Fprint(con.stdout, out.Text(colours))
 		if c.Explain && out.Result != nil {
 			if err := explain.New(out.Result, redact.New(out.Result)).WriteText(con.stdout, colours); err != nil {
@@ -90,6 +92,9 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 			fmt.Fprint(con.stdout, colours.Diagnostic(*d))
 		}
 		summary += "; " + reached
+	}
+	if c.MissingValues {
+		summary += fmt.Sprintf("; %d missing values tried", takenAway)
 	}
 	fmt.Fprintln(con.stdout, colours.Bold(summary))
 

@@ -27,6 +27,9 @@ func (o Outcome) Text(p terminal.Palette) string {
 	for _, path := range o.Written {
 		fmt.Fprintf(&b, "     wrote %s\n", terminal.Line(path))
 	}
+	if o.NotChecked != "" {
+		fmt.Fprintf(&b, "     cannot tell what missing values would do, as %s\n", o.NotChecked)
+	}
 	if !o.Passed() {
 		b.WriteString(o.failures(p) + "\n")
 	}

@@ -29,6 +29,8 @@ type Runner struct {
 	Render func(io.Writer, *cluster.Result) error
 	// Update writes golden files in place of comparing with them.
 	Update bool
+	// MissingValues takes away each value that the Composition reads, after a test's last step.
+	MissingValues bool
 
 	// Coverage is of all the tests so far.
 	Coverage Coverage
@@ -52,6 +54,9 @@ type Outcome struct {
 	Result *cluster.Result
 	// Broken says that the test could not be run as it is written, so that its Failures say nothing of the Composition.
 	Broken bool
+	// TakenAway counts the missing values that were tried. If none could be, NotChecked says why.
+	TakenAway  int
+	NotChecked string
 	// Written are the golden files that it changed.
 	Written  []string
 	Duration time.Duration
@@ -115,6 +120,10 @@ func (t *testRun) run(ctx context.Context) error {
 	for i := 0; err == nil && t.Passed() && i < len(test.Steps); i++ {
 		t.Step, t.StepName, t.Result, t.at = i+1, test.Steps[i].Name, nil, item(value.Fields("steps"), i)
 		err = t.runStep(ctx, test.Steps[i])
+	}
+	if err == nil && t.Passed() && t.MissingValues {
+		t.Step, t.StepName, t.Result = 0, "", nil
+		t.checkMissingValues(ctx)
 	}
 	slices.SortStableFunc(t.Failures, func(a, b *diagnostic.Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line)

@@ -1,0 +1,242 @@
+package testrunner
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+)
+
+// maxItems is how many of a loop's resources, or of a requirement's, have their values taken away.
+const maxItems = 10
+
+// An absence is a value that the Composition reads, and the way to take it away.
+type absence struct {
+	name  string
+	reads []read
+	// take does nothing if the value is gone already.
+	take func(*cluster.Cluster, *cluster.XR) error
+}
+
+// A read is one source of one flow.
+type read struct {
+	*flow.Flow
+	source flow.Source
+}
+
+// An absenceFinder lists the absences of a settled XR.
+type absenceFinder struct {
+	*cluster.Result
+	resources cluster.Resources
+	// inputs is the text of all steps' inputs.
+	inputs string
+
+	read   read
+	found  []*absence
+	byName map[string]*absence
+}
+
+// absences returns the values that a reconcile could read of resources, required resources and the environment.
+func absences(r *cluster.Result, resources cluster.Resources) []*absence {
+	f := &absenceFinder{Result: r, resources: resources, byName: map[string]*absence{}}
+	for _, s := range r.Steps {
+		f.inputs += fmt.Sprint(s.Input)
+	}
+	for _, reader := range r.Flows().Flows {
+		for _, source := range reader.From {
+			f.read = read{reader, source}
+			switch in, path := flow.LocationOf(source.Address); in {
+			case program.Resources:
+				f.eachResource(path, f.inResource)
+			case program.Secrets:
+				f.eachResource(path, f.inDetails)
+			case program.Required:
+				f.inRequired(source.Field.Path)
+			case program.Environment:
+				f.inEnvironment(fieldNames(path))
+			default:
+			}
+		}
+	}
+	return f.found
+}
+
+func (f *absenceFinder) add(name string, take func(*cluster.Cluster, *cluster.XR) error) {
+	if f.byName[name] == nil {
+		f.byName[name] = &absence{name: name, take: take}
+		f.found = append(f.found, f.byName[name])
+	}
+	f.byName[name].reads = append(f.byName[name].reads, f.read)
+}
+
+// eachResource visits the resources that a path starts with the name of, or all if it is empty.
+func (f *absenceFinder) eachResource(path value.Path, visit func(name string, fields []string)) {
+	visited := map[string]int{}
+	for _, name := range slices.Sorted(maps.Keys(f.resources)) {
+		group := f.Flows().Group(name)
+		if visited[group]++; visited[group] <= maxItems && (len(path) == 0 || path[0].Field == group) {
+			visit(name, fieldNames(path[min(len(path), 1):]))
+		}
+	}
+}
+
+func (f *absenceFinder) inResource(name string, fields []string) {
+	what := fmt.Sprintf("resource %q", name)
+	var desired map[string]any
+	if i := slices.IndexFunc(f.Composed, func(c cluster.Composed) bool { return c.Name == name }); i >= 0 {
+		desired = f.Composed[i].Resource.Object
+	}
+	for _, field := range f.fieldsRead(f.resources[name].Object, fields) {
+		if !hasField(desired, field) { // What Crossplane applies lasts as long as the resource.
+			f.addField(what, f.resources[name], field)
+		}
+	}
+	f.add(what, func(c *cluster.Cluster, xr *cluster.XR) error {
+		if u := c.Resources(xr)[name]; u != nil {
+			c.Delete(u)
+		}
+		return nil
+	})
+}
+
+func (f *absenceFinder) inDetails(name string, fields []string) {
+	details := map[string]string{}
+	for key, text := range f.Steps[0].Request.GetObserved().GetResources()[name].GetConnectionDetails() {
+		details[key] = string(text)
+	}
+	for _, key := range slices.Sorted(maps.Keys(details)) {
+		if len(fields) > 0 && fields[0] != key {
+			continue
+		}
+		rest := maps.Clone(details)
+		delete(rest, key)
+		f.add(fmt.Sprintf("connection detail %q of resource %q", key, name), func(c *cluster.Cluster, xr *cluster.XR) (err error) {
+			if u := c.Resources(xr)[name]; u != nil {
+				_, err = c.Update(u, rest)
+			}
+			return err
+		})
+	}
+}
+
+// inRequired takes a path that starts with a requirement's name and an index, as far as it goes.
+func (f *absenceFinder) inRequired(path value.Path) {
+	required := f.Steps[f.read.Step].Request.GetRequiredResources()
+	for _, name := range slices.Sorted(maps.Keys(required)) {
+		if len(path) > 0 && path[0].Field != name || len(required[name].GetItems()) == 0 {
+			continue
+		}
+		var matches []*unstructured.Unstructured
+		for i, item := range required[name].GetItems() {
+			u := &unstructured.Unstructured{Object: item.GetResource().AsMap()}
+			if matches = append(matches, u); i >= maxItems {
+				continue
+			}
+			for _, field := range f.fieldsRead(u.Object, fieldNames(path[min(len(path), 2):])) {
+				f.addField(fmt.Sprintf("required %s %q", u.GetKind(), u.GetName()), u, field)
+			}
+		}
+		f.add(fmt.Sprintf("all that requirement %q matches", name), func(c *cluster.Cluster, _ *cluster.XR) error {
+			for _, u := range matches {
+				if live := c.Get(u); live != nil {
+					c.Delete(live)
+				}
+			}
+			return nil
+		})
+	}
+}
+
+// inEnvironment takes a value from where it enters the pipeline: the first step's context, and EnvironmentConfigs.
+func (f *absenceFinder) inEnvironment(fields []string) {
+	given, _ := f.Input.Context[program.EnvironmentKey].(map[string]any)
+	read := f.fieldsRead(given, fields)
+	var configs []*unstructured.Unstructured
+	for u := range f.Cluster.Objects() {
+		if data, ok := u.Object["data"].(map[string]any); ok && u.GetKind() == "EnvironmentConfig" {
+			configs, read = append(configs, u), append(read, f.fieldsRead(data, fields)...)
+		}
+	}
+	slices.SortFunc(read, slices.Compare)
+	for _, field := range slices.CompactFunc(read, slices.Equal) {
+		f.add(value.Fields(field...).String()+" of the environment", func(c *cluster.Cluster, xr *cluster.XR) error {
+			xr.Context = withoutField(xr.Context, append([]string{program.EnvironmentKey}, field...))
+			for _, u := range configs {
+				c.Add(&unstructured.Unstructured{Object: withoutField(u.Object, append([]string{"data"}, field...))})
+			}
+			return nil
+		})
+	}
+}
+
+// addField adds the absence of an object's field, unless that is one which every object has.
+func (f *absenceFinder) addField(what string, u *unstructured.Unstructured, field []string) {
+	if field[0] == "apiVersion" || field[0] == "kind" || field[0] == "metadata" && (len(field) == 1 || field[1] != "labels" && field[1] != "annotations") {
+		return
+	}
+	f.add(fmt.Sprintf("%s of %s", value.Fields(field...), what), func(c *cluster.Cluster, _ *cluster.XR) (err error) {
+		if live := c.Get(u); live != nil && hasField(live.Object, field) {
+			_, err = c.Update(&unstructured.Unstructured{Object: withoutField(live.Object, field)}, nil)
+		}
+		return err
+	})
+}
+
+// fieldsRead returns a field, if an object has it. No field stands for all of the object, as in a loop over resources. That
+// is taken to read each field that the inputs name, with those above it.
+func (f *absenceFinder) fieldsRead(object map[string]any, field []string) (fields [][]string) {
+	if len(field) > 0 {
+		if hasField(object, field) {
+			return [][]string{field}
+		}
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if !slices.ContainsFunc([]string{".", ".?", "'", `"`}, func(before string) bool { return strings.Contains(f.inputs, before+key) }) {
+			continue
+		}
+		inner, _ := object[key].(map[string]any)
+		below := f.fieldsRead(inner, nil)
+		if below == nil {
+			below = [][]string{nil}
+		}
+		for _, rest := range below {
+			fields = append(fields, append([]string{key}, rest...))
+		}
+	}
+	return fields
+}
+
+// fieldNames returns a path up to its first list.
+func fieldNames(path value.Path) (names []string) {
+	for _, s := range path {
+		if s.Type != value.SegmentField {
+			break
+		}
+		names = append(names, s.Field)
+	}
+	return names
+}
+
+func hasField(object map[string]any, field []string) bool {
+	_, found, _ := unstructured.NestedFieldNoCopy(object, field...)
+	return found
+}
+
+// withoutField returns a copy of an object that lacks a field.
+func withoutField(object map[string]any, field []string) map[string]any {
+	object = maps.Clone(object)
+	if len(field) == 1 {
+		delete(object, field[0])
+	} else if inner, ok := object[field[0]].(map[string]any); ok {
+		object[field[0]] = withoutField(inner, field[1:])
+	}
+	return object
+}
