@@ -24,7 +24,7 @@ type compareCmd struct {
 }
 
 func (*compareCmd) Help() string {
-	return `Runs the Composition's pipeline for one XR, sends each request that this function gets to the other one too, and prints where the answers differ. What Crossplane does not act on is ignored, and secrets are masked. It exits with 1 on a difference.
+	return `Runs the Composition's pipeline for one XR, sends each request that this function gets to the other one too, and prints where the answers differ. What Crossplane does not act on is ignored, and secrets are masked. It exits with 1 on a difference, or if it cannot tell.
 
 With --observed-resources it compares that one reconcile. Without, it starts from nothing and feeds what was composed back in, then as ready, until nothing changes.
 
@@ -49,6 +49,7 @@ func (c *compareCmd) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
+	in.Nested = true
 	report, err := compare.Run(ctx, in, xr, other)
 	con.reportAll(report.Skipped)
 	if _, err := fmt.Fprint(con.stdout, report.Format(terminal.For(con.stdout), c.Against)); err != nil {
@@ -61,7 +62,7 @@ func (c *compareCmd) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	con.reportAll(report.Notes)
-	if len(report.Differences) > 0 {
+	if len(report.Differences) > 0 || report.Unknown != "" {
 		return errFailed
 	}
 	return nil

@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 	"github.com/function-patchwork/function-patchwork/internal/tools/render"
 )
@@ -12,6 +14,8 @@ import (
 type renderCmd struct {
 	XR    xrFlags    `embed:""`
 	Print printFlags `embed:""`
+
+	Nested bool `help:"Also render each composed resource that is an XR, if its Composition is given."`
 }
 
 // printFlags has the fields of render.Options.
@@ -22,7 +26,7 @@ type printFlags struct {
 }
 
 func (*renderCmd) Help() string {
-	return `Runs the Composition's pipeline for one XR, and prints what "crossplane render" does. Steps of this function run in process. Those of other functions run at --function or their development target, and are skipped if they have neither.
+	return `Runs the Composition's pipeline for one XR, and prints what "crossplane render" does. Steps of this function run in process. Those of other functions run at --function or their development target, and are skipped if they have neither, which makes the outcome unknown. Standard error tells of each deletion.
 
 With --xrd and --crds it also reports each write that the API server would drop or refuse, and the patch that made it. It exits with 1 if a step fails or a write would be refused.
 
@@ -36,21 +40,36 @@ func (c *renderCmd) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	result := in.Reconcile(ctx, xr)
+	in.Nested = c.Nested
+	result := in.ReconcileAll(ctx, xr)
 	secrets := redact.New(result)
-	con.reportAll(result.SkippedSteps())
-	if err = result.Err; err == nil {
+	con.reportEach(result, secrets, (*cluster.Result).SkippedSteps)
+	if err = result.Failure(); err == nil {
 		err = render.Options(c.Print).Print(con.stdout, result)
 	}
 	if err != nil || !c.Print.IncludeFunctionResults {
-		con.reportAll(secrets.Diagnostics(result.Warnings()...))
+		con.reportEach(result, secrets, (*cluster.Result).Warnings)
+	}
+	for _, r := range result.All() {
+		con.reportAll(secrets.Diagnostics(r.RemovalWarnings()...))
+		if why := r.Unknown(); why != "" && r.Err == nil {
+			con.reportAll(secrets.Diagnostics(r.Within(&diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "the outcome is unknown, as " + why})...))
+		}
 	}
 	return cmp.Or(secrets.Error(err), con.reportFindings(result, secrets))
 }
 
+// reportEach reports some diagnostics of a reconcile, and of each nested one.
+func (c *console) reportEach(result *cluster.Result, secrets *redact.Secrets, list func(*cluster.Result) diagnostic.List) {
+	for _, r := range result.All() {
+		c.reportAll(secrets.Diagnostics(r.Within(list(r)...)...))
+	}
+}
+
 // reportFindings returns errFailed if the API server would refuse a write.
 func (c *console) reportFindings(result *cluster.Result, secrets *redact.Secrets) error {
-	if c.reportAll(secrets.Diagnostics(result.FindingDiagnostics()...)); len(result.Refused()) > 0 {
+	c.reportEach(result, secrets, (*cluster.Result).FindingDiagnostics)
+	if slices.ContainsFunc(result.All(), func(r *cluster.Result) bool { return len(r.Refused()) > 0 }) {
 		return errFailed
 	}
 	return nil

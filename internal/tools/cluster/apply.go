@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -19,21 +20,21 @@ const crossplaneManager = managedfields.ComposedManager + "test"
 
 // apply stores those of a reconcile's writes that the API server would take.
 func (c *Cluster) apply(xr *XR, r *Result) error {
-	refused, resources := r.Refused(), c.Resources(xr)
-	stored := r.XR
-	if refused[""] {
-		stored = stored.DeepCopy()
-		if stored.Object["status"] = xr.Object.Object["status"]; stored.Object["status"] == nil {
-			delete(stored.Object, "status")
-		}
+	stored := cmp.Or(r.XR, r.failed)
+	if stored == nil {
+		return nil
 	}
 	xr.Object, xr.Source = stored, nil
 	c.Add(stored)
+	if !r.Composes() {
+		return nil
+	}
 
-	for _, name := range r.Deleted {
-		if u := resources[name]; u != nil {
-			c.Delete(u)
-			delete(resources, name)
+	c.remove(r.Removals)
+	refused, resources := r.Refused(), maps.Clone(r.observed)
+	for _, removal := range r.Removals {
+		if resources[removal.Name] == removal.Object {
+			delete(resources, removal.Name)
 		}
 	}
 	for _, desired := range r.Composed {
@@ -50,13 +51,34 @@ func (c *Cluster) apply(xr *XR, r *Result) error {
 	for _, name := range slices.Sorted(maps.Keys(resources)) {
 		xr.refs = append(xr.refs, keyOf(resources[name]))
 	}
+	r.published = !r.StatusKept && c.publish(stored, r.ConnectionDetails)
 	return nil
 }
 
-// applyComposed creates or updates a composed resource. An existing one of another kind is replaced.
+// publish writes an XR's connection Secret, if it has one, and reports whether that changed.
+func (c *Cluster) publish(xr *unstructured.Unstructured, details map[string][]byte) bool {
+	if c.composite(xr).GetWriteConnectionSecretToReference() == nil {
+		return false
+	}
+	was, is := c.details[xr.GetUID()], map[string]string{}
+	for key, data := range details {
+		is[key] = string(data)
+	}
+	c.details[xr.GetUID()] = is
+	c.replace(nil, xr)
+	return !maps.Equal(was, is)
+}
+
+// applyComposed creates or updates a composed resource. An existing one of another kind is left as it is, and one
+// that was left behind is taken up again.
 func (c *Cluster) applyComposed(xr *XR, existing, desired *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	if existing == nil || !sameKind(existing, desired) {
+		if existing = c.objects[keyOf(desired)]; existing != nil && existing.GetUID() == "" {
+			existing = nil
+		}
+	}
 	live := existing
-	if live == nil || live.GroupVersionKind().GroupKind() != desired.GroupVersionKind().GroupKind() {
+	if live == nil {
 		c.created++
 		live = &unstructured.Unstructured{}
 		live.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(string(xr.Object.GetUID())+strconv.Itoa(c.created))).String()))
@@ -77,7 +99,7 @@ func (c *Cluster) applyComposed(xr *XR, existing, desired *unstructured.Unstruct
 // replace stores an object in place of another, which may be nil. Its connection Secret follows it.
 func (c *Cluster) replace(old, u *unstructured.Unstructured) {
 	if old != nil {
-		c.Delete(old)
+		c.drop(old)
 	}
 	c.Add(u)
 	if secret := c.connectionSecret(u); secret != nil {

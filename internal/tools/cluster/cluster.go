@@ -34,13 +34,17 @@ type Cluster struct {
 	Compositions []*manifest.Composition
 	// Nested says that a composed resource that is an XR is reconciled too, if its Composition is among them.
 	Nested bool
+	// SkipSteps names the pipeline steps to leave out. Unlike those that cannot be run, they are known to do nothing.
+	SkipSteps []string
 
 	server  *apiserver.Server
 	objects map[objectKey]*unstructured.Unstructured
-	// details has the connection details that providers publish, by their resource.
+	// details has the connection details that providers and Crossplane publish, by their resource.
 	details map[types.UID]map[string]string
 	// applied has what Crossplane last applied to each resource, unless another has edited that since.
 	applied map[types.UID]*unstructured.Unstructured
+	// prepared has those of Compositions that a nested XR has used.
+	prepared map[*manifest.Composition]*Composition
 	// created counts creations, so that a resource that is made again has a new UID.
 	created int
 }
@@ -68,10 +72,11 @@ type XR struct {
 // New returns a cluster that has these XRDs and CRDs, and no objects.
 func New(definitions *manifest.Definitions) *Cluster {
 	return &Cluster{
-		server:  apiserver.New(definitions),
-		objects: map[objectKey]*unstructured.Unstructured{},
-		details: map[types.UID]map[string]string{},
-		applied: map[types.UID]*unstructured.Unstructured{},
+		server:   apiserver.New(definitions),
+		objects:  map[objectKey]*unstructured.Unstructured{},
+		details:  map[types.UID]map[string]string{},
+		applied:  map[types.UID]*unstructured.Unstructured{},
+		prepared: map[*manifest.Composition]*Composition{},
 	}
 }
 
@@ -90,14 +95,22 @@ func (c *Cluster) AddComposed(xr *XR, objects ...*unstructured.Unstructured) {
 	}
 }
 
-// Delete removes objects and their connection Secrets, but no object that has been written since.
+// Delete removes objects and their connection Secrets, but no object that has been written since. A composed resource
+// takes with it all that Kubernetes would delete.
 func (c *Cluster) Delete(objects ...*unstructured.Unstructured) {
 	for _, u := range objects {
-		if key := keyOf(u); c.objects[key] == u {
-			delete(c.objects, key)
-			if secret := c.connectionSecret(u); secret != nil {
-				delete(c.objects, keyOf(secret))
-			}
+		if c.objects[keyOf(u)] == u && xcrd.GetCompositionResourceName(u) != "" {
+			c.remove(c.cascade(Removal{Object: u}))
+		}
+		c.drop(u)
+	}
+}
+
+func (c *Cluster) drop(u *unstructured.Unstructured) {
+	if key := keyOf(u); c.objects[key] == u {
+		delete(c.objects, key)
+		if secret := c.connectionSecret(u); secret != nil {
+			delete(c.objects, keyOf(secret))
 		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -38,11 +37,6 @@ func (r *reconcile) composeResources(desired *fnv1.State) error {
 			Ready:    resource.GetReady() == fnv1.Ready_READY_TRUE,
 			Defined:  r.server.Definition(u.GroupVersionKind().GroupKind()) != nil,
 		})
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.observed)) {
-		if desired.GetResources()[name] == nil && metav1.GetControllerOf(r.observed[name]) != nil {
-			r.Deleted = append(r.Deleted, name)
-		}
 	}
 	return nil
 }

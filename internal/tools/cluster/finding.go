@@ -62,12 +62,14 @@ func (f Finding) Diagnostic() *diagnostic.Diagnostic {
 	return d
 }
 
-// FindingDiagnostics returns each finding's diagnostic, and a note on what follows if the XR's status is refused.
+// FindingDiagnostics returns each finding's diagnostic, and a note on what follows for the XR's status.
 func (r *Result) FindingDiagnostics() (list diagnostic.List) {
 	for _, f := range r.Findings {
 		list = append(list, f.Diagnostic())
 	}
-	if r.Refused()[""] {
+	if name := r.mistyped(); name != "" {
+		list = append(list, &diagnostic.Diagnostic{Severity: diagnostic.Note, Message: fmt.Sprintf("on a cluster the reconcile would end at resource %q: Synced would turn False, and no other part of the XR's new status would be stored", name)})
+	} else if r.Refused()[""] {
 		list = append(list, &diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "on a cluster none of the XR's status would be stored, and its conditions would keep their old values"})
 	}
 	return list

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
@@ -29,7 +30,10 @@ func (r *reconcile) runPipeline(ctx context.Context, observed *fnv1.State) (*fnv
 		return nil, fmt.Errorf("cannot encode context: %w", err)
 	}
 	for _, step := range r.Composition.Steps {
-		s := &StepRun{Step: step, Runner: r.Cluster.Functions.runner(step)}
+		s := &StepRun{Step: step, LeftOut: slices.Contains(r.Cluster.SkipSteps, step.Name)}
+		if !s.LeftOut {
+			s.Runner = r.Cluster.Functions.runner(step)
+		}
 		if r.Steps = append(r.Steps, s); s.Skipped() {
 			continue
 		}

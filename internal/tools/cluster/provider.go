@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composed"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 )
 
@@ -33,11 +35,39 @@ func (c *Cluster) Update(edited *unstructured.Unstructured, details map[string]s
 	return u, nil
 }
 
-// MakeReady sets the Ready condition of an XR's composed resources. Unlike Update it records no field manager.
+// MakeReady sets the Ready condition of all an XR's resources but nested XRs, which set their own. Unlike Update it
+// records no field manager.
 func (c *Cluster) MakeReady(xr *XR) {
-	for _, u := range c.lookUp(xr.refs) {
-		c.Add(WithReady(u, true))
+	for _, u := range c.AllResources(xr) {
+		if !c.Follows(u) {
+			c.Add(WithReady(u, true))
+		}
 	}
+}
+
+// CheckStatus returns why a resource could not have the fields of a status, if the cluster has its definition. A
+// status may be partial, so a field that it lacks is no problem.
+func (c *Cluster) CheckStatus(ctx context.Context, live *unstructured.Unstructured, status map[string]any) ([]apiserver.Problem, error) {
+	e, err := c.server.Endpoint(live.GroupVersionKind())
+	if e == nil || len(status) == 0 {
+		return nil, err
+	}
+	u := &unstructured.Unstructured{Object: map[string]any{"status": status}}
+	u.SetGroupVersionKind(live.GroupVersionKind())
+	u.SetNamespace(live.GetNamespace())
+	u.SetName(live.GetName())
+	problems, err := e.Validate(ctx, apiserver.Write{Applied: u, Live: live, Manager: providerManager, Status: e.StatusSubresource()})
+	given, _ := value.FromInterface(u.Object) // It is decoded JSON.
+	problems = slices.DeleteFunc(problems, func(p apiserver.Problem) bool {
+		v, _ := given.Get(p.Path)
+		return !p.Path.HasPrefix(value.Fields("status")) || !v.Exists()
+	})
+	if len(problems) == 0 {
+		for _, path := range e.Prune(u.DeepCopy()) {
+			problems = append(problems, apiserver.Problem{Path: path, Message: "the API server prunes it", QuotesNoValue: true})
+		}
+	}
+	return problems, err
 }
 
 // connectionSecret returns the Secret in which a provider publishes a resource's details, or nil if there is none.

@@ -22,9 +22,8 @@ type reconcile struct {
 	// xr is the XR as the pipeline observes it, and stored as it was before.
 	xr     *composite.Unstructured
 	stored *unstructured.Unstructured
-	// existing are the resources of Input.refs, and observed those that the pipeline is sent.
+	// existing are the resources of Input.refs.
 	existing []*unstructured.Unstructured
-	observed Resources
 }
 
 // Reconcile runs an XR's pipeline once, as Crossplane does, and says what is to be written. It stores only the XR as
@@ -35,6 +34,9 @@ func (c *Cluster) Reconcile(ctx context.Context, xr *XR) *Result {
 	r := &reconcile{Result: &Result{Cluster: c, Composition: xr.Composition, Input: *xr}, server: c.server, existing: c.lookUp(xr.refs)}
 	if r.Err = r.run(ctx); r.Err != nil {
 		r.Output = Output{}
+	}
+	if step, message := r.Fatal(); step != nil {
+		r.failed = &r.failedXR(fmt.Errorf("pipeline step %q returned a fatal result: %s", step.Name, message), r.Steps).Unstructured
 	}
 	return r.Result
 }
@@ -71,9 +73,17 @@ func (r *reconcile) run(ctx context.Context) error {
 	if err := r.composeResources(desired); err != nil {
 		return err
 	}
+	r.findRemovals()
 	applied := r.appliedXR(desired)
+	if err := r.validateWrites(ctx, applied); err != nil {
+		return err
+	}
+	r.prune(applied)
 	r.finishXR(applied, desired)
-	return r.validateWrites(ctx, applied)
+	if !r.StatusKept {
+		r.ConnectionDetails = r.connectionDetails(observed, desired)
+	}
+	return nil
 }
 
 // handlePausedOrDeleted reports whether the XR is either, in which case no step runs.

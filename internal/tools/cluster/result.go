@@ -28,6 +28,11 @@ type Result struct {
 	Composition *Composition
 	// Input is the XR that it started from.
 	Input XR
+	// Prefix is empty but for a nested XR, where it starts the names of its resources: "network/".
+	Prefix string
+	// Nested are the reconciles of nested XRs that followed, at any depth, each before those of its own. Only the
+	// outermost Result has them.
+	Nested []*Result
 
 	// Steps are in the pipeline's order, and end at one that failed.
 	Steps []*StepRun
@@ -40,7 +45,15 @@ type Result struct {
 
 	Output
 
-	flows *flow.Graph
+	// observed are the composed resources that the pipeline was sent.
+	observed Resources
+	// failed is the XR after a fatal result.
+	failed *unstructured.Unstructured
+	// stopped is why storing the outcome, or following nested XRs, did not get to its end.
+	stopped error
+	// published says that storing the outcome changed the XR's connection Secret.
+	published bool
+	flows     *flow.Graph
 }
 
 // Output is what a reconcile that does not fail produces.
@@ -48,11 +61,15 @@ type Output struct {
 	// Admitted is the XR as it was given, with defaults. Written is what Crossplane writes to it, and XR is the whole of
 	// it afterwards.
 	Admitted, Written, XR *unstructured.Unstructured
+	// StatusKept says that a refusal keeps the pipeline's status and connection details from being stored.
+	StatusKept bool
 	// Composed are the resources to apply, sorted by Name.
 	Composed []Composed
-	// Deleted names the observed resources to delete, sorted.
+	// Deleted names the observed resources to delete, sorted. It is empty if the outcome is unknown, as is Removals.
 	Deleted []string
-	// ConnectionDetails are the XR's.
+	// Removals are all the objects that are deleted or left behind, those that go with a deleted one included.
+	Removals []Removal
+	// ConnectionDetails are the XR's: all that its Secret holds afterwards, if it has one.
 	ConnectionDetails map[string][]byte
 	// Context is the last step's context, or nil if it returned none.
 	Context map[string]any
@@ -85,10 +102,15 @@ type StepRun struct {
 
 	// Runner is nil if the step is skipped.
 	Runner FunctionRunner
+	// LeftOut says that it is skipped because SkipSteps names it.
+	LeftOut bool
 }
 
-// Skipped reports whether the step was not run, as it is another function's and has no address.
+// Skipped reports whether the step was not run.
 func (s *StepRun) Skipped() bool { return s.Runner == nil }
+
+// Composes reports whether the pipeline ran to its end: the reconcile did not fail, and the XR is not paused or being deleted.
+func (r *Result) Composes() bool { return r.Err == nil && len(r.Steps) > 0 }
 
 // Fatal returns the step that ended the reconcile with a fatal result, and that result's message. Without one it returns nil.
 func (r *Result) Fatal() (step *StepRun, message string) {
@@ -109,10 +131,10 @@ func (r *Result) Warnings() (warnings diagnostic.List) {
 	return warnings
 }
 
-// SkippedSteps returns a warning for each step that was skipped.
+// SkippedSteps returns a warning for each step that could not be run.
 func (r *Result) SkippedSteps() (warnings diagnostic.List) {
 	for _, s := range r.Steps {
-		if s.Skipped() {
+		if s.Skipped() && !s.LeftOut {
 			at := r.Composition.KeyAt(s.Place)
 			at.Source = ""
 			warnings = append(warnings, &diagnostic.Diagnostic{

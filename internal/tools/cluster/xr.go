@@ -10,7 +10,6 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
-	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/uuid"
@@ -118,28 +117,53 @@ func (r *reconcile) identify(fields map[string]any) *composite.Unstructured {
 
 // finishXR records the XR's references and its new status.
 func (r *reconcile) finishXR(applied *unstructured.Unstructured, desired *fnv1.State) {
-	resources := make([]*unstructured.Unstructured, len(r.Composed))
-	for i, c := range r.Composed {
-		resources[i] = c.Resource
+	resources := Resources{}
+	if r.Unknown() != "" {
+		maps.Copy(resources, r.observed)
 	}
-	refs := r.references(resources)
+	maps.Copy(resources, r.composedByName())
+	refs := r.references(slices.Collect(maps.Values(resources)))
 	slices.SortStableFunc(refs, func(a, b corev1.ObjectReference) int {
 		return strings.Compare(a.APIVersion+a.Kind+a.Name+a.Namespace, b.APIVersion+b.Kind+b.Name+b.Namespace)
 	})
 
-	xr := r.identify(map[string]any{"status": applied.DeepCopy().Object["status"]})
-	xr.SetResourceReferences(refs)
-	for _, s := range r.Steps {
-		setFunctionConditions(xr, s.Response.GetConditions())
+	written, whole := r.identify(map[string]any{"status": applied.DeepCopy().Object["status"]}), r.xr.DeepCopy()
+	if name := r.mistyped(); name != "" {
+		whole, r.StatusKept = r.failedXR(fmt.Errorf("cannot apply composed resource %q: failed to create typed patch object", name), nil), true
+		written.Object["status"] = whole.DeepCopy().Object["status"]
+	} else {
+		for _, s := range r.Steps {
+			setFunctionConditions(written, s.Response.GetConditions())
+		}
+		setConditions(written, r.synced(), r.unlessUnknown(r.readiness(desired)))
+		from := &written.Unstructured
+		if r.StatusKept = r.Refused()[""]; r.StatusKept {
+			from = r.stored
+		}
+		if whole.Object["status"] = from.DeepCopy().Object["status"]; whole.Object["status"] == nil {
+			delete(whole.Object, "status")
+		}
 	}
-	setConditions(xr, xpv2.ReconcileSuccess(), r.readiness(desired))
-	r.Written = &xr.Unstructured
-
-	whole := r.xr.DeepCopy()
+	written.SetResourceReferences(refs)
 	whole.SetResourceReferences(refs)
-	whole.Object["status"] = xr.DeepCopy().Object["status"]
-	r.XR = &whole.Unstructured
-	r.ConnectionDetails = desired.GetComposite().GetConnectionDetails()
+	r.Written, r.XR = &written.Unstructured, &whole.Unstructured
+}
+
+// connectionDetails returns those of the desired details that the XRD lets through. Crossplane patches them into the
+// XR's Secret, so a key that is there stays.
+func (r *reconcile) connectionDetails(observed, desired *fnv1.State) map[string][]byte {
+	var allowed []string
+	if def := r.server.Definition(r.xr.GroupVersionKind().GroupKind()); def != nil && r.xr.Schema == composite.SchemaLegacy {
+		allowed, _, _ = unstructured.NestedStringSlice(def.Object(), "spec", "connectionSecretKeys")
+	}
+	details := map[string][]byte{}
+	maps.Copy(details, observed.GetComposite().GetConnectionDetails())
+	for key, data := range desired.GetComposite().GetConnectionDetails() {
+		if len(allowed) == 0 || slices.Contains(allowed, key) {
+			details[key] = data
+		}
+	}
+	return details
 }
 
 func (r *reconcile) readiness(desired *fnv1.State) xpv2.Condition {
@@ -179,7 +203,7 @@ var conditionStatus = map[fnv1.Status]corev1.ConditionStatus{
 func setFunctionConditions(xr *composite.Unstructured, conditions []*fnv1.Condition) {
 	for _, c := range conditions {
 		t := xpv2.ConditionType(c.GetType())
-		if xpv1.IsSystemConditionType(t) || t == "UpToDate" { // Reserved since Crossplane v2.4.
+		if isSystemCondition(t) {
 			continue
 		}
 		setConditions(xr, xpv2.Condition{

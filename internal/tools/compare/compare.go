@@ -2,6 +2,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,6 +50,8 @@ type Report struct {
 	Differences []Difference
 	// Skipped warns of the steps of other functions that did not run.
 	Skipped diagnostic.List
+	// Unknown is a clause that says why the comparison cannot show that the functions agree, or empty if it can.
+	Unknown string
 	// Notes say what may explain a difference, and what was not compared.
 	Notes diagnostic.List
 }
@@ -66,7 +69,10 @@ type comparison struct {
 	wrote map[patchPlace]bool
 }
 
-type patchPlace struct{ input, patch program.Place }
+type patchPlace struct {
+	composition  *cluster.Composition
+	input, patch program.Place
+}
 
 // errStepFailed ends a comparison at a step of this function that failed and has been compared.
 var errStepFailed = errors.New("the step failed")
@@ -88,14 +94,14 @@ func Run(ctx context.Context, in *cluster.Cluster, xr *cluster.XR, other cluster
 
 func (c *comparison) run(ctx context.Context, in *cluster.Cluster, xr *cluster.XR) error {
 	if len(in.Resources(xr)) > 0 {
-		return c.compareReconcile(ctx, in.Reconcile(ctx, xr), StageGiven)
+		return c.compareAll(ctx, in.ReconcileAll(ctx, xr), StageGiven)
 	}
 	settle := func(stage Stage, limit int) (cluster.Changes, error) {
 		return in.Settle(ctx, xr, limit, func(r *cluster.Result) error {
 			if stage != StageNothing {
 				in.MakeReady(xr) // For the next reconcile.
 			}
-			return c.compareReconcile(ctx, r, stage)
+			return c.compareAll(ctx, r, stage)
 		})
 	}
 	for _, stage := range []Stage{StageNothing, StageCreated} {
@@ -110,8 +116,30 @@ func (c *comparison) run(ctx context.Context, in *cluster.Cluster, xr *cluster.X
 	return err
 }
 
-func (c *comparison) compareReconcile(ctx context.Context, result *cluster.Result, stage Stage) error {
-	c.Stages, c.Skipped, c.result, c.secrets = append(c.Stages, stage), result.SkippedSteps(), result, redact.New(result)
+// compareAll compares a reconcile, and those of the nested XRs that followed it.
+func (c *comparison) compareAll(ctx context.Context, result *cluster.Result, stage Stage) error {
+	c.Stages, c.secrets = append(c.Stages, stage), redact.New(result)
+	for _, r := range result.All() {
+		c.result, c.secrets = r, c.secrets.For(r)
+		for _, d := range r.SkippedSteps() {
+			if !slices.ContainsFunc(c.Skipped, func(other *diagnostic.Diagnostic) bool { return other.Error() == d.Error() }) {
+				c.Skipped = append(c.Skipped, d)
+			}
+		}
+		if why := r.Unknown(); why != "" && c.Unknown == "" {
+			c.Unknown = c.secrets.Text(why)
+		}
+		if err := c.compareReconcile(ctx, r); err != nil {
+			return err
+		}
+	}
+	if result.Err == nil && len(result.Steps) == 0 {
+		return errors.New("the XR is paused or being deleted, so no step runs and there is nothing to compare")
+	}
+	return result.Failure()
+}
+
+func (c *comparison) compareReconcile(ctx context.Context, result *cluster.Result) error {
 	failed, message := result.Fatal()
 	for i, s := range result.Steps {
 		if !s.Ours() || s.Response == nil {
@@ -127,6 +155,7 @@ func (c *comparison) compareReconcile(ctx context.Context, result *cluster.Resul
 		}
 		if s == failed {
 			if cluster.Fatal(theirs.Response) != nil {
+				c.Unknown = cmp.Or(c.Unknown, fmt.Sprintf("both functions fail step %q", s.Name))
 				c.note(diagnostic.Diagnostic{
 					Position: diagnostic.Of(result.Err)[0].Position, Code: CodeBothFail, Severity: diagnostic.Warning,
 					Message: fmt.Sprintf("both functions fail step %q, so its resources were not compared: %s", s.Name, message),
@@ -135,14 +164,11 @@ func (c *comparison) compareReconcile(ctx context.Context, result *cluster.Resul
 			return errStepFailed
 		}
 		for t := range s.Trace.Patches() {
-			p := patchPlace{s.InputPlace(), t.Patch.Place}
+			p := patchPlace{result.Composition, s.InputPlace(), t.Patch.Place}
 			c.wrote[p] = c.wrote[p] || !t.WasSkipped()
 		}
 	}
-	if result.Err == nil && len(result.Steps) == 0 {
-		return errors.New("the XR is paused or being deleted, so no step runs and there is nothing to compare")
-	}
-	return result.Err
+	return nil
 }
 
 func (c *comparison) callOther(ctx context.Context, s *cluster.StepRun) (cluster.Call, error) {
@@ -173,7 +199,7 @@ func (c *comparison) noteUncomparedPatches() {
 	var positions []diagnostic.Position
 	for p, wrote := range c.wrote {
 		if !wrote {
-			positions = append(positions, c.result.Composition.KeyAt(p.input, p.patch))
+			positions = append(positions, p.composition.KeyAt(p.input, p.patch))
 		}
 	}
 	slices.SortFunc(positions, diagnostic.Position.Compare)

@@ -19,8 +19,10 @@ import (
 type Difference struct {
 	// Reconcile is the index of the first reconcile that had it.
 	Reconcile int
-	Step      string
-	Subject   Subject
+	// XR names the nested XR whose step it is. It is empty for the XR itself.
+	XR      string
+	Step    string
+	Subject Subject
 	// Field is a field path into the subject. It is empty for the whole.
 	Field string
 	// Theirs and Ours are safe to show.
@@ -31,6 +33,7 @@ type Difference struct {
 
 // An identity tells a difference from those of other reconciles. Its values are not masked.
 type identity struct {
+	prefix              string
 	step                int
 	subject             Subject
 	field, theirs, ours string
@@ -82,7 +85,7 @@ func describeResource(resource any) description {
 
 // add records a change, unless an earlier reconcile had it. secret says that the whole subject is.
 func (c *comparison) add(step int, subject Subject, ch change, secret bool, patches []targetedPatch) {
-	id := identity{step, subject, ch.path.String(), show(ch.theirs), show(ch.ours)}
+	id := identity{c.result.Prefix, step, subject, ch.path.String(), show(ch.theirs), show(ch.ours)}
 	if c.seen[id] {
 		return
 	}
@@ -90,6 +93,9 @@ func (c *comparison) add(step int, subject Subject, ch change, secret bool, patc
 
 	s := c.result.Steps[step]
 	d := Difference{Reconcile: len(c.Stages) - 1, Step: s.Name, Subject: Subject{c.secrets.Literal(subject.Resource), subject.Part}, Field: c.secrets.Literal(id.field)}
+	if c.result.Prefix != "" {
+		d.XR = c.secrets.Literal(strings.TrimSuffix(c.result.Prefix, "/"))
+	}
 	for _, p := range patches {
 		if p.target.Overlaps(ch.path) {
 			d.Patch = c.result.Composition.KeyAt(s.InputPlace(), p.Patch.Place)

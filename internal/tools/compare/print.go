@@ -17,9 +17,13 @@ func (r *Report) Format(p terminal.Palette, other string) string {
 	fmt.Fprintf(&b, "%s\n%s\n", p.Red("--- "+terminal.Printable(other)), p.Green("+++ patchwork"))
 	previous := Difference{Reconcile: -1}
 	for _, d := range r.Differences {
-		opens := d.Reconcile != previous.Reconcile || d.Step != previous.Step
+		opens := d.Reconcile != previous.Reconcile || d.XR != previous.XR || d.Step != previous.Step
 		if opens {
-			fmt.Fprintf(&b, "\n%s\n", p.Bold(fmt.Sprintf("Reconcile %d, %s, step %q", d.Reconcile+1, r.Stages[d.Reconcile], d.Step)))
+			title := fmt.Sprintf("Reconcile %d, %s, step %q", d.Reconcile+1, r.Stages[d.Reconcile], d.Step)
+			if d.XR != "" {
+				title += fmt.Sprintf(" of the nested XR %q", d.XR)
+			}
+			fmt.Fprintf(&b, "\n%s\n", p.Bold(title))
 		}
 		if opens || d.Subject != previous.Subject {
 			fmt.Fprintf(&b, "  %s\n", p.Cyan(d.Subject.String()))
@@ -64,11 +68,16 @@ func excerpts(a, b string) (string, string) {
 	return cut(x), cut(y)
 }
 
-// Summary counts the differences and the reconciles.
+// Summary counts the differences and the reconciles, or says that it cannot tell.
 func (r *Report) Summary() string {
-	found := "No differences"
-	if len(r.Differences) > 0 {
-		found = spelling.Count(len(r.Differences), "difference")
+	differences, reconciles := spelling.Count(len(r.Differences), "difference"), spelling.Count(len(r.Stages), "reconcile")
+	switch {
+	case r.Unknown != "" && len(r.Differences) > 0:
+		return fmt.Sprintf("%s in %s. It cannot tell whether there are more, as %s.", differences, reconciles, r.Unknown)
+	case r.Unknown != "":
+		return fmt.Sprintf("Not compared: it cannot tell whether the functions agree, as %s.", r.Unknown)
+	case len(r.Differences) > 0:
+		return fmt.Sprintf("%s in %s.", differences, reconciles)
 	}
-	return fmt.Sprintf("%s in %s.", found, spelling.Count(len(r.Stages), "reconcile"))
+	return fmt.Sprintf("No differences in %s.", reconciles)
 }

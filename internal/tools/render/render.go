@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/repository"
 )
 
@@ -20,24 +21,20 @@ type Options struct {
 	IncludeFunctionResults, IncludeContext, IncludeFullXR bool
 }
 
-// Print writes the YAML stream of a reconcile that did not fail. It masks nothing.
+// Print writes the YAML stream of a reconcile that has no Failure. It masks nothing.
 func (o Options) Print(w io.Writer, r *cluster.Result) error {
 	xr := r.Written
 	if o.IncludeFullXR {
 		xr = r.Admitted.DeepCopy()
 		overlay(xr.Object, r.Written.Object)
 	}
-	objects := []map[string]any{withFixedTimes(xr)}
-	for _, c := range r.Composed {
-		obj := c.Resource.Object
-		if !c.Defined { // Else it is printed as it would be stored.
-			obj = withFixedTimes(c.Resource)
-		}
-		objects = append(objects, obj)
-	}
-	if o.IncludeFunctionResults {
-		for _, e := range r.Events {
-			objects = append(objects, map[string]any{"apiVersion": repository.RenderAPIVersion, "kind": "Result", "severity": e.Type, "reason": e.Reason, "message": e.Message})
+	objects := appendComposed([]map[string]any{withFixedTimes(xr)}, r, r)
+	for _, result := range r.All() {
+		for _, e := range result.Events {
+			if o.IncludeFunctionResults {
+				message := result.Within(&diagnostic.Diagnostic{Message: e.Message})[0].Message
+				objects = append(objects, map[string]any{"apiVersion": repository.RenderAPIVersion, "kind": "Result", "severity": e.Type, "reason": e.Reason, "message": message})
+			}
 		}
 	}
 	if o.IncludeContext && r.Context != nil {
@@ -55,6 +52,25 @@ func (o Options) Print(w io.Writer, r *cluster.Result) error {
 	}
 	_, err := out.WriteTo(w)
 	return err
+}
+
+// appendComposed appends an XR's resources. A nested XR has what its own reconcile wrote, and the UID by which its
+// resources, which follow it, name it as their owner.
+func appendComposed(objects []map[string]any, r, outermost *cluster.Result) []map[string]any {
+	for _, c := range r.Composed {
+		switch nested, rest := outermost.Owner(r.Prefix + c.Name + "/"); {
+		case rest == "":
+			u := c.Resource.DeepCopy()
+			overlay(u.Object, nested.Written.DeepCopy().Object)
+			u.SetUID(nested.XR.GetUID())
+			objects = appendComposed(append(objects, withFixedTimes(u)), nested, outermost)
+		case c.Defined: // It is printed as it would be stored.
+			objects = append(objects, c.Resource.Object)
+		default:
+			objects = append(objects, withFixedTimes(c.Resource))
+		}
+	}
+	return objects
 }
 
 // overlay merges objects key by key. All else in from replaces what is in into.

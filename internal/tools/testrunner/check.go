@@ -19,7 +19,7 @@ import (
 )
 
 func (t *testRun) check(e *Expect) {
-	at, resources := under(t.at, "expect"), t.cluster.Resources(t.xr)
+	at, resources := under(t.at, "expect"), t.resources
 	if !t.checkFatal(e.Fatal, under(at, "fatal")) {
 		return // All else would follow from that.
 	}
@@ -29,6 +29,7 @@ func (t *testRun) check(e *Expect) {
 	t.checkNames("are created", e.Created, t.changes.Created, under(at, "created"))
 	t.checkNames("are updated", e.Updated, t.changes.Updated, under(at, "updated"))
 	t.checkNames("are deleted", e.Deleted, t.changes.Deleted, under(at, "deleted"))
+	t.checkNames("are left behind", e.Orphaned, t.changes.Orphaned, under(at, "orphaned"))
 	for _, name := range slices.Sorted(maps.Keys(e.Resources)) {
 		t.checkResource(name, resources[name], e.Resources[name], under(at, "resources", name))
 	}
@@ -44,37 +45,54 @@ func (t *testRun) check(e *Expect) {
 }
 
 func (t *testRun) checkFatal(want string, at value.Path) bool {
-	switch step, message := t.Result.Fatal(); {
-	case step != nil && want == "":
-		t.Failures = append(t.Failures, diagnostic.Errorf(diagnostic.Of(t.Result.Err)[0].Position, "pipeline step %q failed: %s", step.Name, message))
-	case step == nil && want != "":
-		t.failf(at, "there is no fatal result")
-	case step != nil && !strings.Contains(message, want):
-		t.failf(at, "the fatal result does not contain %q: %s", want, message)
-	default:
-		return true
+	known := len(t.Failures)
+	for _, r := range t.Result.All() {
+		switch step, message := r.Fatal(); {
+		case step == nil:
+		case want == "":
+			t.Failures = append(t.Failures, r.Within(diagnostic.Errorf(diagnostic.Of(r.Err)[0].Position, "pipeline step %q failed: %s", step.Name, message))...)
+		case !strings.Contains(message, want):
+			t.Failures = append(t.Failures, r.Within(errorAt(t.doc, at, "the fatal result does not contain %q: %s", want, message))...)
+		}
 	}
-	return false
+	if want != "" && t.Result.Failed() == nil {
+		t.failf(at, "there is no fatal result")
+	}
+	return len(t.Failures) == known
 }
 
 func (t *testRun) checkRefusals(want string, at value.Path) {
-	for _, f := range t.Result.Findings {
-		if f.Code == cluster.CodeRefused && (want == "" || !strings.Contains(f.String(), want)) {
-			t.Failures = append(t.Failures, diagnostic.Errorf(f.Diagnostic().Position, "%s", f))
+	refusals := 0
+	for _, r := range t.Result.All() {
+		for _, f := range r.Findings {
+			if f.Code != cluster.CodeRefused {
+				continue
+			}
+			if refusals++; want == "" || !strings.Contains(f.String(), want) {
+				t.Failures = append(t.Failures, r.Within(diagnostic.Errorf(f.Diagnostic().Position, "%s", f))...)
+			}
 		}
 	}
-	if want != "" && len(t.Result.Refused()) == 0 {
+	if want != "" && refusals == 0 {
 		t.failf(at, "the API server refuses nothing; it judges only the kinds that definitions has")
 	}
 }
 
-func (t *testRun) checkResults(e *Expect, at value.Path) {
-	events := slices.Clone(t.Result.Events)
-	for _, f := range t.Result.Findings {
-		if f.Code != cluster.CodeRefused {
-			events = append(events, cluster.Event{Type: corev1.EventTypeWarning, Message: f.String()})
+// events returns those of the XR and of nested ones, with a warning for each write that is dropped.
+func (t *testRun) events() (events []cluster.Event) {
+	for _, r := range t.Result.All() {
+		events = append(events, r.Events...)
+		for _, f := range r.Findings {
+			if f.Code != cluster.CodeRefused {
+				events = append(events, cluster.Event{Type: corev1.EventTypeWarning, Message: f.String()})
+			}
 		}
 	}
+	return events
+}
+
+func (t *testRun) checkResults(e *Expect, at value.Path) {
+	events := t.events()
 	matches := func(r Result, e cluster.Event) bool {
 		return e.Type == r.Severity && strings.Contains(e.Message, r.Contains)
 	}
@@ -117,7 +135,8 @@ func without(names, sorted []string) []string {
 
 // section returns what the last entry for a resource did with it, or nil.
 func (t *testRun) section(name string) *compose.Section {
-	for _, s := range slices.Backward(t.Result.Steps) {
+	owner, name := t.Result.Owner(name)
+	for _, s := range slices.Backward(owner.Steps) {
 		if s.Trace == nil {
 			continue
 		}

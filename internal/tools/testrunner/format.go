@@ -32,6 +32,11 @@ type Test struct {
 	Context Object `json:"context,omitempty"`
 	// Environment is the environment that the pipeline starts with.
 	Environment Object `json:"environment,omitempty"`
+	// Nested reconciles each composed resource that is an XR too, if its Composition is given. Its resources have names
+	// such as network/vpc.
+	Nested bool `json:"nested,omitempty"`
+	// SkipSteps names the pipeline steps to leave out. Any other step that cannot be run fails the test.
+	SkipSteps []string `json:"skipSteps,omitempty"`
 
 	// Steps run in order, up to one that fails. Each observes what the one before has left.
 	Steps []Step `json:"steps"`
@@ -49,7 +54,8 @@ type Step struct {
 	Name string `json:"name,omitempty"`
 	// Given is what changes before the reconcile. It stays so for later steps.
 	Given Given `json:"given,omitzero"`
-	// Settle repeats the reconcile until it changes nothing, and fails if that takes more than ten.
+	// Settle repeats the reconcile until it changes nothing, and fails if that takes more than ten, or
+	// thirty with nested XRs.
 	Settle bool `json:"settle,omitempty"`
 	// Expect is what has to hold afterwards.
 	Expect *Expect `json:"expect,omitempty"`
@@ -76,7 +82,7 @@ type Given struct {
 type Change struct {
 	// Ready sets the resource's Ready condition.
 	Ready *bool `json:"ready,omitempty"`
-	// Status is a JSON merge patch for the resource's status.
+	// Status is a JSON merge patch for the resource's status. It has to fit the resource's CRD, if definitions has that.
 	Status Object `json:"status,omitempty"`
 	// Merge is a JSON merge patch for the whole resource, from a field manager that is not Crossplane.
 	Merge Object `json:"merge,omitempty"`
@@ -101,7 +107,9 @@ type Expect struct {
 	Updated []string `json:"updated,omitempty"`
 	// Deleted are all the resources that the step deletes.
 	Deleted []string `json:"deleted,omitempty"`
-	// ConnectionDetails are all the XR's connection details, as plain text.
+	// Orphaned are all the resources that the step leaves behind, as when their kind changes.
+	Orphaned []string `json:"orphaned,omitempty"`
+	// ConnectionDetails are all the XR's connection details that its XRD lets through, as plain text.
 	ConnectionDetails map[string]string `json:"connectionDetails,omitempty"`
 	// Environment has checks of the environment that the pipeline ends with.
 	Environment *FieldChecks `json:"environment,omitempty"`

@@ -1,6 +1,7 @@
 package testrunner
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"regexp"
@@ -13,10 +14,12 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
 // applyGiven makes a step's changes to the cluster.
-func (t *testRun) applyGiven(g Given, at value.Path) (err error) {
+func (t *testRun) applyGiven(ctx context.Context, g Given, at value.Path) (err error) {
 	if g.Composition != nil {
 		was := t.xr.Composition.CompositeType
 		if t.xr.Composition, err = t.composition(g.Composition, under(at, "composition")); err != nil {
@@ -37,7 +40,11 @@ func (t *testRun) applyGiven(g Given, at value.Path) (err error) {
 	}
 	t.xr.Object, t.xr.Context = xr, patchContext(t.xr.Context, g.Context, g.Environment)
 
-	resources := t.cluster.Resources(t.xr)
+	return t.changeResources(ctx, g, at)
+}
+
+func (t *testRun) changeResources(ctx context.Context, g Given, at value.Path) error {
+	resources := t.cluster.AllResources(t.xr)
 	existing := slices.Sorted(maps.Keys(resources))
 	patterns := slices.Sorted(maps.Keys(g.Resources))
 	slices.SortStableFunc(patterns, func(a, b string) int { return min(strings.Count(b, "*"), 1) - min(strings.Count(a, "*"), 1) })
@@ -50,12 +57,56 @@ func (t *testRun) applyGiven(g Given, at value.Path) (err error) {
 			return errorAt(t.doc, place, "no resource %q exists before this step; %s", pattern, spelling.Suggest(pattern, existing))
 		}
 		for _, name := range names {
-			if err := t.change(resources, name, g.Resources[pattern]); err != nil {
+			u, change := resources[name], g.Resources[pattern]
+			if u == nil {
+				continue // It went with a nested XR.
+			}
+			if t.cluster.Follows(u) && (change.Ready != nil || change.status() != nil || change.ConnectionDetails != nil) {
+				if name == pattern {
+					return errorAt(t.doc, place, "%q is a nested XR, whose own Composition sets its status and connection details; change its resources, as %s/NAME", name, name)
+				}
+				continue
+			}
+			if err := t.checkStatus(ctx, u, name, change, place); err != nil {
+				return err
+			}
+			if err := t.change(resources, name, change); err != nil {
 				return errorAt(t.doc, place, "cannot change resource %q: %v", name, err)
 			}
 		}
 	}
 	return nil
+}
+
+// status returns the fields of a status that a change sets, or nil.
+func (c Change) status() Object {
+	merged, _ := c.Merge["status"].(map[string]any)
+	if merged == nil && c.Status == nil {
+		return nil
+	}
+	return merge(merge(nil, merged), c.Status)
+}
+
+// checkStatus rejects a status that the resource could not have on a cluster.
+func (t *testRun) checkStatus(ctx context.Context, u *unstructured.Unstructured, name string, change Change, at value.Path) error {
+	problems, err := t.cluster.CheckStatus(ctx, u, change.status())
+	if len(problems) == 0 {
+		return err
+	}
+	if change.Status == nil {
+		at = under(at, "merge")
+	}
+	var list diagnostic.List
+	for _, p := range problems {
+		d := errorAt(t.doc, slices.Concat(at, p.Path), "resource %q, a %s, cannot have this %s", name, u.GetKind(), p.Path)
+		if p.QuotesNoValue || !t.secrets.Covers(redact.Field{In: program.Resources, Resource: name, Path: p.Path}) {
+			d.Message += ": " + p.Message
+		} else {
+			d.Position.Source = ""
+		}
+		list = append(list, d)
+	}
+	return list
 }
 
 func matching(pattern string, resources cluster.Resources) []string {
@@ -77,7 +128,8 @@ func (t *testRun) change(resources cluster.Resources, name string, change Change
 	u := resources[name]
 	if change.Delete {
 		t.cluster.Delete(u)
-		delete(resources, name)
+		left := t.cluster.AllResources(t.xr)
+		maps.DeleteFunc(resources, func(name string, _ *unstructured.Unstructured) bool { return left[name] == nil })
 		return nil
 	}
 	edited := &unstructured.Unstructured{Object: merge(u.Object, change.Merge)}
@@ -94,10 +146,10 @@ func (t *testRun) change(resources cluster.Resources, name string, change Change
 	return err
 }
 
-func patchContext(context, patch, environment Object) Object {
-	context = merge(context, patch)
+func patchContext(values, patch, environment Object) Object {
+	values = merge(values, patch)
 	if environment != nil {
-		context = merge(context, Object{program.EnvironmentKey: map[string]any(environment)})
+		values = merge(values, Object{program.EnvironmentKey: map[string]any(environment)})
 	}
-	return context
+	return values
 }

@@ -3,7 +3,9 @@ package testrunner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,8 +20,11 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
-// maxReconciles is how long a step may take to settle.
-const maxReconciles = 10
+// How long a step may take to settle. A value needs one more reconcile for each nested XR that it goes up through.
+const (
+	maxReconciles       = 10
+	maxNestedReconciles = 30
+)
 
 // A Runner runs tests, one at a time.
 type Runner struct {
@@ -73,9 +78,13 @@ type testRun struct {
 	ready   map[string]bool
 	details map[string][]byte
 
-	// at is the current step's place, and changes are what all its reconciles did.
-	at      value.Path
-	changes cluster.Changes
+	// pipelineSteps are the names of those in the Compositions that it has run.
+	pipelineSteps map[string]bool
+
+	// at is the current step's place, changes are what all its reconciles did, and resources what the last has left.
+	at        value.Path
+	changes   cluster.Changes
+	resources cluster.Resources
 	// secrets are those of the test's last reconcile, if there has been one.
 	secrets *redact.Secrets
 }
@@ -85,7 +94,7 @@ func (r *Runner) Run(ctx context.Context, c Case) Outcome {
 	if r.compositions == nil {
 		r.compositions, r.goldens = map[*yaml.Node]*cluster.Composition{}, map[string][]*manifest.Document{}
 	}
-	start, t := time.Now(), &testRun{Runner: r, Outcome: Outcome{Case: c}, ready: map[string]bool{}}
+	start, t := time.Now(), &testRun{Runner: r, Outcome: Outcome{Case: c}, ready: map[string]bool{}, pipelineSteps: map[string]bool{}}
 	err := c.err
 	if err == nil {
 		err = t.run(ctx)
@@ -112,9 +121,15 @@ func (t *testRun) run(ctx context.Context) error {
 	if err == nil {
 		err = t.setUp(test)
 	}
+	if err == nil {
+		t.cluster.Nested, t.cluster.SkipSteps = test.Nested, test.SkipSteps
+	}
 	for i := 0; err == nil && t.Passed() && i < len(test.Steps); i++ {
 		t.Step, t.StepName, t.Result, t.at = i+1, test.Steps[i].Name, nil, item(value.Fields("steps"), i)
 		err = t.runStep(ctx, test.Steps[i])
+	}
+	if err == nil && t.Passed() {
+		err = t.checkSkipSteps(test.SkipSteps)
 	}
 	slices.SortStableFunc(t.Failures, func(a, b *diagnostic.Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line)
@@ -123,46 +138,95 @@ func (t *testRun) run(ctx context.Context) error {
 }
 
 func (t *testRun) runStep(ctx context.Context, step Step) error {
-	if err := t.applyGiven(step.Given, under(t.at, "given")); err != nil {
+	if err := t.applyGiven(ctx, step.Given, under(t.at, "given")); err != nil {
 		return err
 	}
-	limit, before := 1, t.cluster.Resources(t.xr)
-	if step.Settle {
+	limit, before := 1, t.cluster.AllResources(t.xr)
+	switch {
+	case step.Settle && t.cluster.Nested:
+		limit = maxNestedReconciles
+	case step.Settle:
 		limit = maxReconciles
 	}
+	t.changes, t.resources = cluster.Changes{}, before
 	last, err := t.cluster.Settle(ctx, t.xr, limit, t.record)
-	failed, _ := t.Result.Fatal()
-	if err != nil && failed == nil {
+	switch {
+	case errors.Is(err, errUnknown):
+		return nil
+	case err != nil && t.Result.Failed() == nil:
 		return err
-	}
-	if step.Settle && !last.None() {
-		changing := slices.Concat(last.Created, last.Updated, last.Deleted)
+	case step.Settle && err == nil && !last.None():
+		changing := slices.Concat(last.Created, last.Updated, last.Deleted, last.Orphaned)
 		if last.XR {
 			changing = append(changing, "the XR")
 		}
 		t.failf(under(t.at, "settle"), "after %d reconciles these still change: %s", limit, spelling.List(changing))
 	}
-	t.changes = cluster.Diff(before, t.cluster.Resources(t.xr))
+	t.changes.Updated = t.cluster.Diff(before, t.resources).Updated
 
 	expect := cmp.Or(step.Expect, &Expect{})
-	if t.check(expect); expect.Golden == "" || failed != nil {
+	t.check(expect)
+	if expect.Golden == "" || t.Result.Failed() != nil {
 		return nil
 	}
 	return t.checkGolden(expect.Golden)
 }
 
+// errUnknown ends a step at a reconcile of which nothing can be checked.
+var errUnknown = errors.New("the outcome is unknown")
+
 // record keeps what the checks need of a reconcile.
 func (t *testRun) record(result *cluster.Result) error {
 	t.Result, t.secrets = result, redact.New(result)
-	t.Coverage.record(result, t.secrets)
-	t.names.add(result, t.cluster.Resources(t.xr))
-	if result.Err == nil {
+	before := t.resources
+	t.resources = t.cluster.AllResources(t.xr)
+	changes := t.cluster.Diff(before, t.resources)
+	t.changes.Created = union(t.changes.Created, changes.Created)
+	t.changes.Deleted = union(t.changes.Deleted, changes.Deleted)
+	t.changes.Orphaned = union(t.changes.Orphaned, changes.Orphaned)
+	if result.Composes() && !result.StatusKept {
 		t.details = result.ConnectionDetails
 	}
-	refused := result.Refused()
-	for _, c := range result.Composed {
-		if !refused[c.Name] {
-			t.ready[c.Name] = c.Ready
+	t.names.add(result, t.resources)
+	for _, r := range result.All() {
+		t.Coverage.record(r, t.secrets.For(r))
+		for _, s := range r.Composition.Steps {
+			t.pipelineSteps[s.Name] = true
+		}
+		refused := r.Refused()
+		for _, c := range r.Composed {
+			if !refused[c.Name] {
+				t.ready[r.Prefix+c.Name] = c.Ready
+			}
+		}
+	}
+	return t.checkKnown()
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// checkKnown fails the step and returns errUnknown if a pipeline step could not be run.
+func (t *testRun) checkKnown() (err error) {
+	seen := map[*cluster.Step]bool{}
+	for _, r := range t.Result.All() {
+		for _, s := range r.Steps {
+			if s.Skipped() && !s.LeftOut && !seen[s.Step] {
+				seen[s.Step], err = true, errUnknown
+				t.Failures = append(t.Failures, diagnostic.Errorf(r.Composition.KeyAt(s.Place),
+					"the outcome is unknown, as pipeline step %q was not run; pass --function %s=ADDRESS, or name the step under skipSteps to test without it", s.Name, s.Function))
+			}
+		}
+	}
+	return err
+}
+
+func (t *testRun) checkSkipSteps(names []string) error {
+	for i, name := range names {
+		if !t.pipelineSteps[name] {
+			t.Step, t.StepName = 0, ""
+			return errorAt(t.doc, item(value.Fields("skipSteps"), i), "no pipeline has a step %q; %s", name, spelling.Suggest(name, slices.Sorted(maps.Keys(t.pipelineSteps))))
 		}
 	}
 	return nil

@@ -1,0 +1,126 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+)
+
+// A Removal is an object that an XR has no more after a reconcile.
+type Removal struct {
+	// Name is its name in the Composition, after those of the deleted resources that it goes with: "network/vpc".
+	Name   string
+	Object *unstructured.Unstructured
+	// Orphaned says that it is left behind, and not deleted.
+	Orphaned bool
+	// Reason is a clause that says why.
+	Reason string
+}
+
+// findRemovals finds what becomes of the observed resources that are not applied again.
+func (r *reconcile) findRemovals() {
+	if r.Unknown() != "" {
+		return
+	}
+	desired := r.composedByName()
+	for _, name := range slices.Sorted(maps.Keys(r.observed)) {
+		switch was, is := r.observed[name], desired[name]; {
+		case is != nil && sameKind(was, is):
+		case is != nil:
+			r.Removals = append(r.Removals, Removal{name, was, true, fmt.Sprintf("its name now stands for a %s", is.GroupVersionKind().GroupKind())})
+		case metav1.GetControllerOf(was) == nil:
+			r.Removals = append(r.Removals, Removal{name, was, true, "no step desires it; it would be deleted if its ownerReferences had the XR as its controller"})
+		default:
+			r.Deleted = append(r.Deleted, name)
+			r.Removals = append(r.Removals, r.Cluster.cascade(Removal{name, was, false, "it exists and no step desires it"})...)
+		}
+	}
+}
+
+func (r *Result) composedByName() Resources {
+	resources := Resources{}
+	for _, c := range r.Composed {
+		resources[c.Name] = c.Resource
+	}
+	return resources
+}
+
+func sameKind(a, b *unstructured.Unstructured) bool {
+	return a.GroupVersionKind().GroupKind() == b.GroupVersionKind().GroupKind()
+}
+
+// cascade returns a deletion and all that follows from it: an XR takes what it alone owns, and a CRD its objects.
+func (c *Cluster) cascade(first Removal) []Removal {
+	removals, seen := []Removal{first}, map[objectKey]bool{keyOf(first.Object): true}
+	for i := 0; i < len(removals); i++ {
+		if removals[i].Orphaned {
+			continue
+		}
+		for _, next := range c.dependents(removals[i]) {
+			if key := keyOf(next.Object); !seen[key] {
+				seen[key], removals = true, append(removals, next)
+			}
+		}
+	}
+	return removals
+}
+
+func (c *Cluster) dependents(of Removal) (removals []Removal) {
+	owner := of.Object
+	var defined schema.GroupKind
+	if owner.GroupVersionKind().GroupKind() == extv1.Kind("CustomResourceDefinition") {
+		defined.Group, _, _ = unstructured.NestedString(owner.Object, "spec", "group")
+		defined.Kind, _, _ = unstructured.NestedString(owner.Object, "spec", "names", "kind")
+	} else if !c.Follows(owner) && len(c.composite(owner).GetResourceReferences()) == 0 {
+		return nil
+	}
+	owns := func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() && ref.UID != "" }
+	for u := range c.Objects() {
+		name, owners := of.Name+"/"+cmp.Or(xcrd.GetCompositionResourceName(u), u.GetName()), u.GetOwnerReferences()
+		switch {
+		case u.GroupVersionKind().GroupKind() == defined:
+			removals = append(removals, Removal{name, u, false, "its CRD is deleted"})
+		case !slices.ContainsFunc(owners, owns):
+		case len(owners) > 1:
+			removals = append(removals, Removal{name, u, true, "it has another owner besides the XR that composed it"})
+		default:
+			removals = append(removals, Removal{name, u, false, "the XR that composed it is deleted"})
+		}
+	}
+	slices.SortFunc(removals, func(a, b Removal) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(describe(a.Object), describe(b.Object)))
+	})
+	return removals
+}
+
+func (c *Cluster) remove(removals []Removal) {
+	for _, r := range removals {
+		if !r.Orphaned {
+			c.drop(r.Object)
+		}
+	}
+}
+
+// RemovalWarnings returns a warning for each object that is deleted or left behind.
+func (r *Result) RemovalWarnings() (warnings diagnostic.List) {
+	for _, removal := range r.Removals {
+		fate := "deleted"
+		if removal.Orphaned {
+			fate = "left behind"
+		}
+		warnings = append(warnings, &diagnostic.Diagnostic{
+			Severity: diagnostic.Warning,
+			Message:  fmt.Sprintf("resource %q (%s) is %s, as %s", r.Prefix+removal.Name, describe(removal.Object), fate, removal.Reason),
+		})
+	}
+	return warnings
+}

@@ -1,0 +1,43 @@
+package cluster
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// reasonNotRun marks the conditions of an XR whose outcome is unknown. Crossplane has no such reason.
+const reasonNotRun xpv2.ConditionReason = "StepNotRun"
+
+// Unknown returns why it is not known what a cluster would do, as a clause, or "" if it is known. A step that was not
+// run could add, keep or ready any resource, and the pipeline could act on whatever a nested XR reports.
+func (r *Result) Unknown() string {
+	for _, s := range r.Steps {
+		if s.Skipped() && !s.LeftOut {
+			return fmt.Sprintf("step %q was not run", s.Name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.observed)) {
+		if u := r.observed[name]; r.Cluster.Follows(u) && (&composite.Unstructured{Unstructured: *u}).GetCondition(xpv2.TypeReady).Reason == reasonNotRun {
+			return fmt.Sprintf("a step of the nested XR %q was not run", name)
+		}
+	}
+	return ""
+}
+
+// unlessUnknown returns a condition as it is, or as Unknown if the outcome is.
+func (r *reconcile) unlessUnknown(c xpv2.Condition) xpv2.Condition {
+	why := r.Unknown()
+	if why == "" {
+		return c
+	}
+	message := "Not known, as " + why
+	if c.Message != "" {
+		message += ". " + c.Message
+	}
+	return xpv2.Condition{Type: c.Type, Status: corev1.ConditionUnknown, Reason: reasonNotRun, Message: message}
+}
