@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,13 +26,16 @@ type index struct {
 	// data masks the data of Secrets, credentials and connection details, and derived all that is made of them too.
 	data, derived masker
 	reasons       *strings.Replacer
+	// known has the literals of derived.
+	known literals
 }
 
-func newIndex(result *cluster.Result) *index {
+func newIndex(result *cluster.Result, shared literals) *index {
 	graph, xr := result.Flows(), result.Input.Object
 	x := &index{result: result, flows: flow.NewSecrecy(graph)}
 	known, public := x.literals(), xr.GetNamespace()+"/"+xr.GetName()
-	x.data = known.masker(public)
+	maps.Copy(known, shared)
+	x.known, x.data = known, known.masker(public)
 	for _, step := range result.Composition.Steps {
 		for _, q := range step.Requirements.RequiredResources {
 			if q.Kind == secretKind {

@@ -21,21 +21,25 @@ const Masked = "<secret>"
 
 // Secrets masks the secret data of one reconcile.
 type Secrets struct {
-	index func() *index
+	result *cluster.Result
+	// indexes has one for the outermost reconcile, and one for each nested one.
+	indexes func() []*index
 	// numbers has the number that Value has given to each secret.
 	numbers map[string]int
 }
 
 // New returns the secrets of a reconcile, which may have failed. They are found at their first use.
 func New(result *cluster.Result) *Secrets {
-	return &Secrets{sync.OnceValue(func() *index { return newIndex(result) }), map[string]int{}}
+	return &Secrets{result, sync.OnceValue(func() []*index { return newIndexes(result) }), map[string]int{}}
 }
 
 // Text masks the secret data in a message, whole or cut short, and all that patches have made of it. Where it has the
 // reason for a failure or a refusal that involves secret data, that reason is withheld.
 func (s *Secrets) Text(message string) string {
-	x := s.index()
-	return x.derived.maskCut(x.reasons.Replace(message))
+	for _, x := range s.indexes() {
+		message = x.reasons.Replace(message)
+	}
+	return s.index().derived.maskCut(message)
 }
 
 // Literal masks only the secret data itself, in a text such as an expression.
@@ -112,7 +116,10 @@ func (s *Secrets) value(at Field, v any, secret bool) any {
 func (s *Secrets) Holds(v value.Value) bool { return s.index().holds(v) }
 
 // Covers reports whether a field is secret, lies within one that is, or holds one that is.
-func (s *Secrets) Covers(f Field) bool { return s.index().covers(f) }
+func (s *Secrets) Covers(f Field) bool {
+	owner, name := s.result.Owner(f.Resource)
+	return s.For(owner).index().covers(Field{f.In, name, f.Path})
+}
 
 // CoversTarget is Covers for what a flow writes.
 func (s *Secrets) CoversTarget(f *flow.Flow) bool {
