@@ -3,7 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"strings"
 
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/explain"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
@@ -32,20 +36,36 @@ func (c *explainCmd) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	result := in.Reconcile(ctx, xr)
+	in.Nested = true
+	result := in.ReconcileAll(ctx, xr)
 	secrets := redact.New(result)
-	e := explain.New(result, secrets)
-	con.reportAll(result.SkippedSteps())
-	if err := e.Narrow(c.Resource, c.Field); err != nil {
+	con.reportEach(result, secrets, (*cluster.Result).SkippedSteps)
+	shown := result.All()
+	owner, resource := result.Owner(c.Resource)
+	if c.Graph || c.Resource != "" || c.Field != "" {
+		shown = []*cluster.Result{owner}
+	}
+	for _, r := range shown {
+		if r != shown[0] {
+			fmt.Fprintf(con.stdout, "\n%s\n\n", terminal.For(con.stdout).Bold("nested XR "+terminal.Line(secrets.Text(strings.TrimSuffix(r.Prefix, "/")))))
+		}
+		if err := c.write(con, explain.New(r, secrets.For(r)), resource); err != nil {
+			return err
+		}
+	}
+	err = secrets.Error(result.Failure())
+	if r := result.Failed(); r != nil {
+		err = secrets.Error(r.Within(diagnostic.Of(explain.New(r, secrets.For(r)).Failure())...))
+	}
+	return cmp.Or(err, con.reportFindings(result, secrets))
+}
+
+func (c *explainCmd) write(con *console, e *explain.Explanation, resource string) error {
+	if err := e.Narrow(resource, c.Field); err != nil {
 		return err
 	}
 	if c.Graph {
-		err = e.WriteGraph(con.stdout)
-	} else {
-		err = e.WriteText(con.stdout, terminal.For(con.stdout))
+		return e.WriteGraph(con.stdout)
 	}
-	if err != nil {
-		return err
-	}
-	return cmp.Or(e.Failure(), con.reportFindings(result, secrets))
+	return e.WriteText(con.stdout, terminal.For(con.stdout))
 }

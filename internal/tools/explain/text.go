@@ -92,6 +92,8 @@ func jsonOf(v value.Value) string {
 func (p *printer) step(step int, s *cluster.StepRun) {
 	fmt.Fprintf(p.w, "%s %s\n", p.Bold("step "+terminal.Line(s.Name)), p.Dim(terminal.Line(fmt.Sprintf("(%s:%d)", p.result.Composition.File.Name, p.result.Composition.KeyAt(s.Place).Line))))
 	switch remote, isRemote := s.Runner.(cluster.Remote); {
+	case s.LeftOut:
+		p.row(0, 0, p.Yellow("skipped:")+" skipSteps names it")
 	case s.Skipped():
 		p.row(0, 0, p.Yellow("skipped:")+" it is another function's, and has no address")
 	case isRemote:
@@ -162,9 +164,13 @@ func (p *printer) outcome(s *compose.Section) string {
 
 // summary writes the deletions, the connection details and the XR's readiness.
 func (p *printer) summary() {
-	for _, name := range p.result.Deleted {
-		if p.wants(name) && (p.focus == nil || p.focus.resource != "") {
-			fmt.Fprintf(p.w, "%s is %s, as it exists and no step desires it\n", p.Bold(p.message(name)), p.Red("deleted"))
+	for _, r := range p.result.Removals {
+		switch {
+		case !p.wants(r.Name) || p.focus != nil && p.focus.resource == "":
+		case r.Orphaned:
+			fmt.Fprintf(p.w, "%s is %s, as %s\n", p.Bold(p.message(r.Name)), p.Yellow("left behind"), p.message(r.Reason))
+		default:
+			fmt.Fprintf(p.w, "%s is %s, as %s\n", p.Bold(p.message(r.Name)), p.Red("deleted"), p.message(r.Reason))
 		}
 	}
 	if p.focus != nil {
@@ -177,6 +183,10 @@ func (p *printer) summary() {
 	switch {
 	case len(p.result.Steps) == 0:
 		fmt.Fprintln(p.w, "no step runs, as the XR is paused or being deleted")
+	case p.result.Unknown() != "":
+		fmt.Fprintf(p.w, "the outcome is %s, as %s\n", p.Yellow("unknown"), p.message(p.result.Unknown()))
+	case p.result.StatusKept:
+		fmt.Fprintln(p.w, "the XR's readiness stays as it was, as a write is refused")
 	case ready.Status == corev1.ConditionTrue:
 		fmt.Fprintln(p.w, "the XR is", p.Green("ready"))
 	default:
