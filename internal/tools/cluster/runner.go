@@ -19,6 +19,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/compose"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
 )
 
 // A FunctionRunner runs a function. The request has no input and no metadata: the runner adds what it needs of those.
@@ -40,6 +41,8 @@ type Functions struct {
 	Addresses map[string]string
 	// Targets are addresses too, but only for steps that are not this function's.
 	Targets map[string]string
+	// Packages are by Function name. They tell which function a step with no input calls.
+	Packages map[string]string
 	// Timeout bounds a reconcile, unless it is zero.
 	Timeout time.Duration
 }
@@ -54,15 +57,32 @@ func (f Functions) WithTimeout(ctx context.Context) (context.Context, context.Ca
 
 // runner returns nil for a step that is not run.
 func (f Functions) runner(s *Step) FunctionRunner {
+	runner, _ := f.choose(s)
+	return runner
+}
+
+// NotRunReason says why a step is not run although its function has a stand-in. For any other step it returns "".
+func (f Functions) NotRunReason(s *Step) string {
+	_, reason := f.choose(s)
+	return reason
+}
+
+func (f Functions) choose(s *Step) (runner FunctionRunner, notRunReason string) {
 	switch {
 	case f.Addresses[s.Function] != "":
-		return Remote{Address: f.Addresses[s.Function]}
+		return Remote{Address: f.Addresses[s.Function]}, ""
 	case s.Ours():
-		return InProcess{}
+		return InProcess{}, ""
 	case f.Targets[s.Function] != "":
-		return Remote{Address: f.Targets[s.Function]}
+		return Remote{Address: f.Targets[s.Function]}, ""
 	}
-	return nil
+	switch standIn, err := companions.Find(s.Function, f.Packages[s.Function], s.Input); {
+	case err != nil:
+		return nil, err.Error()
+	case standIn != nil:
+		return StandIn{standIn}, ""
+	}
+	return nil, ""
 }
 
 // capabilities are those of Crossplane v2.4.
@@ -96,6 +116,14 @@ func (InProcess) RunFunction(ctx context.Context, step *Step, req *fnv1.RunFunct
 		Programs: func(string, *limit.Budget) (*program.Program, error) { return step.compile() },
 	})
 	return call, err
+}
+
+// StandIn runs an imitation of another function, in process.
+type StandIn struct{ *companions.Function }
+
+// RunFunction runs the stand-in, which has the step's input already.
+func (s StandIn) RunFunction(ctx context.Context, _ *Step, req *fnv1.RunFunctionRequest) (Call, error) {
+	return Call{Request: req, Response: s.Run(ctx, req)}, ctx.Err()
 }
 
 // Remote calls a function over gRPC, without TLS unless an option gives credentials.
