@@ -37,7 +37,7 @@ func (o Options) Load(r *manifest.Reader) (*cluster.Cluster, *cluster.XR, error)
 		}
 		return nil, nil, err
 	}
-	targets, err := o.targets(r)
+	functions, err := o.functions(r)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -58,7 +58,7 @@ func (o Options) Load(r *manifest.Reader) (*cluster.Cluster, *cluster.XR, error)
 		return nil, nil, err
 	}
 	c := cluster.New(definitions)
-	c.Functions = cluster.Functions{Addresses: o.Function, Targets: targets, Timeout: o.Timeout}
+	c.Functions = functions
 	c.AddComposed(xr, slices.DeleteFunc(observed, func(u *unstructured.Unstructured) bool { return !isComposed(u, xr) })...)
 	c.Add(required...)
 	xr.Context, err = o.context(r)
@@ -158,36 +158,37 @@ func (o Options) context(r *manifest.Reader) (map[string]any, error) {
 	return context, nil
 }
 
-// targets returns the addresses of the Functions that have the Development runtime.
-func (o Options) targets(r *manifest.Reader) (map[string]string, error) {
-	targets := map[string]string{}
+// functions returns where functions run. Those with the Development runtime have a target.
+func (o Options) functions(r *manifest.Reader) (cluster.Functions, error) {
+	f := cluster.Functions{Addresses: o.Function, Targets: map[string]string{}, Packages: map[string]string{}, Timeout: o.Timeout}
 	if o.Functions == "" {
-		return targets, nil
+		return f, nil
 	}
 	docs, err := r.Read(o.Functions)
 	if err != nil {
-		return nil, err
+		return f, err
 	}
 	if !slices.ContainsFunc(docs, isFunction) {
 		err := manifest.NotFound(o.Functions, "Functions", docs)
 		if slices.ContainsFunc(docs, (*manifest.Document).IsXRD) {
 			err.Message += "; pass an XRD with --xrd"
 		}
-		return nil, err
+		return f, err
 	}
 	for _, d := range slices.DeleteFunc(docs, func(d *manifest.Document) bool { return !isFunction(d) }) {
 		fn, err := d.Resource()
 		if err != nil {
-			return nil, err
+			return f, err
 		}
+		f.Packages[fn.GetName()], _, _ = unstructured.NestedString(fn.Object, "spec", "package")
 		annotations := map[string]string{annotationTarget: "localhost:9443"}
 		maps.Copy(annotations, fn.GetAnnotations())
 		maps.Copy(annotations, o.FunctionAnnotations)
 		if annotations[annotationRuntime] == "Development" {
-			targets[fn.GetName()] = annotations[annotationTarget]
+			f.Targets[fn.GetName()] = annotations[annotationTarget]
 		}
 	}
-	return targets, nil
+	return f, nil
 }
 
 const (

@@ -15,11 +15,11 @@ func TestDevelopmentTargets(t *testing.T) {
 	text := fmt.Sprintf(function, "docker", annotationTarget+": unused") +
 		fmt.Sprintf(function, "default", annotationRuntime+": Development") +
 		fmt.Sprintf(function, "own", annotationRuntime+": Development, "+annotationTarget+": unix:own.sock")
-	got, err := Options{Functions: manifest.Stdin}.targets(manifest.NewReader(strings.NewReader(text)))
+	got, err := Options{Functions: manifest.Stdin}.functions(manifest.NewReader(strings.NewReader(text)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(map[string]string{"default": "localhost:9443", "own": "unix:own.sock"}, got); diff != "" {
-		t.Errorf("targets(...): -want, +got:\n%s", diff)
+	if diff := cmp.Diff(map[string]string{"default": "localhost:9443", "own": "unix:own.sock"}, got.Targets); diff != "" {
+		t.Errorf("functions(...): -want, +got:\n%s", diff)
 	}
 }
