@@ -115,10 +115,14 @@ func (r *Result) SkippedSteps() (warnings diagnostic.List) {
 		if s.Skipped() {
 			at := r.Composition.KeyAt(s.Place)
 			at.Source = ""
+			why := ""
+			if reason := r.Cluster.Functions.NotRunReason(s.Step); reason != "" {
+				why = ", as " + reason
+			}
 			warnings = append(warnings, &diagnostic.Diagnostic{
 				Position: at,
 				Severity: diagnostic.Warning,
-				Message:  fmt.Sprintf("step %q is skipped; to run it, pass --function %s=ADDRESS", s.Name, s.Function),
+				Message:  fmt.Sprintf("step %q is skipped%s; to run it, pass --function %s=ADDRESS", s.Name, why, s.Function),
 			})
 		}
 	}
