@@ -91,9 +91,12 @@ func jsonOf(v value.Value) string {
 
 func (p *printer) step(step int, s *cluster.StepRun) {
 	fmt.Fprintf(p.w, "%s %s\n", p.Bold("step "+terminal.Line(s.Name)), p.Dim(terminal.Line(fmt.Sprintf("(%s:%d)", p.result.Composition.File.Name, p.result.Composition.KeyAt(s.Place).Line))))
+	standIn, isStandIn := s.Runner.(cluster.StandIn)
 	switch remote, isRemote := s.Runner.(cluster.Remote); {
 	case s.Skipped():
 		p.row(0, 0, p.Yellow("skipped:")+" it is another function's, and has no address")
+	case isStandIn:
+		p.row(0, 0, "ran in the stand-in for "+standIn.Name)
 	case isRemote:
 		p.row(0, 0, "ran at "+terminal.Line(remote.Address)+", which does not tell what it did")
 	case s.Trace != nil && s.Trace.Skipped.Code != "":
