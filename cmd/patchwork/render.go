@@ -28,7 +28,7 @@ With --xrd and --crds it also reports each write that the API server would drop 
 
   patchwork render xr.yaml composition.yaml
   patchwork render claim.yaml composition.yaml --xrd xrd.yaml --crds crds/ -o observed.yaml
-  patchwork render xr.yaml composition.yaml --function function-auto-ready=localhost:9443`
+  patchwork render xr.yaml composition.yaml --function function-go-templating=localhost:9443`
 }
 
 func (c *renderCmd) Run(ctx context.Context, con *console) error {
