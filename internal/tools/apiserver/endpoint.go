@@ -3,6 +3,7 @@ package apiserver
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apiserver/pkg/registry/rest"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -54,6 +56,31 @@ func (e *Endpoint) schemaError(err error) error {
 func (e *Endpoint) Default(u *unstructured.Unstructured) {
 	defaulting.PruneNonNullableNullsWithoutDefaults(u.Object, e.structural)
 	defaulting.Default(u.Object, e.structural)
+}
+
+// Prune removes the fields that the schema does not have from an object, and returns their paths.
+func (e *Endpoint) Prune(u *unstructured.Unstructured) []string {
+	return pruning.PruneWithOptions(u.Object, e.structural, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+}
+
+// Emptied returns the objects within a valid write that are stored with no fields: server-side apply takes any field
+// where the schema declares none, and then they are pruned. Of the same field in a list's items it returns one.
+func (e *Endpoint) Emptied(u *unstructured.Unstructured) (paths []value.Path) {
+	for _, text := range e.Prune(u.DeepCopy()) {
+		path := locate(u.Object, text)
+		path = path[:max(len(path)-1, 0)]
+		if !slices.ContainsFunc(paths, func(p value.Path) bool {
+			return slices.EqualFunc(p, path, func(a, b value.Segment) bool { return a.Field == b.Field })
+		}) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (e *Endpoint) typeConverter() (managedfields.TypeConverter, error) {
+	err := e.compile()
+	return e.types, err
 }
 
 func (e *Endpoint) compile() error {
@@ -107,7 +134,7 @@ func (e *Endpoint) Validate(ctx context.Context, w Write) ([]Problem, error) {
 	if err := e.compile(); err != nil {
 		return nil, err
 	}
-	w.Applied = e.withNamespace(w.Applied)
+	w.Applied = withNamespace(w.Applied, e.Namespaced())
 	if w.Live != nil {
 		w.Live = e.stored(w.Live)
 	}
@@ -137,9 +164,9 @@ func (e *Endpoint) Validate(ctx context.Context, w Write) ([]Problem, error) {
 }
 
 // withNamespace returns a copy of u with a namespace if and only if its kind has them.
-func (e *Endpoint) withNamespace(u *unstructured.Unstructured) *unstructured.Unstructured {
+func withNamespace(u *unstructured.Unstructured, namespaced bool) *unstructured.Unstructured {
 	u = u.DeepCopy()
-	if !e.Namespaced() {
+	if !namespaced {
 		u.SetNamespace("")
 	} else if u.GetNamespace() == "" {
 		u.SetNamespace("default")
@@ -150,12 +177,12 @@ func (e *Endpoint) withNamespace(u *unstructured.Unstructured) *unstructured.Uns
 // stored returns a copy of u as the API server would read it from storage.
 // Fixtures written by hand lack what the server adds, and have what it prunes.
 func (e *Endpoint) stored(u *unstructured.Unstructured) *unstructured.Unstructured {
-	u = e.withNamespace(u)
+	u = withNamespace(u, e.Namespaced())
 	u.SetGroupVersionKind(e.GroupVersionKind)
 	if u.GetResourceVersion() == "" {
 		u.SetResourceVersion("1")
 	}
-	pruning.Prune(u.Object, e.structural, true)
+	e.Prune(u)
 	e.Default(u)
 	return u
 }

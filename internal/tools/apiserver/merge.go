@@ -1,13 +1,10 @@
 package apiserver
 
 import (
-	"errors"
 	"slices"
 
-	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/controller/openapi/builder"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -44,23 +41,19 @@ func (e *Endpoint) checkTypes(u *unstructured.Unstructured) (problems []Problem,
 		return nil, true
 	}
 	original := u.DeepCopy()
-	undeclared := pruning.PruneWithOptions(u.Object, e.structural, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	pruned := e.Prune(u)
 	if meta, _, paths, err := objectmeta.GetObjectMetaWithOptions(u.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true}); err == nil && len(paths) > 0 {
 		if objectmeta.SetObjectMeta(u.Object, meta) == nil {
-			undeclared = append(undeclared, paths...)
+			pruned = append(pruned, paths...)
 		}
 	}
-	for _, path := range undeclared {
-		problems = append(problems, Problem{Path: locate(original.Object, path), Message: "field not declared in schema", QuotesNoValue: true})
+	for _, path := range pruned {
+		problems = append(problems, undeclared(locate(original.Object, path)))
 	}
 
 	_, err := e.types.ObjectToTyped(u)
 	if err == nil {
 		return problems, true
-	}
-	errs, ok := errors.AsType[typed.ValidationErrors](err)
-	if !ok {
-		return append(problems, Problem{Message: err.Error()}), false
 	}
 	// The schema's validators find the same faults, and word them better.
 	better := fieldProblems(u, slices.DeleteFunc(
@@ -69,8 +62,10 @@ func (e *Endpoint) checkTypes(u *unstructured.Unstructured) (problems []Problem,
 			return e.Type != field.ErrorTypeTypeInvalid && e.Type != field.ErrorTypeDuplicate
 		},
 	))
-	for _, err := range errs {
-		p := Problem{Path: locate(u.Object, err.Path), Message: err.ErrorMessage}
+	for i := range better {
+		better[i].Malformed = true
+	}
+	for _, p := range mergeProblems(u, err) {
 		same := slices.DeleteFunc(slices.Clone(better), func(b Problem) bool { return !b.Path.HasPrefix(p.Path) })
 		if len(same) == 0 {
 			same = []Problem{p}

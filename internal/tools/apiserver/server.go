@@ -1,9 +1,9 @@
-// Package apiserver says what a Kubernetes API server would do with a write to
-// a custom resource, by running the server's own code on it. That code is
-// large, so nothing in the function's binary may import this package.
+// Package apiserver says what a Kubernetes API server would do with a write, by running the server's own code on it.
+// That code is large, so nothing in the function's binary may import this package.
 package apiserver
 
 import (
+	"context"
 	"encoding/base64"
 	"maps"
 	"reflect"
@@ -12,7 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -21,12 +23,11 @@ type Server struct {
 	*manifest.Definitions
 
 	endpoints map[schema.GroupVersionKind]*Endpoint
-	managers  map[schema.GroupVersionKind]*managedfields.FieldManager
 }
 
-// New returns a Server that knows the schemas of the defined kinds.
+// New returns a Server that knows the schemas of the defined kinds, and of the built-in ones.
 func New(definitions *manifest.Definitions) *Server {
-	return &Server{definitions, map[schema.GroupVersionKind]*Endpoint{}, map[schema.GroupVersionKind]*managedfields.FieldManager{}}
+	return &Server{definitions, map[schema.GroupVersionKind]*Endpoint{}}
 }
 
 // Endpoint returns nil for a kind that has no definition.
@@ -38,37 +39,122 @@ func (s *Server) Endpoint(gvk schema.GroupVersionKind) (*Endpoint, error) {
 	return s.endpoints[gvk], err
 }
 
-// Apply returns what is stored after a forced server-side apply. It does not validate, and takes every list for one value.
+// A Handler judges the writes of one type. It is an *Endpoint or a *BuiltIn.
+type Handler interface {
+	Namespaced() bool
+	StatusSubresource() bool
+	Validate(ctx context.Context, w Write) ([]Problem, error)
+	Emptied(u *unstructured.Unstructured) []value.Path
+
+	typeConverter() (managedfields.TypeConverter, error)
+}
+
+// Handler returns nil for a type that is neither defined nor built in.
+func (s *Server) Handler(gvk schema.GroupVersionKind) (Handler, error) {
+	e, err := s.Endpoint(gvk)
+	if e != nil {
+		return e, nil
+	}
+	if b := NewBuiltIn(gvk); b != nil {
+		return b, err
+	}
+	return nil, err
+}
+
+// Apply returns what is stored after a forced server-side apply. It does not validate.
 func (s *Server) Apply(live, applied *unstructured.Unstructured, manager string) (*unstructured.Unstructured, error) {
-	gvk := applied.GroupVersionKind()
+	h, err := s.Handler(applied.GroupVersionKind())
+	if err != nil {
+		return nil, err
+	}
 	applied = applied.DeepCopy()
-	if s.Definition(gvk.GroupKind()) == nil { // Nearly all kinds have a status subresource.
+	if hasStatusSubresource(h) {
 		delete(applied.Object, "status")
 	}
-	return s.write(gvk, live, func(m *managedfields.FieldManager, live runtime.Object) (runtime.Object, error) {
+	if e, ok := h.(*Endpoint); ok {
+		e.Prune(applied)
+	}
+	return write(h, live, applied, "", func(m *managedfields.FieldManager, live, applied runtime.Object) (runtime.Object, error) {
 		return m.Apply(live, applied, manager, true)
 	})
 }
 
-// Update is Apply for a write that replaces the whole object, its status included.
+// Update is Apply for a write that replaces the whole object, and then its status.
 func (s *Server) Update(live, updated *unstructured.Unstructured, manager string) (*unstructured.Unstructured, error) {
-	return s.write(live.GroupVersionKind(), live, func(m *managedfields.FieldManager, live runtime.Object) (runtime.Object, error) {
-		return m.Update(live, updated.DeepCopy(), manager)
-	})
-}
-
-// write merges a write into a copy of the live object, and then does what the API server does before it stores one.
-func (s *Server) write(gvk schema.GroupVersionKind, live *unstructured.Unstructured, merge func(*managedfields.FieldManager, runtime.Object) (runtime.Object, error)) (*unstructured.Unstructured, error) {
-	endpoint, err := s.Endpoint(gvk)
-	if err == nil && s.managers[gvk] == nil {
-		s.managers[gvk], err = newFieldManager(managedfields.NewDeducedTypeConverter(), gvk, "", nil)
-	}
+	h, err := s.Handler(live.GroupVersionKind())
 	if err != nil {
 		return nil, err
 	}
-	base := live.DeepCopy()
-	base.SetGroupVersionKind(gvk)
-	merged, err := merge(s.managers[gvk], base)
+	update := func(m *managedfields.FieldManager, live, updated runtime.Object) (runtime.Object, error) {
+		return m.Update(live, updated, manager)
+	}
+	if !hasStatusSubresource(h) {
+		return write(h, live, updated, "", update)
+	}
+	u, err := write(h, live, withStatusOf(updated, live), "", update)
+	if err != nil {
+		return nil, err
+	}
+	return write(h, u, withStatusOf(u, updated), "status", update)
+}
+
+// hasStatusSubresource takes an unknown kind to have one, as nearly all do.
+func hasStatusSubresource(h Handler) bool { return h == nil || h.StatusSubresource() }
+
+// withStatusOf returns a shallow copy of u with the status of another object, or with none.
+func withStatusOf(u, other *unstructured.Unstructured) *unstructured.Unstructured {
+	u = &unstructured.Unstructured{Object: maps.Clone(u.Object)}
+	delete(u.Object, "status")
+	if status, ok := other.Object["status"]; ok {
+		u.Object["status"] = status
+	}
+	return u
+}
+
+// mergeTypes returns the schema by which a write is merged. A fixture may have what its kind does not allow, such as a
+// ConfigMap's Ready condition. If that is in the status, the merge has to leave it out. Else no schema is used.
+func mergeTypes(h Handler, live, body *unstructured.Unstructured) (types managedfields.TypeConverter, withStatus bool, err error) {
+	if h != nil {
+		types, err = h.typeConverter()
+	} else {
+		types, err = unknownKind()
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	fits := func(u *unstructured.Unstructured) bool {
+		_, err := types.ObjectToTyped(u, typed.AllowDuplicates)
+		return err == nil
+	}
+	switch none := (&unstructured.Unstructured{}); {
+	case fits(live) && fits(body):
+		return types, true, nil
+	case fits(withStatusOf(live, none)) && fits(withStatusOf(body, none)):
+		return types, false, nil
+	}
+	return managedfields.NewDeducedTypeConverter(), true, nil
+}
+
+// write merges a body into a copy of the live object, and then does what the API server does before it stores one.
+func write(h Handler, live, body *unstructured.Unstructured, subresource string, merge func(m *managedfields.FieldManager, live, body runtime.Object) (runtime.Object, error)) (*unstructured.Unstructured, error) {
+	base, body := live.DeepCopy(), body.DeepCopy()
+	base.SetGroupVersionKind(body.GroupVersionKind())
+	types, withStatus, err := mergeTypes(h, base, body)
+	if err != nil {
+		return nil, err
+	}
+	statusFrom := base
+	if body.Object["status"] != nil || subresource != "" {
+		statusFrom = body
+	}
+	if !withStatus {
+		base, body = withStatusOf(base, &unstructured.Unstructured{}), withStatusOf(body, &unstructured.Unstructured{})
+	}
+	manager, err := newFieldManager(types, body.GroupVersionKind(), subresource, nil)
+	if err != nil {
+		return nil, err
+	}
+	merged, err := merge(manager, base, body)
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +162,11 @@ func (s *Server) write(gvk schema.GroupVersionKind, live *unstructured.Unstructu
 	if u.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(merged); err != nil {
 		return nil, err
 	}
-	if endpoint != nil {
-		endpoint.Default(u)
+	if !withStatus {
+		u = withStatusOf(u, statusFrom)
+	}
+	if e, ok := h.(*Endpoint); ok {
+		e.Default(u)
 	}
 	EncodeSecret(u)
 
