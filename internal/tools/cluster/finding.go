@@ -39,6 +39,8 @@ func (f Finding) String() string {
 		return "the XR does not meet its XRD: " + problem
 	case f.Code == CodeDropped:
 		return fmt.Sprintf("%s of %s is dropped: %s", f.Path, object, f.Message)
+	case f.Code == CodeManifestRefused:
+		return fmt.Sprintf("Crossplane would apply %s, but provider-kubernetes could not apply its manifest: %s", object, problem)
 	case f.Resource == "":
 		object += "'s status"
 	}
@@ -50,7 +52,7 @@ func (f Finding) Diagnostic() *diagnostic.Diagnostic {
 	const maxOrigins = 5
 
 	d := &diagnostic.Diagnostic{Position: f.origins[0].position, Severity: diagnostic.Warning, Code: f.Code, Message: f.String(), Label: f.origins[0].label}
-	if f.Code == CodeRefused {
+	if f.IsRefusal() {
 		d.Severity = diagnostic.Error
 	}
 	for _, o := range f.origins[1:min(len(f.origins), maxOrigins)] {

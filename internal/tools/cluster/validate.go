@@ -11,6 +11,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/managedfields"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -36,44 +37,56 @@ func (r *reconcile) validateInput(ctx context.Context) error {
 	return err
 }
 
-// validateWrites finds what the API server would drop or refuse of each object that has a definition.
+// validateWrites finds what the API server would drop or refuse of each object whose kind is defined or built in.
 func (r *reconcile) validateWrites(ctx context.Context, appliedXR *unstructured.Unstructured) error {
 	xr, err := r.server.Endpoint(r.xr.GroupVersionKind())
 	if err != nil {
 		return err
 	}
 	if xr != nil {
-		t := target{xr: true}
-		r.findDropped(t, "Crossplane writes only the XR's status", func(key string) bool { return key != "status" })
-		if err := r.validateWrite(ctx, t, xr, apiserver.Write{Applied: appliedXR, Live: r.stored, Manager: managedfields.CompositeManager, Status: true}); err != nil {
+		if err := r.validateStatus(ctx, xr, appliedXR); err != nil {
 			return err
 		}
 	}
 	for _, c := range r.Composed {
-		if !c.Defined {
-			continue
-		}
 		if err := r.validateComposed(ctx, c, xr); err != nil {
+			return err
+		}
+		if err := r.validateManifest(ctx, c); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (r *reconcile) validateStatus(ctx context.Context, e *apiserver.Endpoint, applied *unstructured.Unstructured) error {
+	t := target{xr: true}
+	r.findDropped(t, "Crossplane writes only the XR's status", func(key string) bool { return key != "status" })
+	problems, err := judge(ctx, e, apiserver.Write{Applied: applied, Live: r.stored, Manager: managedfields.CompositeManager, Status: true})
+	for _, p := range problems {
+		r.reportRefused(t, p)
+	}
+	if err == nil && len(problems) == 0 {
+		status := &unstructured.Unstructured{Object: map[string]any{"status": r.XR.Object["status"]}}
+		r.findEmptied(t, nil, e, status)
+		e.Prune(status) // The next reconcile observes what is stored.
+	}
+	return err
+}
+
 func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiserver.Endpoint) error {
 	t, gvk := target{resource: c.Name}, c.Resource.GroupVersionKind()
-	def := r.server.Definition(gvk.GroupKind())
-	if served := def.ServedVersions(); !slices.Contains(served, gvk.Version) {
-		r.reportRefused(t, apiserver.Problem{Path: value.Fields("apiVersion"), Message: fmt.Sprintf("%s serves only [%s]", def.Describe(), strings.Join(served, ", "))})
+	if p := r.checkServed(gvk); p != nil {
+		r.reportRefused(t, *p)
 		return nil
 	}
-	e, err := r.server.Endpoint(gvk)
-	if err != nil {
+	h, err := r.server.Handler(gvk)
+	if h == nil {
 		return err
 	}
 	// Go by the XRD's scope, as an XR in a file often lacks its namespace, or has one that it should not.
-	if xr != nil && !xr.Namespaced() && e.Namespaced() && c.Resource.GetNamespace() == "" {
-		r.reportRefused(t, apiserver.Problem{Path: value.Fields("metadata", "namespace"), Message: "Required value: the kind is namespaced and the XR is not"})
+	if xr != nil && !xr.Namespaced() && h.Namespaced() && c.Resource.GetNamespace() == "" {
+		r.reportRefused(t, apiserver.Problem{Path: value.Fields("metadata", "namespace"), Message: "Required value: the kind is namespaced and the XR is not", QuotesNoValue: true})
 	}
 
 	w := apiserver.Write{Applied: c.Resource, Manager: managedfields.ComposedManager}
@@ -85,31 +98,55 @@ func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiser
 			}
 		}
 	}
-	if err := r.validateWrite(ctx, t, e, w); err != nil {
-		return err
-	}
-	if e.StatusSubresource() {
-		r.findDropped(t, gvk.Kind+" has a status subresource", func(key string) bool { return key == "status" })
-		delete(c.Resource.Object, "status")
-	}
-	return nil
-}
-
-func (r *reconcile) validateWrite(ctx context.Context, t target, e *apiserver.Endpoint, w apiserver.Write) error {
-	problems, err := e.Validate(ctx, w)
-	if _, ok := errors.AsType[*diagnostic.Diagnostic](err); ok {
-		return err
-	}
+	problems, err := judge(ctx, h, w)
 	if err != nil {
-		problems = []apiserver.Problem{{Message: err.Error()}}
+		return err
 	}
 	for _, p := range problems {
 		r.reportRefused(t, p)
 	}
+	if h.StatusSubresource() {
+		r.findDropped(t, gvk.Kind+" has a status subresource", func(key string) bool { return key == "status" })
+		if c.Defined { // Else it is printed as crossplane render does.
+			delete(c.Resource.Object, "status")
+		}
+	}
+	if len(problems) == 0 {
+		r.findEmptied(t, nil, h, c.Resource)
+	}
 	return nil
 }
 
-func (r *reconcile) reportRefused(t target, p apiserver.Problem) {
+// checkServed returns a problem if a kind's definition does not serve the version.
+func (r *reconcile) checkServed(gvk schema.GroupVersionKind) *apiserver.Problem {
+	def := r.server.Definition(gvk.GroupKind())
+	if def == nil || slices.Contains(def.ServedVersions(), gvk.Version) {
+		return nil
+	}
+	return &apiserver.Problem{Path: value.Fields("apiVersion"), Message: fmt.Sprintf("%s serves only [%s]", def.Describe(), strings.Join(def.ServedVersions(), ", "))}
+}
+
+// judge returns why a write is refused. It fails only for a fault in the schema.
+func judge(ctx context.Context, h apiserver.Handler, w apiserver.Write) ([]apiserver.Problem, error) {
+	problems, err := h.Validate(ctx, w)
+	if _, ok := errors.AsType[*diagnostic.Diagnostic](err); err != nil && !ok {
+		return []apiserver.Problem{{Message: err.Error()}}, nil
+	}
+	return problems, err
+}
+
+// findEmptied warns of what is pruned from a valid object, which lies at a path of the target.
+func (r *reconcile) findEmptied(t target, at value.Path, h apiserver.Handler, u *unstructured.Unstructured) {
+	const reason = "the API server empties an object whose schema has neither properties nor x-kubernetes-preserve-unknown-fields"
+	for _, path := range h.Emptied(u) {
+		path = slices.Concat(at, path)
+		r.reportDropped(t, path, reason, r.origins(t, path)...)
+	}
+}
+
+func (r *reconcile) reportRefused(t target, p apiserver.Problem) { r.reportProblem(CodeRefused, t, p) }
+
+func (r *reconcile) reportProblem(code diagnostic.Code, t target, p apiserver.Problem) {
 	path := p.Path
 	if t.xr && len(path) == 0 {
 		path = value.Fields("status") // Only that can have broken a rule on the whole XR.
@@ -119,7 +156,7 @@ func (r *reconcile) reportRefused(t target, p apiserver.Problem) {
 		o.label += ", which was skipped: " + o.patch.Skipped.Text
 		origins = []origin{o}
 	}
-	r.Findings = append(r.Findings, Finding{p, CodeRefused, t.resource, origins})
+	r.Findings = append(r.Findings, Finding{p, code, t.resource, origins})
 }
 
 func (r *reconcile) desired() *fnv1.State {

@@ -59,11 +59,11 @@ func (t *testRun) checkFatal(want string, at value.Path) bool {
 
 func (t *testRun) checkRefusals(want string, at value.Path) {
 	for _, f := range t.Result.Findings {
-		if f.Code == cluster.CodeRefused && (want == "" || !strings.Contains(f.String(), want)) {
+		if f.IsRefusal() && (want == "" || !strings.Contains(f.String(), want)) {
 			t.Failures = append(t.Failures, diagnostic.Errorf(f.Diagnostic().Position, "%s", f))
 		}
 	}
-	if want != "" && len(t.Result.Refused()) == 0 {
+	if want != "" && !slices.ContainsFunc(t.Result.Findings, cluster.Finding.IsRefusal) {
 		t.failf(at, "the API server refuses nothing; it judges only the kinds that definitions has")
 	}
 }
@@ -71,7 +71,7 @@ func (t *testRun) checkRefusals(want string, at value.Path) {
 func (t *testRun) checkResults(e *Expect, at value.Path) {
 	events := slices.Clone(t.Result.Events)
 	for _, f := range t.Result.Findings {
-		if f.Code != cluster.CodeRefused {
+		if !f.IsRefusal() {
 			events = append(events, cluster.Event{Type: corev1.EventTypeWarning, Message: f.String()})
 		}
 	}
