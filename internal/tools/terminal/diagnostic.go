@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
@@ -21,19 +20,22 @@ func (p Palette) Diagnostic(d diagnostic.Diagnostic) string {
 	}
 	var b strings.Builder
 	if d.Position.File != "" {
-		b.WriteString(p.Bold(Printable(d.Position.String())+":") + " ")
+		b.WriteString(p.Bold(Line(d.Position.String())+":") + " ")
 	}
-	fmt.Fprintf(&b, "%s %s\n", p.severity(d.Severity, d.Severity.String()+":"), Printable(d.Message))
-
 	number := strconv.Itoa(d.Position.Line)
 	margin := strings.Repeat(" ", len(number))
+	// A mark leads each further line of a text, so that none can pass for a message of its own.
+	marked := func(text string) string {
+		return strings.ReplaceAll(Printable(strings.TrimRight(text, "\n")), "\n", "\n  "+margin+" "+p.Dim(">")+" ")
+	}
+	fmt.Fprintf(&b, "%s %s\n", p.severity(d.Severity, d.Severity.String()+":"), marked(d.Message))
 	if d.Position.Source != "" && d.Position.Column > 0 {
 		line, indent := excerpt(d.Position)
 		fmt.Fprintf(&b, "  %s %s\n", p.Dim(number+" |"), line)
-		fmt.Fprintf(&b, "  %s %s%s\n", p.Dim(margin+" |"), indent, p.severity(d.Severity, strings.TrimSpace("^ "+Printable(d.Label))))
+		fmt.Fprintf(&b, "  %s %s%s\n", p.Dim(margin+" |"), indent, p.severity(d.Severity, strings.TrimSpace("^ "+Line(d.Label))))
 	}
 	for _, note := range d.Notes {
-		fmt.Fprintf(&b, "  %s %s\n", margin, Printable(note))
+		fmt.Fprintf(&b, "  %s %s\n", margin, marked(note))
 	}
 	return b.String()
 }
@@ -62,24 +64,10 @@ func excerpt(at diagnostic.Position) (line, indent string) {
 	if len(runes)-column > reach {
 		after = string(runes[column:column+reach]) + "..."
 	}
-	return Printable(before + after), strings.Map(func(r rune) rune {
+	return Line(before + after), strings.Map(func(r rune) rune {
 		if r == '\t' {
 			return r
 		}
 		return ' '
-	}, before)
+	}, Line(before))
 }
-
-// Printable replaces control characters but tabs and newlines, so that text
-// from a user's file cannot command the terminal.
-func Printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' && r != '\n' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, s)
-}
-
-// Line is Printable for text that has to stay on one line.
-func Line(s string) string { return strings.ReplaceAll(Printable(s), "\n", " ") }

@@ -45,7 +45,12 @@ func TestDiagnostic(t *testing.T) {
 		"Escape": {
 			reason: "A user's text cannot command the terminal.",
 			d:      diagnostic.Diagnostic{Severity: diagnostic.Error, Message: "\x1b[2J"},
-			want:   "error: \ufffd[2J\n",
+			want:   `error: \x1b[2J` + "\n",
+		},
+		"Lines": {
+			reason: "A user's text starts no line, and the caret allows for what is spelled out.",
+			d:      diagnostic.Diagnostic{Position: diagnostic.Position{File: "a\nb", Line: 1, Column: 2, Source: "\ax"}, Message: "m\nn\n", Label: "k\nl", Notes: []string{"o\np"}},
+			want:   "a b:1:2: error: m\n    > n\n  1 | \\ax\n    |   ^ k l\n    o\n    > p\n",
 		},
 	}
 	for name, tc := range cases {

@@ -1,4 +1,4 @@
-// Package terminal colours text for a terminal, and only for a terminal.
+// Package terminal lays messages out, colours them for a terminal, and keeps users' text in them from being obeyed.
 package terminal
 
 import (
@@ -18,17 +18,25 @@ type Palette struct {
 	filter func(diagnostic.Diagnostic) diagnostic.Diagnostic
 }
 
-// A Stream is an output whose Palette passes every diagnostic through a filter.
+// A Stream is an output for messages. Nothing that is written to it can command a terminal or a CI system.
 type Stream struct {
 	io.Writer
+	// Verbatim is the same output with nothing escaped, for the YAML or JSON that was asked for.
+	Verbatim io.Writer
+	// Filter is applied to every diagnostic that the stream's Palette lays out.
 	Filter func(diagnostic.Diagnostic) diagnostic.Diagnostic
+}
+
+// NewStream returns a Stream that writes to w. It is not safe for concurrent use.
+func NewStream(w io.Writer, filter func(diagnostic.Diagnostic) diagnostic.Diagnostic) Stream {
+	return Stream{&escapingWriter{escaper: escaper{colours: For(w).Enabled}, w: w}, w, filter}
 }
 
 // For returns the Palette for w: colour if it is a terminal, unless NO_COLOR
 // is set or TERM is dumb.
 func For(w io.Writer) Palette {
 	if s, ok := w.(Stream); ok {
-		return Palette{For(s.Writer).Enabled, s.Filter}
+		return Palette{For(s.Verbatim).Enabled, s.Filter}
 	}
 	f, ok := w.(*os.File)
 	return Palette{Enabled: ok && term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
