@@ -23,7 +23,7 @@ type console struct {
 func newConsole(stdin io.Reader, stdout, stderr io.Writer) *console {
 	files := manifest.NewReader(stdin)
 	filter := redact.NewSources(files).Diagnostic
-	return &console{files, terminal.Stream{Writer: stdout, Filter: filter}, terminal.Stream{Writer: stderr, Filter: filter}}
+	return &console{files, terminal.NewStream(stdout, filter), terminal.NewStream(stderr, filter)}
 }
 
 // report writes a diagnostic to standard error.

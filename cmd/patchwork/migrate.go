@@ -65,7 +65,7 @@ func (c *migrateCmd) Run(con *console) error {
 	if refused {
 		return errFailed
 	}
-	if _, err := io.WriteString(con.stdout, out.String()); err != nil {
+	if _, err := io.WriteString(con.stdout.Verbatim, out.String()); err != nil {
 		return err
 	}
 	if warned && c.Strict {

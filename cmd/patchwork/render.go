@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
@@ -40,7 +41,7 @@ func (c *renderCmd) Run(ctx context.Context, con *console) error {
 	secrets := redact.New(result)
 	con.reportAll(result.SkippedSteps())
 	if err = result.Err; err == nil {
-		err = render.Options(c.Print).Print(con.stdout, result)
+		err = render.Options(c.Print).Print(con.stdout.Verbatim, result)
 	}
 	if err != nil || !c.Print.IncludeFunctionResults {
 		con.reportAll(secrets.Diagnostics(result.Warnings()...))
@@ -50,7 +51,7 @@ func (c *renderCmd) Run(ctx context.Context, con *console) error {
 
 // reportFindings returns errFailed if the API server would refuse a write.
 func (c *console) reportFindings(result *cluster.Result, secrets *redact.Secrets) error {
-	if c.reportAll(secrets.Diagnostics(result.FindingDiagnostics()...)); len(result.Refused()) > 0 {
+	if c.reportAll(secrets.Diagnostics(result.FindingDiagnostics()...)); slices.ContainsFunc(result.Findings, cluster.Finding.IsRefusal) {
 		return errFailed
 	}
 	return nil

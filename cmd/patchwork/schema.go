@@ -23,6 +23,6 @@ func (*schemaCmd) Help() string {
 }
 
 func (c *schemaCmd) Run(con *console) error {
-	_, err := io.WriteString(con.stdout, schemas[c.Name])
+	_, err := io.WriteString(con.stdout.Verbatim, schemas[c.Name])
 	return err
 }

@@ -32,6 +32,9 @@ func (c *validateCmd) Run(con *console) error {
 		*f = con.stdout.Filter(*f)
 	}
 	out := bufio.NewWriter(con.stdout)
+	if c.Output != "text" {
+		out.Reset(con.stdout.Verbatim)
+	}
 	var err error
 	switch c.Output {
 	case "json":

@@ -43,11 +43,10 @@ func (o Outcome) step() string {
 func (o Outcome) failures(p terminal.Palette) string {
 	var b strings.Builder
 	for _, f := range o.Failures {
-		d, diff, lines := *f, []string(nil), strings.Split(f.Message, "\n")
+		d, diff := *f, []string(nil)
 		if d.Code == CodeDiff {
 			diff, d.Notes = d.Notes, nil
 		}
-		d.Message, d.Notes = lines[0], append(lines[1:], d.Notes...)
 		b.WriteString(p.Diagnostic(d))
 		for _, line := range diff {
 			switch line = terminal.Printable(line); {
