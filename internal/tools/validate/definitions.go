@@ -10,6 +10,7 @@ import (
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -18,7 +19,7 @@ type objectType struct {
 	// name is what messages call it.
 	name string
 	root *schema
-	// definition is nil if no XRD or CRD defines it, and then root says only what all objects have.
+	// definition is nil if no XRD or CRD defines it. Then root is a built-in kind's, or says only what all objects have.
 	definition *manifest.Definition
 	// statusSeemsOpen says that its XRD sets x-kubernetes-preserve-unknown-fields on status, where Crossplane drops it.
 	statusSeemsOpen bool
@@ -87,7 +88,17 @@ func (defs *definitions) nearest(gk kschema.GroupKind, file string) *manifest.De
 
 // resourceType is typeOf for a composed or required resource.
 func (p *pipeline) resourceType(apiVersion, kind string, place ...program.Place) *objectType {
-	return cmp.Or(p.typeOf(kschema.FromAPIVersionAndKind(apiVersion, kind), place...), untypedResource)
+	gvk := kschema.FromAPIVersionAndKind(apiVersion, kind)
+	return cmp.Or(p.typeOf(gvk, place...), p.definitions.builtIn(gvk), untypedResource)
+}
+
+// builtIn returns one of Kubernetes' own types, or nil.
+func (defs *definitions) builtIn(gvk kschema.GroupVersionKind) *objectType {
+	key := typeKey{gvk: gvk}
+	if b := apiserver.NewBuiltIn(gvk); b != nil && defs.types[key] == nil {
+		defs.types[key] = &objectType{name: gvk.Kind, root: newSchema(b.Schema(), false)}
+	}
+	return defs.types[key]
 }
 
 // typeOf returns a type that the Composition names at a place, or nil if it has no usable definition.
