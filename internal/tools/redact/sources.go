@@ -76,11 +76,14 @@ func findSecretLines(n *yaml.Node, secret bool, lines map[int]bool) {
 	fields := manifest.Fields(n)
 	isSecret := slices.ContainsFunc(fields, func(f manifest.Field) bool { return f.Name == "kind" && f.Value.Value == secretKind })
 	for _, f := range fields {
-		isData := f.Name == "stringData" || f.Name == "data" && isSecret || f.Name == lastApplied ||
+		isData := f.Name == "stringData" || isSecret && !slices.Contains(publicFields, f.Name) || f.Name == lastApplied ||
 			f.Name == "connectionDetails" && f.Value.Kind == yaml.MappingNode
 		findSecretLines(f.Value, secret || isData, lines)
 	}
 }
+
+// publicFields are a Secret's fields that hold no data. Any other may be a misspelling of one that does.
+var publicFields = []string{"apiVersion", "kind", "metadata", "type", "immutable"}
 
 // lastApplied is the annotation in which kubectl repeats an object, a Secret's data included.
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
