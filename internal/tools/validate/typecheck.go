@@ -70,7 +70,11 @@ func (t *objectType) checkShallow(v value.Value, path value.Path, field *schema)
 	case !field.allows(v.Kind()) && v.IsContainer():
 		return t.wrongKind(path, field, v.Kind().String(), v.Kind())
 	case !field.allows(v.Kind()):
-		f := t.wrongKind(path, field, v.String(), v.Kind())
+		got := v.String()
+		if t.name == "Secret" {
+			got = v.Kind().String()
+		}
+		f := t.wrongKind(path, field, got, v.Kind())
 		if f.Label = ""; field.typ == "string" {
 			f.Label = "put the value in quotes"
 		}
