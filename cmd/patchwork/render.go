@@ -45,7 +45,7 @@ func (c *renderCmd) Run(ctx context.Context, con *console) error {
 	secrets := redact.New(result)
 	con.reportEach(result, secrets, (*cluster.Result).SkippedSteps)
 	if err = result.Failure(); err == nil {
-		err = render.Options(c.Print).Print(con.stdout, result)
+		err = render.Options(c.Print).Print(con.stdout.Verbatim, result)
 	}
 	if err != nil || !c.Print.IncludeFunctionResults {
 		con.reportEach(result, secrets, (*cluster.Result).Warnings)
@@ -69,7 +69,7 @@ func (c *console) reportEach(result *cluster.Result, secrets *redact.Secrets, li
 // reportFindings returns errFailed if the API server would refuse a write.
 func (c *console) reportFindings(result *cluster.Result, secrets *redact.Secrets) error {
 	c.reportEach(result, secrets, (*cluster.Result).FindingDiagnostics)
-	if slices.ContainsFunc(result.All(), func(r *cluster.Result) bool { return len(r.Refused()) > 0 }) {
+	if slices.ContainsFunc(result.All(), func(r *cluster.Result) bool { return slices.ContainsFunc(r.Findings, cluster.Finding.IsRefusal) }) {
 		return errFailed
 	}
 	return nil

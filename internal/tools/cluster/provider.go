@@ -63,8 +63,8 @@ func (c *Cluster) CheckStatus(ctx context.Context, live *unstructured.Unstructur
 		return !p.Path.HasPrefix(value.Fields("status")) || !v.Exists()
 	})
 	if len(problems) == 0 {
-		for _, path := range e.Prune(u.DeepCopy()) {
-			problems = append(problems, apiserver.Problem{Path: path, Message: "the API server prunes it", QuotesNoValue: true})
+		for _, path := range e.Emptied(u) {
+			problems = append(problems, apiserver.Problem{Path: path, Message: "the API server empties it", QuotesNoValue: true})
 		}
 	}
 	return problems, err

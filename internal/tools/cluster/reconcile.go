@@ -78,7 +78,6 @@ func (r *reconcile) run(ctx context.Context) error {
 	if err := r.validateWrites(ctx, applied); err != nil {
 		return err
 	}
-	r.prune(applied)
 	r.finishXR(applied, desired)
 	if !r.StatusKept {
 		r.ConnectionDetails = r.connectionDetails(observed, desired)

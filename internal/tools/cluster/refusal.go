@@ -9,19 +9,14 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // mistyped returns the name of the first resource whose refusal ends the reconcile, or "". Crossplane passes over one
 // that is only invalid. It applies in random order and tries again, so in both cases the others get applied.
 func (r *Result) mistyped() string {
-	refused := r.Refused()
-	for _, c := range r.Composed {
-		if !refused[c.Name] {
-			continue
-		}
-		if e, _ := r.Cluster.server.Endpoint(c.Resource.GroupVersionKind()); e != nil && e.Mistyped(c.Resource) {
-			return c.Name
+	for _, f := range r.Findings {
+		if f.Code == CodeRefused && f.Resource != "" && f.Malformed {
+			return f.Resource
 		}
 	}
 	return ""
@@ -64,26 +59,4 @@ func (r *reconcile) failedXR(cause error, steps []*StepRun) *composite.Unstructu
 
 func isSystemCondition(t xpv2.ConditionType) bool {
 	return xpv1.IsSystemConditionType(t) || t == "UpToDate" // Reserved since Crossplane v2.4.
-}
-
-// prune removes and reports the fields that the API server takes, and then does not store.
-func (r *reconcile) prune(appliedXR *unstructured.Unstructured) {
-	refused := r.Refused()
-	prune := func(t target, u *unstructured.Unstructured) {
-		e, _ := r.server.Endpoint(u.GroupVersionKind()) // Validation has reported the error.
-		if e == nil || refused[t.resource] {
-			return
-		}
-		for _, path := range e.Prune(u) {
-			if !t.xr || path[0].Field == "status" {
-				r.reportDropped(t, path, "the API server prunes it, and so empties the object that holds it; x-kubernetes-preserve-unknown-fields in the schema would keep it", r.origins(t, path)...)
-			}
-		}
-	}
-	prune(target{xr: true}, appliedXR)
-	for _, c := range r.Composed {
-		if c.Defined {
-			prune(target{resource: c.Name}, c.Resource)
-		}
-	}
 }

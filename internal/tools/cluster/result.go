@@ -137,14 +137,10 @@ func (r *Result) SkippedSteps() (warnings diagnostic.List) {
 		if s.Skipped() && !s.LeftOut {
 			at := r.Composition.KeyAt(s.Place)
 			at.Source = ""
-			why := ""
-			if reason := r.Cluster.Functions.NotRunReason(s.Step); reason != "" {
-				why = ", as " + reason
-			}
 			warnings = append(warnings, &diagnostic.Diagnostic{
 				Position: at,
 				Severity: diagnostic.Warning,
-				Message:  fmt.Sprintf("step %q is skipped%s; to run it, pass --function %s=ADDRESS", s.Name, why, s.Function),
+				Message:  fmt.Sprintf("step %q is skipped%s; to run it, pass --function %s=ADDRESS", s.Name, r.WhyNotRun(s), s.Function),
 			})
 		}
 	}

@@ -29,6 +29,14 @@ func (r *Result) Unknown() string {
 	return ""
 }
 
+// WhyNotRun returns ", as" and why a function's stand-in does not run a step, or "" if the function has none.
+func (r *Result) WhyNotRun(s *StepRun) string {
+	if reason := r.Cluster.Functions.NotRunReason(s.Step); reason != "" {
+		return ", as " + reason
+	}
+	return ""
+}
+
 // unlessUnknown returns a condition as it is, or as Unknown if the outcome is.
 func (r *reconcile) unlessUnknown(c xpv2.Condition) xpv2.Condition {
 	why := r.Unknown()

@@ -65,7 +65,7 @@ func (t *testRun) checkRefusals(want string, at value.Path) {
 	refusals := 0
 	for _, r := range t.Result.All() {
 		for _, f := range r.Findings {
-			if f.Code != cluster.CodeRefused {
+			if !f.IsRefusal() {
 				continue
 			}
 			if refusals++; want == "" || !strings.Contains(f.String(), want) {
@@ -83,7 +83,7 @@ func (t *testRun) events() (events []cluster.Event) {
 	for _, r := range t.Result.All() {
 		events = append(events, r.Events...)
 		for _, f := range r.Findings {
-			if f.Code != cluster.CodeRefused {
+			if !f.IsRefusal() {
 				events = append(events, cluster.Event{Type: corev1.EventTypeWarning, Message: f.String()})
 			}
 		}

@@ -215,7 +215,8 @@ func (t *testRun) checkKnown() (err error) {
 			if s.Skipped() && !s.LeftOut && !seen[s.Step] {
 				seen[s.Step], err = true, errUnknown
 				t.Failures = append(t.Failures, diagnostic.Errorf(r.Composition.KeyAt(s.Place),
-					"the outcome is unknown, as pipeline step %q was not run; pass --function %s=ADDRESS, or name the step under skipSteps to test without it", s.Name, s.Function))
+					"the outcome is unknown: pipeline step %q was not run%s; pass --function %s=ADDRESS, or name the step under skipSteps to test without it",
+					s.Name, r.WhyNotRun(s), s.Function))
 			}
 		}
 	}
