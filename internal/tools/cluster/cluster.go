@@ -67,6 +67,8 @@ type XR struct {
 
 	// refs are its composed resources. If none exists, those that Object refers to count.
 	refs []objectKey
+	// notRun is the step that was not run for an XR above this one, and could have changed it.
+	notRun *StepRun
 }
 
 // New returns a cluster that has these XRDs and CRDs, and no objects.

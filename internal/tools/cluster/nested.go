@@ -68,7 +68,7 @@ func (c *Cluster) descend(ctx context.Context, xr *XR, r, outermost *Result, dep
 		if c.prepared[source] == nil {
 			c.prepared[source] = NewComposition(source)
 		}
-		nested := &XR{Object: u, Composition: c.prepared[source]}
+		nested := &XR{Object: u, Composition: c.prepared[source], notRun: r.notRun()}
 		result := c.Reconcile(ctx, nested)
 		result.Prefix, outermost.Nested = path+"/", append(outermost.Nested, result)
 		if err := c.descend(ctx, nested, result, outermost, depth+1); err != nil {

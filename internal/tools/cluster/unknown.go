@@ -16,10 +16,8 @@ const reasonNotRun xpv2.ConditionReason = "StepNotRun"
 // Unknown returns why it is not known what a cluster would do, as a clause, or "" if it is known. A step that was not
 // run could add, keep or ready any resource, and the pipeline could act on whatever a nested XR reports.
 func (r *Result) Unknown() string {
-	for _, s := range r.Steps {
-		if s.Skipped() && !s.LeftOut {
-			return fmt.Sprintf("step %q was not run", s.Name)
-		}
+	if s := r.notRun(); s != nil {
+		return fmt.Sprintf("step %q was not run", s.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.observed)) {
 		if u := r.observed[name]; r.Cluster.Follows(u) && (&composite.Unstructured{Unstructured: *u}).GetCondition(xpv2.TypeReady).Reason == reasonNotRun {
@@ -27,6 +25,16 @@ func (r *Result) Unknown() string {
 		}
 	}
 	return ""
+}
+
+// notRun returns the first step that could not be run, of this XR or else of one above it, or nil.
+func (r *Result) notRun() *StepRun {
+	for _, s := range r.Steps {
+		if s.Skipped() && !s.LeftOut {
+			return s
+		}
+	}
+	return r.Input.notRun
 }
 
 // WhyNotRun returns ", as" and why a function's stand-in does not run a step, or "" if the function has none.
