@@ -1,0 +1,191 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+var (
+	// ErrNoComposition says that no candidate is for an XR's kind.
+	ErrNoComposition = errors.New("no Composition is for")
+	// ErrNoDefault says that an XR leaves the choice to its XRD, whose default is not among the candidates.
+	ErrNoDefault = errors.New("the XRD's defaultCompositionRef")
+)
+
+// PickComposition returns the Composition that Crossplane would run for an XR or a claim: the one that its XRD enforces,
+// that it refers to, that its selector matches, that its XRD has as the default, or the only one for its type. Where
+// Crossplane would pick at random, it is an error. The error has no position, and lists the candidates.
+func PickComposition(xr *unstructured.Unstructured, definitions *Definitions, candidates []*Composition) (*Composition, error) {
+	gvk := xr.GroupVersionKind()
+	xrd := definitions.Definition(gvk.GroupKind())
+	if xrd != nil {
+		gvk = xrd.Defines.WithVersion(cmp.Or(xrd.ReferenceableVersion(), gvk.Version))
+	}
+	ofKind := filter(candidates, func(c *Composition) bool { return c.CompositeType.GroupKind() == gvk.GroupKind() })
+	if len(ofKind) == 0 {
+		return nil, fmt.Errorf("%w %s%s", ErrNoComposition, describeType(gvk), listCandidates(candidates, func(c *Composition) string {
+			return "for " + describeType(c.CompositeType)
+		}))
+	}
+	ofType := filter(ofKind, func(c *Composition) bool { return c.CompositeType == gvk })
+	if len(ofType) == 0 {
+		why := "without the XRD, a Composition must be for the XR's own apiVersion"
+		if xrd != nil {
+			why = "a Composition must be for the XRD's referenceable version"
+		}
+		return nil, fmt.Errorf("%s, %q%s", why, gvk.GroupVersion(), listCandidates(ofKind, func(c *Composition) string {
+			return "for " + c.CompositeType.GroupVersion().String()
+		}))
+	}
+
+	choice, err := readChoice(xr, xrd)
+	if err != nil {
+		return nil, err
+	}
+	ofType = choice.revisions(ofType)
+	asks, matches := choice.rule(gvk.Kind)
+	describe := func(c *Composition) string { return labels.Set(c.Labels()).String() }
+	switch fit := filter(ofType, matches); len(fit) {
+	case 0:
+		return nil, fmt.Errorf("%w, and no Composition fits%s", asks, listCandidates(ofType, describe))
+	case 1:
+		return fit[0], nil
+	default:
+		return nil, fmt.Errorf("%w, and %d Compositions fit%s", asks, len(fit), listCandidates(fit, describe))
+	}
+}
+
+// A choice is what an XR and its XRD say of its Composition.
+type choice struct {
+	enforced, reference, fallback string
+	// selector is nil if there is none. An empty one still sets the XRD's default aside.
+	selector labels.Set
+	// revision is the one that the XR is pinned to.
+	revision string
+}
+
+func readChoice(xr *unstructured.Unstructured, xrd *Definition) (choice, error) {
+	// Crossplane's fields are under spec.crossplane since v2, where an XRD may use their old places for its own.
+	places := [][]string{{"spec", "crossplane"}, {"spec"}}
+	var c choice
+	policy := ""
+	if xrd != nil {
+		c.enforced, c.fallback = xrd.Text("spec", "enforcedCompositionRef", "name"), xrd.Text("spec", "defaultCompositionRef", "name")
+		policy = xrd.Text("spec", "defaultCompositionUpdatePolicy")
+		if xrd.Scope == ScopeLegacyCluster {
+			slices.Reverse(places)
+		} else {
+			places = places[:1]
+		}
+	}
+	for _, place := range slices.Backward(places) {
+		text := func(keys ...string) string {
+			s, _, _ := unstructured.NestedString(xr.Object, slices.Concat(place, keys)...)
+			return s
+		}
+		c.reference = cmp.Or(text("compositionRef", "name"), c.reference)
+		c.revision = cmp.Or(text("compositionRevisionRef", "name"), c.revision)
+		policy = cmp.Or(text("compositionUpdatePolicy"), policy)
+		at := slices.Concat(place, []string{"compositionSelector"})
+		if v, _, _ := unstructured.NestedFieldNoCopy(xr.Object, at...); v != nil {
+			matchLabels, _, err := unstructured.NestedNullCoercingStringMap(xr.Object, append(at, "matchLabels")...)
+			if err != nil {
+				return c, fmt.Errorf("%s.matchLabels must be an object whose values are text", strings.Join(at, "."))
+			}
+			c.selector = labels.Merge(matchLabels, nil)
+		}
+	}
+	if policy != "Manual" {
+		c.revision = ""
+	}
+	return c, nil
+}
+
+// rule returns the strongest part of the choice, in words that can start an error and as a test.
+func (c choice) rule(kind string) (asks error, matches func(*Composition) bool) { //nolint:revive,staticcheck // The error is no failure.
+	named := func(name string) func(*Composition) bool {
+		return func(c *Composition) bool { return c.compositionName() == name }
+	}
+	switch {
+	case c.enforced != "":
+		return fmt.Errorf("the XRD's enforcedCompositionRef names %q", c.enforced), named(c.enforced)
+	case c.reference != "":
+		return fmt.Errorf("the %s's compositionRef names %q", kind, c.reference), named(c.reference)
+	case c.selector != nil:
+		selector := labels.SelectorFromValidatedSet(c.selector)
+		return fmt.Errorf("the %s's compositionSelector asks for the labels {%s}", kind, c.selector),
+			func(c *Composition) bool { return selector.Matches(labels.Set(c.Labels())) }
+	case c.fallback != "":
+		return fmt.Errorf("%w names %q", ErrNoDefault, c.fallback), named(c.fallback)
+	}
+	return fmt.Errorf("the %s has no compositionRef or compositionSelector", kind), func(*Composition) bool { return true }
+}
+
+// revisions keeps one form of each Composition: the revision that the XR is pinned to, else the Composition itself, else
+// its latest revision.
+func (c choice) revisions(all []*Composition) []*Composition {
+	rank := func(k *Composition) int64 {
+		switch {
+		case k.Kind() == xpv1.CompositionKind:
+			return 1 << 61
+		case k.Name() == c.revision:
+			return 1 << 62
+		}
+		n, _, _ := unstructured.NestedInt64(k.Object(), "spec", "revision")
+		return n
+	}
+	return filter(all, func(k *Composition) bool {
+		return !slices.ContainsFunc(all, func(other *Composition) bool {
+			return other.compositionName() == k.compositionName() && rank(other) > rank(k)
+		})
+	})
+}
+
+// compositionName returns the Composition's name, or for a revision that of its Composition.
+func (c *Composition) compositionName() string {
+	if c.Kind() == xpv1.CompositionKind {
+		return c.Name()
+	}
+	return cmp.Or(c.Text("metadata", "labels", xpv1.LabelCompositionName), c.Name())
+}
+
+// ReferenceableVersion returns the version of an XRD that Compositions are for, or "" if it marks none.
+func (d *Definition) ReferenceableVersion() string {
+	for name, fields := range d.versions {
+		if fields["referenceable"] == true {
+			return name
+		}
+	}
+	return ""
+}
+
+func describeType(gvk schema.GroupVersionKind) string {
+	return fmt.Sprintf("%s (%s)", gvk.Kind, gvk.GroupVersion())
+}
+
+func listCandidates(candidates []*Composition, detail func(*Composition) string) string {
+	const most = 20
+	var names []string
+	for _, c := range candidates[:min(len(candidates), most)] {
+		names = append(names, fmt.Sprintf("%q (%s)", c.Name(), strings.TrimSuffix(c.At().String()+", "+detail(c), ", ")))
+	}
+	if len(candidates) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(candidates)-most))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "; the candidates are " + strings.Join(names, ", ")
+}
+
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !keep(v) })
+}
