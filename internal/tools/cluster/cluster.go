@@ -30,6 +30,10 @@ var Now = metav1.NewTime(time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC))
 // but must not change them. It is not safe for concurrent use.
 type Cluster struct {
 	Functions Functions
+	// Compositions are those that a nested XR may use.
+	Compositions []*manifest.Composition
+	// Nested says that a composed resource that is an XR is reconciled too, if its Composition is among them.
+	Nested bool
 
 	server  *apiserver.Server
 	objects map[objectKey]*unstructured.Unstructured
