@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
@@ -29,6 +30,9 @@ type Definition struct {
 	// ClaimKind is the kind of its claims, if it offers any.
 	ClaimKind string
 	Scope     Scope
+
+	// types are those that have been decoded, for all the Definitions that it is in.
+	types map[schema.GroupVersionKind]*Type
 }
 
 // A Type is one version of a defined kind, as the API server would serve it.
@@ -59,16 +63,20 @@ func (d *Document) IsXRD() bool {
 	return d.GroupVersionKind().GroupKind() == xpv1.CompositeResourceDefinitionGroupVersionKind.GroupKind()
 }
 
-// IsCRD reports whether the document is a CustomResourceDefinition.
+// IsCRD reports whether the document is a CustomResourceDefinition. "crossplane xpkg get-crds" writes no
+// apiVersion and no kind for those that it derives from XRDs.
 func (d *Document) IsCRD() bool {
+	if obj := d.Object(); obj["kind"] == nil && obj["apiVersion"] == nil {
+		return d.Text("spec", "names", "kind") != "" && d.Name() == d.Text("spec", "names", "plural")+"."+d.Text("spec", "group")
+	}
 	return d.GroupVersionKind().GroupKind() == extv1.Kind("CustomResourceDefinition")
 }
 
 // Definition returns the document as a Definition, or nil if it is neither an
 // XRD nor a CRD. That is cheap: only Type decodes a schema.
 func (d *Document) Definition() *Definition {
-	if !d.IsXRD() && !d.IsCRD() {
-		return nil
+	if d.definition != nil || !d.IsXRD() && !d.IsCRD() {
+		return d.definition
 	}
 	def := &Definition{
 		Document:  d,
@@ -82,11 +90,20 @@ func (d *Document) Definition() *Definition {
 			def.Scope = ScopeLegacyCluster
 		}
 	}
+	d.definition = def
 	return def
+}
+
+// HasDefinition reports whether there is an XRD or a CRD among documents.
+func HasDefinition(docs []*Document) bool {
+	return slices.ContainsFunc(docs, func(d *Document) bool { return d.Definition() != nil })
 }
 
 // Type decodes one version of the defined kind, or of its claim. Its error is a *diagnostic.Diagnostic.
 func (d *Definition) Type(gvk schema.GroupVersionKind) (*Type, error) {
+	if err := d.Complete(); err != nil {
+		return nil, err
+	}
 	obj, err := d.withVersion(gvk.Version)
 	if err != nil {
 		return nil, err
@@ -118,6 +135,9 @@ func (d *Definition) ServedVersions() []string {
 }
 
 func (d *Definition) versions(yield func(name string, fields map[string]any) bool) {
+	if d.Complete() != nil { // Type reports it.
+		return
+	}
 	spec, _ := d.Object()["spec"].(map[string]any)
 	versions, _ := spec["versions"].([]any)
 	for _, v := range versions {
@@ -165,15 +185,18 @@ func (d *Definition) deriveCRD(obj map[string]any, claim bool) (*extv1.CustomRes
 // first asked for. It is not safe for concurrent use.
 type Definitions struct {
 	kinds map[schema.GroupKind]*Definition
-	types map[schema.GroupVersionKind]*Type
 }
 
-// NewDefinitions indexes the XRDs and CRDs among docs. Of two for one kind, the last wins.
+// NewDefinitions indexes the XRDs and CRDs among docs. Of two for one kind, the last wins, but no CRD over
+// an XRD, from which it would have been made.
 func NewDefinitions(docs ...*Document) *Definitions {
-	defs := &Definitions{kinds: map[schema.GroupKind]*Definition{}, types: map[schema.GroupVersionKind]*Type{}}
+	defs := &Definitions{kinds: map[schema.GroupKind]*Definition{}}
 	for _, d := range docs {
 		def := d.Definition()
 		if def == nil {
+			continue
+		}
+		if known := defs.kinds[def.Defines]; known != nil && known.IsXRD() && !def.IsXRD() {
 			continue
 		}
 		defs.kinds[def.Defines] = def
@@ -191,13 +214,19 @@ func (defs *Definitions) Definition(gk schema.GroupKind) *Definition { return de
 // the definition lacks the version or cannot be decoded.
 func (defs *Definitions) Type(gvk schema.GroupVersionKind) (*Type, error) {
 	def := defs.Definition(gvk.GroupKind())
-	if t, ok := defs.types[gvk]; ok || def == nil {
+	if def == nil {
+		return nil, nil
+	}
+	if t := def.types[gvk]; t != nil {
 		return t, nil
 	}
 	t, err := def.Type(gvk)
 	if err != nil {
 		return nil, err
 	}
-	defs.types[gvk] = t
+	if def.types == nil {
+		def.types = map[schema.GroupVersionKind]*Type{}
+	}
+	def.types[gvk] = t
 	return t, nil
 }

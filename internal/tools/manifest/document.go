@@ -30,7 +30,14 @@ type Document struct {
 	Node *yaml.Node
 	// Value is as Kubernetes decodes JSON: map[string]any, []any, string,
 	// int64, float64 or bool, with nil for null inside.
+	//
+	// A large CRD from Reader.Read lacks spec.versions and all after it, here and in Node, until Complete is called, as it is
+	// by Resource and by a Definition that is asked for a version.
 	Value any
+
+	// rest parses what a CRD lacks, and is nil for any other document.
+	rest       func() error
+	definition *Definition
 }
 
 // Object returns the document's fields, or nil if it is not an object.
@@ -77,6 +84,9 @@ func (d *Document) Describe() string {
 func (d *Document) Resource() (*unstructured.Unstructured, error) {
 	if d.Kind() == "" || d.Text("apiVersion") == "" {
 		return nil, d.Errorf("", "expected a Kubernetes resource, found %s", d.Describe())
+	}
+	if err := d.Complete(); err != nil {
+		return nil, err
 	}
 	var meta struct {
 		Name        string         `json:"name"`
@@ -167,6 +177,9 @@ func OneOf(path string, docs []*Document, want string, match func(*Document) boo
 
 // NotFound says that a path has docs in place of want.
 func NotFound(path, want string, docs []*Document) *diagnostic.Diagnostic {
+	if IsFolder(path) {
+		return diagnostic.Errorf(diagnostic.Position{File: path}, "expected %s, but the folder has none", want)
+	}
 	switch len(docs) {
 	case 0:
 		return diagnostic.Errorf(diagnostic.Position{File: displayName(path)}, "expected %s, but the file is empty", want)

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
@@ -21,7 +23,7 @@ import (
 type File struct {
 	// Name is the file's path as the user gave it.
 	Name string
-	// Text is its content as UTF-8, with no byte-order mark.
+	// Text is its content as UTF-8, with no byte-order mark. A Reader does not keep it for a file of CRDs alone.
 	Text string
 	// Documents are its documents but the empty ones, with the items of a List
 	// in place of the List.
@@ -33,15 +35,32 @@ type File struct {
 // Parse reads a file from r, and calls it name. Its error is a *diagnostic.Diagnostic. If the text could be read,
 // the file comes with that too.
 func Parse(name string, r io.Reader) (*File, error) {
-	var text strings.Builder
-	if _, err := io.Copy(&text, io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxFileSize+1)); err != nil {
+	var text bytes.Buffer
+	if err := readText(&text, r, MaxFileSize); err != nil {
 		return nil, fileError(name, err)
 	}
-	if text.Len() > MaxFileSize {
-		return nil, diagnostic.Errorf(diagnostic.Position{File: name}, "the file is over the limit of %d MiB", MaxFileSize>>20)
+	return parseText(name, text.String())
+}
+
+// readText reads r as UTF-8.
+func readText(into *bytes.Buffer, r io.Reader, limit int) error {
+	if _, err := into.ReadFrom(io.LimitReader(r, int64(limit)+1)); err != nil {
+		return err
 	}
-	f := &File{Name: name, Text: text.String()}
-	f.lines = sync.OnceValue(func() []string { return strings.Split(lineBreaks.Replace(f.Text), "\n") })
+	if into.Len() > limit {
+		return &diagnostic.Diagnostic{Message: fmt.Sprintf("the file is over the limit of %d MiB", limit>>20)}
+	}
+	if into.Len() == 0 || into.Bytes()[0] < utf8.RuneSelf { // It has no byte-order mark, so it needs no copy.
+		return nil
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), into.Bytes())
+	*into = *bytes.NewBuffer(text)
+	return err
+}
+
+func parseText(name, text string) (*File, error) {
+	f := &File{Name: name, Text: text}
+	f.lines = sync.OnceValue(func() []string { return splitLines(text) })
 
 	c := converter{file: f}
 	dec := yaml.NewDecoder(strings.NewReader(joinSurrogates(f.Text)))
@@ -84,6 +103,8 @@ func joinSurrogates(text string) string {
 
 // lineBreaks are those that the YAML parser counts.
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
+
+func splitLines(text string) []string { return strings.Split(lineBreaks.Replace(text), "\n") }
 
 func (f *File) add(d *Document) {
 	if d.Value == nil {

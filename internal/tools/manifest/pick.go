@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -51,8 +52,8 @@ func PickComposition(xr *unstructured.Unstructured, definitions *Definitions, ca
 		return nil, err
 	}
 	ofType = choice.revisions(ofType)
-	asks, matches := choice.rule(gvk.Kind)
-	describe := func(c *Composition) string { return labels.Set(c.Labels()).String() }
+	matches, asks := choice.rule(gvk.Kind)
+	describe := func(c *Composition) string { return describeLabels(c.Labels()) }
 	switch fit := filter(ofType, matches); len(fit) {
 	case 0:
 		return nil, fmt.Errorf("%w, and no Composition fits%s", asks, listCandidates(ofType, describe))
@@ -109,24 +110,28 @@ func readChoice(xr *unstructured.Unstructured, xrd *Definition) (choice, error) 
 	return c, nil
 }
 
-// rule returns the strongest part of the choice, in words that can start an error and as a test.
-func (c choice) rule(kind string) (asks error, matches func(*Composition) bool) { //nolint:revive,staticcheck // The error is no failure.
+// rule returns the strongest part of the choice, as a test and as the start of an error.
+func (c choice) rule(kind string) (matches func(*Composition) bool, asks error) {
 	named := func(name string) func(*Composition) bool {
 		return func(c *Composition) bool { return c.compositionName() == name }
 	}
 	switch {
 	case c.enforced != "":
-		return fmt.Errorf("the XRD's enforcedCompositionRef names %q", c.enforced), named(c.enforced)
+		return named(c.enforced), fmt.Errorf("the XRD's enforcedCompositionRef names %q", c.enforced)
 	case c.reference != "":
-		return fmt.Errorf("the %s's compositionRef names %q", kind, c.reference), named(c.reference)
+		return named(c.reference), fmt.Errorf("the %s's compositionRef names %q", kind, c.reference)
 	case c.selector != nil:
 		selector := labels.SelectorFromValidatedSet(c.selector)
-		return fmt.Errorf("the %s's compositionSelector asks for the labels {%s}", kind, c.selector),
-			func(c *Composition) bool { return selector.Matches(labels.Set(c.Labels())) }
+		noun := "labels"
+		if len(c.selector) == 1 {
+			noun = "label"
+		}
+		return func(c *Composition) bool { return selector.Matches(labels.Set(c.Labels())) },
+			fmt.Errorf("the %s's compositionSelector asks for the %s %s", kind, noun, cmp.Or(describeLabels(c.selector), "{}"))
 	case c.fallback != "":
-		return fmt.Errorf("%w names %q", ErrNoDefault, c.fallback), named(c.fallback)
+		return named(c.fallback), fmt.Errorf("%w names %q", ErrNoDefault, c.fallback)
 	}
-	return fmt.Errorf("the %s has no compositionRef or compositionSelector", kind), func(*Composition) bool { return true }
+	return func(*Composition) bool { return true }, fmt.Errorf("the %s has no compositionRef or compositionSelector", kind)
 }
 
 // revisions keeps one form of each Composition: the revision that the XR is pinned to, else the Composition itself, else
@@ -165,6 +170,14 @@ func (d *Definition) ReferenceableVersion() string {
 		}
 	}
 	return ""
+}
+
+func describeLabels(set map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(set)) {
+		pairs = append(pairs, key+": "+set[key])
+	}
+	return strings.Join(pairs, ", ")
 }
 
 func describeType(gvk schema.GroupVersionKind) string {

@@ -3,11 +3,14 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
@@ -24,55 +27,56 @@ const (
 // A Reader reads files, folders and standard input. It parses each once, so
 // two arguments may name one stream. It is not safe for concurrent use.
 type Reader struct {
-	stdin io.Reader
-	files map[string]parsed
+	stdin   io.Reader
+	configs []*config
+	// files are by their real paths, and names by what positions call them.
+	files, names map[string]*parsed
+	folders      map[string]listing
+	passedOver   diagnostic.List
+	// buffer serves one file after another, as the text of most CRDs is not kept.
+	buffer bytes.Buffer
 }
 
 type parsed struct {
 	file *File
-	err  error
+	err  *diagnostic.Diagnostic
+	// unrelated says that the file does not parse, and seems to hold nothing that a command is about.
+	unrelated bool
 }
 
 // NewReader returns a Reader that takes the path "-" from stdin.
 func NewReader(stdin io.Reader) *Reader {
-	return &Reader{stdin: stdin, files: map[string]parsed{}}
+	return &Reader{stdin: stdin, files: map[string]*parsed{}, names: map[string]*parsed{}, folders: map[string]listing{}}
 }
 
-// Read returns the documents of the given files, and of the YAML and JSON
-// files directly inside the given folders, in order and each once. It goes on
-// past a file that it cannot read: the error is an Errors with one for each,
-// and the other files' documents come with it.
+// Read returns the documents of the given files, and of the YAML and JSON files at any depth in the given folders, in
+// order and each once. A package in a folder gives only its definitions, as it may have been built from that folder.
+//
+// It goes on past a file that it cannot read: the error is a diagnostic.List with one for each, and the other files'
+// documents come with it. See PassedOver for those that are no error.
 func (r *Reader) Read(paths ...string) ([]*Document, error) {
-	return r.read(paths, false)
-}
-
-// ReadTree is Read, but also descends into folders that are not hidden.
-func (r *Reader) ReadTree(paths ...string) ([]*Document, error) {
-	return r.read(paths, true)
-}
-
-func (r *Reader) read(paths []string, descend bool) ([]*Document, error) {
 	var (
 		docs []*Document
 		errs diagnostic.List
 	)
-	seen := map[string]bool{}
+	seen := map[*Document]bool{}
 	for _, path := range paths {
-		names, err := list(path, descend)
-		if err != nil {
-			errs = append(errs, fileError(path, err))
-		}
-		for _, name := range names {
-			if seen[name] {
-				continue
+		l := r.list(path)
+		errs = append(errs, l.errs...)
+		for _, e := range l.entries {
+			switch p := r.file(e); {
+			case p.err == nil:
+				for _, d := range p.file.Documents {
+					if !seen[d] && (!l.folder || !isPackage(e.name) || d.Definition() != nil) {
+						seen[d], docs = true, append(docs, d)
+					}
+				}
+			case l.folder && p.unrelated:
+				r.passedOver = appendNew(r.passedOver, p.err)
+			default:
+				p.unrelated, errs = false, appendNew(errs, p.err)
+				r.passedOver = slices.DeleteFunc(r.passedOver, func(d *diagnostic.Diagnostic) bool { return d == p.err })
 			}
-			seen[name] = true
-			f, err := r.ReadFile(name)
-			if err != nil {
-				errs = append(errs, fileError(name, err))
-				continue
-			}
-			docs = append(docs, f.Documents...)
 		}
 	}
 	if len(errs) > 0 {
@@ -81,61 +85,93 @@ func (r *Reader) read(paths []string, descend bool) ([]*Document, error) {
 	return docs, nil
 }
 
+// ReadTree is Read.
+func (r *Reader) ReadTree(paths ...string) ([]*Document, error) { return r.Read(paths...) }
+
+// PassedOver returns the errors of the files in folders that cannot be parsed, and that do not look as if they hold a
+// Composition, an XRD or a test.
+func (r *Reader) PassedOver() diagnostic.List { return r.passedOver }
+
 // ReadFile returns one parsed file. Its error is a *diagnostic.Diagnostic.
 func (r *Reader) ReadFile(path string) (*File, error) {
-	p, ok := r.files[path]
-	if !ok {
-		p.file, p.err = r.parse(path)
-		r.files[path] = p
+	p := r.file(entry{path, realPath(path)})
+	if p.err != nil {
+		return p.file, p.err
 	}
-	return p.file, p.err
+	for _, d := range p.file.Documents {
+		if err := d.Complete(); err != nil {
+			return p.file, err
+		}
+	}
+	return p.file, nil
 }
 
 // Seen returns the file that positions call by a name, or nil if it has not been read, and whether it has parsed.
 func (r *Reader) Seen(name string) (f *File, parsed bool) {
-	if name == displayName(Stdin) {
-		name = Stdin
+	if p := r.names[name]; p != nil {
+		return p.file, p.err == nil
 	}
-	return r.files[name].file, r.files[name].err == nil
+	return nil, true
 }
 
-func (r *Reader) parse(path string) (*File, error) {
+func (r *Reader) file(e entry) *parsed {
+	if p := r.files[e.real]; p != nil {
+		return p
+	}
+	name, p := displayName(e.name), &parsed{}
+	r.buffer.Reset()
+	again, err := r.load(e.name, &r.buffer)
+	if err == nil {
+		if p.file = index(name, r.buffer.Bytes(), again); p.file == nil {
+			p.file, err = parseText(name, r.buffer.String())
+		}
+	}
+	if err != nil {
+		p.err = fileError(name, err)
+		_, unreadable := errors.AsType[*fs.PathError](err)
+		p.unrelated = !unreadable && !HasTestName(name) && !related.Match(r.buffer.Bytes())
+	}
+	r.files[e.real], r.names[name] = p, p
+	return p
+}
+
+// load reads the text of a file. If it can be read a second time, it returns a function that does so.
+func (r *Reader) load(path string, into *bytes.Buffer) (again func() ([]byte, error), err error) {
 	if path == Stdin {
-		return Parse(displayName(path), r.stdin)
+		return nil, readText(into, r.stdin, MaxFileSize)
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, err
 	}
 	defer f.Close()
-	return Parse(path, f)
+	if isPackage(path) {
+		return nil, readPackage(into, path)
+	}
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+		into.Grow(int(min(info.Size(), MaxFileSize)) + bytes.MinRead)
+		again = func() ([]byte, error) {
+			var text bytes.Buffer
+			_, err := r.load(path, &text)
+			return text.Bytes(), err
+		}
+	}
+	return again, readText(into, f, MaxFileSize)
 }
 
-// list returns the files that path stands for. What is not a folder stands for
-// itself, whatever its name, so that pipes work too.
-func list(path string, descend bool) ([]string, error) {
-	path = filepath.Clean(path)
-	if info, err := os.Stat(path); path == Stdin || err != nil || !info.IsDir() {
-		return []string{path}, nil //nolint:nilerr // Opening the file reports it.
+// related finds the signs of a Composition, an XRD or a test in text that does not parse.
+var related = regexp.MustCompile(`\bkind["']?\s*:?\s*["']?(Composition|CompositionRevision|CompositeResourceDefinition)\b|\bcompositeTypeRef["']?\s*:|PatchworkTest`)
+
+// HasTestName reports whether a file is named as tests are: network.test.yaml.
+func HasTestName(file string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(file, filepath.Ext(file)), ".test")
+}
+
+func appendNew(list diagnostic.List, d *diagnostic.Diagnostic) diagnostic.List {
+	if slices.Contains(list, d) {
+		return list
 	}
-	var names []string
-	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return err
-		}
-		hidden := strings.HasPrefix(entry.Name(), ".")
-		if entry.IsDir() && (hidden || !descend) {
-			return fs.SkipDir
-		}
-		if !entry.IsDir() && !hidden && hasManifestExtension(name) {
-			names = append(names, filepath.Join(path, name))
-		}
-		return nil
-	})
-	if err == nil && len(names) == 0 {
-		return nil, diagnostic.Errorf(diagnostic.Position{File: path}, "the folder has no .yaml, .yml or .json file")
-	}
-	return names, err
+	return append(list, d)
 }
 
 func displayName(path string) string {
@@ -145,16 +181,11 @@ func displayName(path string) string {
 	return path
 }
 
-func hasManifestExtension(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".yaml", ".yml", ".json":
-		return true
-	}
-	return false
-}
-
 func fileError(path string, err error) *diagnostic.Diagnostic {
 	if e, ok := errors.AsType[*diagnostic.Diagnostic](err); ok {
+		if e.Position.File == "" {
+			e.Position.File = path
+		}
 		return e
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == path {

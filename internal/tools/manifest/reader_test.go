@@ -24,25 +24,19 @@ func TestRead(t *testing.T) {
 	}
 	cases := map[string]struct {
 		reason string
-		tree   bool
 		paths  []string
 		want   string
 		errs   []string
 	}{
-		"Folder":     {reason: "A folder gives its own manifests, by name.", paths: []string{"dir"}, want: "A B C"},
-		"Tree":       {reason: "A tree has its folders too, but for hidden ones.", tree: true, paths: []string{"dir"}, want: "A B C D"},
-		"Once":       {reason: "A file that is named twice is read once.", paths: []string{"./dir/b.yml", "dir/", "-", "-"}, want: "B A C In"},
+		"Folder":     {reason: "A folder gives its manifests at any depth, by name, but for hidden ones.", paths: []string{"dir"}, want: "A B C D"},
+		"Once":       {reason: "A file that is named twice is read once.", paths: []string{"./dir/b.yml", "dir/", "-", "-"}, want: "B A C D In"},
 		"AnyName":    {reason: "A file that is named is read whatever its extension.", paths: []string{"none/notes.txt"}, want: "Notes"},
 		"BadAndGood": {reason: "Each bad path has its error, and the good ones are read.", paths: []string{"bad.yaml", "none", "gone.yaml", "-"}, want: "In", errs: []string{"bad.yaml:1:4", "none", "gone.yaml"}},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			r := NewReader(strings.NewReader("kind: In"))
-			read := r.Read
-			if tc.tree {
-				read = r.ReadTree
-			}
-			docs, err := read(tc.paths...)
+			docs, err := r.Read(tc.paths...)
 			var kinds, errs []string
 			for _, d := range docs {
 				kinds = append(kinds, d.Kind())

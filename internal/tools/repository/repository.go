@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
@@ -30,102 +29,102 @@ type Options struct {
 
 // Load returns the XR, and a cluster that has all the other objects.
 func (o Options) Load(r *manifest.Reader) (*cluster.Cluster, *cluster.XR, error) {
-	composition, err := r.Composition(o.Composition)
+	sources, err := o.sources(r)
 	if err != nil {
-		if _, other := r.Composition(o.XR); other == nil {
-			err = diagnostic.Errorf(diagnostic.Position{File: o.XR}, "this is the Composition, which comes second; give the XR first")
-		}
 		return nil, nil, err
 	}
 	targets, err := o.targets(r)
 	if err != nil {
 		return nil, nil, err
 	}
-	definitions, err := o.definitions(r)
+	p, err := sources.Pair(r)
 	if err != nil {
 		return nil, nil, err
 	}
-	xr, err := o.xr(r, composition, definitions)
+	if err := o.check(r, p); err != nil {
+		return nil, nil, err
+	}
+	composed, others, err := newOwner(p).observed(r, o.ObservedResources)
 	if err != nil {
 		return nil, nil, err
 	}
-	observed, err := Resources(r.Read(o.ObservedResources...))
+	required, err := o.required(r)
 	if err != nil {
 		return nil, nil, err
 	}
-	required, err := Resources(r.Read(slices.Concat(o.RequiredResources, o.FunctionCredentials)...))
-	if err != nil {
-		return nil, nil, err
-	}
-	c := cluster.New(definitions)
+	c, xr := cluster.New(p.Definitions), &cluster.XR{Object: p.XR, Source: p.Source, Composition: cluster.NewComposition(p.Composition)}
 	c.Functions = cluster.Functions{Addresses: o.Function, Targets: targets, Timeout: o.Timeout}
-	c.AddComposed(xr, slices.DeleteFunc(observed, func(u *unstructured.Unstructured) bool { return !isComposed(u, xr) })...)
+	c.Compositions = p.Compositions
+	c.Add(others...)
+	c.AddComposed(xr, composed...)
 	c.Add(required...)
 	xr.Context, err = o.context(r)
 	return c, xr, err
 }
 
-// isComposed tells an XR's composed resources from the other documents that render prints.
-func isComposed(u *unstructured.Unstructured, xr *cluster.XR) bool {
-	if u.GroupVersionKind().GroupKind() == xr.Composition.CompositeType.GroupKind() {
-		return u.GetName() != xr.Object.GetName() && xcrd.GetCompositionResourceName(u) != ""
+func (o Options) sources(r *manifest.Reader) (s Sources, err error) {
+	s = Sources{XR: Source{Path: o.XR}, Composition: Source{Path: o.Composition}, XRDSetting: "--xrd"}
+	if s.Composition.Documents, err = r.Read(o.Composition); err != nil {
+		return s, err
 	}
-	return u.GetAPIVersion() != RenderAPIVersion
-}
-
-func (o Options) xr(r *manifest.Reader, composition *manifest.Composition, definitions *manifest.Definitions) (*cluster.XR, error) {
-	docs, err := r.Read(o.XR)
-	if err != nil {
-		return nil, err
+	if s.XR.Documents, err = r.Read(o.XR); err != nil {
+		return s, err
 	}
-	source, err := FindXR(o.XR, docs, composition, definitions, "--xrd")
-	if err != nil {
-		return nil, err
+	if is := (*manifest.Document).IsComposition; !slices.ContainsFunc(s.Composition.Documents, is) && slices.ContainsFunc(s.XR.Documents, is) {
+		return s, diagnostic.Errorf(diagnostic.Position{File: o.XR}, "this is the Composition, which comes second; give the XR first")
 	}
-	object, err := source.Resource()
-	if err != nil {
-		return nil, err
+	if o.Functions != "" {
+		if s.Others, err = r.Read(o.Functions); err != nil {
+			return s, err
+		}
 	}
-	return &cluster.XR{Object: object, Source: source, Composition: cluster.NewComposition(composition)}, o.check(r, composition, source)
+	if s.Definitions, err = ReadDefinitions(r, "--crds", o.CRDs...); err != nil || o.XRD == "" {
+		return s, err
+	}
+	docs, err := r.Read(o.XRD)
+	s.Definitions = append(s.Definitions, docs...)
+	return s, err
 }
 
 // check rejects options that would have no effect.
-func (o Options) check(r *manifest.Reader, composition *manifest.Composition, xr *manifest.Document) error {
+func (o Options) check(r *manifest.Reader, p *Pairing) error {
 	for _, name := range slices.Sorted(maps.Keys(o.Function)) {
-		if !slices.ContainsFunc(composition.Steps, func(s manifest.Step) bool { return s.Function == name }) {
-			return composition.Errorf("spec.pipeline", "--function names %q, which no step has as its functionRef.name", name)
+		if !slices.ContainsFunc(p.Compositions, func(c *manifest.Composition) bool {
+			return slices.ContainsFunc(c.Steps, func(s manifest.Step) bool { return s.Function == name })
+		}) {
+			return p.Composition.Errorf("spec.pipeline", "--function names %q, which no step has as its functionRef.name", name)
 		}
 	}
 	if o.XRD == "" {
 		return nil
 	}
-	gk := xr.GroupVersionKind().GroupKind()
+	gk := p.XR.GroupVersionKind().GroupKind()
 	_, err := r.One(o.XRD, "the XRD of "+gk.String(), func(d *manifest.Document) bool {
 		return d.IsXRD() && manifest.NewDefinitions(d).Definition(gk) != nil
 	})
 	return err
 }
 
-func (o Options) definitions(r *manifest.Reader) (*manifest.Definitions, error) {
-	var all []*manifest.Document
-	for _, path := range o.CRDs {
-		docs, err := r.ReadTree(path)
+// required returns the required resources and the credentials.
+func (o Options) required(r *manifest.Reader) ([]*unstructured.Unstructured, error) {
+	var all []*unstructured.Unstructured
+	for i, path := range slices.Concat(o.RequiredResources, o.FunctionCredentials) {
+		docs, err := r.Read(path)
 		if err != nil {
 			return nil, err
 		}
-		if !HasDefinition(docs) {
-			return nil, &diagnostic.Diagnostic{Position: diagnostic.Position{File: path}, Message: "--crds found no CRD and no XRD here"}
-		}
-		all = append(all, docs...)
-	}
-	if o.XRD != "" {
-		docs, err := r.Read(o.XRD)
-		if err != nil {
+		resources, err := Source{path, docs}.Resources()
+		switch {
+		case err != nil:
 			return nil, err
+		case i >= len(o.RequiredResources) && !slices.ContainsFunc(resources, func(u *unstructured.Unstructured) bool { return u.GetKind() == "Secret" }):
+			return nil, manifest.NotFound(path, "Secrets", docs)
+		case len(resources) == 0:
+			return nil, manifest.NotFound(path, "required resources", docs)
 		}
-		all = append(all, docs...)
+		all = append(all, resources...)
 	}
-	return manifest.NewDefinitions(all...), nil
+	return all, nil
 }
 
 func (o Options) context(r *manifest.Reader) (map[string]any, error) {

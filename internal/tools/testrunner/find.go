@@ -2,10 +2,7 @@
 package testrunner
 
 import (
-	"bytes"
 	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
@@ -30,8 +27,12 @@ func Find(r *manifest.Reader, paths []string) []Case {
 	var cases []Case
 	seen := map[*manifest.Document]bool{}
 	for _, path := range paths {
-		docs, err := r.ReadTree(path)
-		found := unreadable(path, err)
+		docs, err := r.Read(path)
+		var found []Case
+		errs, _ := errors.AsType[diagnostic.List](err)
+		for _, e := range errs {
+			found = append(found, Case{File: e.Position.File, err: e})
+		}
 		for _, d := range docs {
 			if isTest(d) {
 				found = append(found, Case{File: d.File.Name, Name: d.Text("name"), doc: d})
@@ -53,31 +54,11 @@ func Find(r *manifest.Reader, paths []string) []Case {
 func isTest(d *manifest.Document) bool {
 	group, _, _ := strings.Cut(APIVersion, "/")
 	return d.Kind() == Kind || strings.HasPrefix(d.Text("apiVersion"), group) ||
-		hasTestName(d.File.Name) && d.Object()["steps"] != nil && d.Object()["composition"] != nil
-}
-
-func hasTestName(file string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(file, filepath.Ext(file)), ".test")
-}
-
-// unreadable passes over the files in a folder that are plainly no tests, such as Helm templates.
-func unreadable(path string, err error) []Case {
-	errs, _ := errors.AsType[diagnostic.List](err)
-	var cases []Case
-	for _, e := range errs {
-		file := e.Position.File
-		if info, err := os.Stat(path); err == nil && info.IsDir() && !hasTestName(file) {
-			if text, err := os.ReadFile(file); err == nil && !bytes.Contains(text, []byte(Kind)) {
-				continue
-			}
-		}
-		cases = append(cases, Case{File: file, err: e})
-	}
-	return cases
+		manifest.HasTestName(d.File.Name) && d.Object()["steps"] != nil && d.Object()["composition"] != nil
 }
 
 func noTests(path string, docs []*manifest.Document) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if manifest.IsFolder(path) {
 		return diagnostic.Errorf(diagnostic.Position{File: path}, "the folder has no document of kind %s", Kind)
 	}
 	return manifest.NotFound(path, "a "+Kind, docs)
