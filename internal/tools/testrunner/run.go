@@ -65,6 +65,8 @@ type testRun struct {
 	*Runner
 	Outcome
 
+	definitions *manifest.Definitions
+
 	cluster  *cluster.Cluster
 	xr       *cluster.XR
 	required []*unstructured.Unstructured
