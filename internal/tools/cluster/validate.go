@@ -63,6 +63,9 @@ func (r *reconcile) validateWrites(ctx context.Context, appliedXR *unstructured.
 func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiserver.Endpoint) error {
 	t, gvk := target{resource: c.Name}, c.Resource.GroupVersionKind()
 	def := r.server.Definition(gvk.GroupKind())
+	if err := def.Complete(); err != nil {
+		return err
+	}
 	if served := def.ServedVersions(); !slices.Contains(served, gvk.Version) {
 		r.reportRefused(t, apiserver.Problem{Path: value.Fields("apiVersion"), Message: fmt.Sprintf("%s serves only [%s]", def.Describe(), strings.Join(served, ", "))})
 		return nil
