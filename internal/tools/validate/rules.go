@@ -29,3 +29,10 @@ const (
 	YAMLTag         diagnostic.Code = "yaml-tag"
 	Unchecked       diagnostic.Code = "unchecked"
 )
+
+// Rules are all the rules, which settings may name.
+var Rules = []diagnostic.Code{
+	Unreadable, Refused, NoComposition, Native, MalformedPath, MalformedFormat, DottedKey, DroppedWrite,
+	Overwritten, ReadTooEarly, RepeatedName, RepeatedKey, UnusedPatchSet, UnknownName, UnknownField, WrongType,
+	WrongValue, Misplaced, MissingType, LiteralPath, MayBeAbsent, WrongScope, YAMLTag, Unchecked,
+}
