@@ -1,12 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/term"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
@@ -17,13 +22,61 @@ import (
 type console struct {
 	files          *manifest.Reader
 	stdout, stderr terminal.Stream
+	// writeErr is why the first write failed, if one has.
+	writeErr error
+	// summarized says that a summary has told of the files that were passed over.
+	summarized bool
 }
 
 // newConsole returns a console on which no diagnostic quotes a line with a Secret's data.
 func newConsole(stdin io.Reader, stdout, stderr io.Writer) *console {
-	files := manifest.NewReader(stdin)
-	filter := redact.NewSources(files).Diagnostic
-	return &console{files, terminal.Stream{Writer: stdout, Filter: filter}, terminal.Stream{Writer: stderr, Filter: filter}}
+	c := &console{files: manifest.NewReader(stdin)}
+	filter := redact.NewSources(c.files).Diagnostic
+	c.stdout, c.stderr = terminal.Stream{Writer: c.watch(stdout), Filter: filter}, terminal.Stream{Writer: c.watch(stderr), Filter: filter}
+	return c
+}
+
+// watch has a failed write recorded, so that no command need check its own. A terminal stays one, for colours and width.
+func (c *console) watch(w io.Writer) io.Writer {
+	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		return w
+	}
+	return watchedWriter{w, &c.writeErr}
+}
+
+type watchedWriter struct {
+	io.Writer
+
+	err *error
+}
+
+func (w watchedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	*w.err = cmp.Or(*w.err, err)
+	return n, err
+}
+
+// passedOver returns the end of a summary, which counts the files in folders that could not be parsed.
+func (c *console) passedOver() string {
+	c.summarized = true
+	if n := len(c.files.PassedOver()); n > 0 {
+		return fmt.Sprintf("; passed over %s that cannot be parsed", spelling.Count(n, "file"))
+	}
+	return ""
+}
+
+// finish reports how a command ended, and returns whether it succeeded.
+func (c *console) finish(err error) bool {
+	if files := c.files.PassedOver(); len(files) > 0 && !c.summarized {
+		c.report(diagnostic.Diagnostic{Severity: diagnostic.Warning, Message: fmt.Sprintf("%s, such as %s", strings.TrimPrefix(c.passedOver(), "; "), files[0].Position)})
+	}
+	if c.writeErr != nil && (err == nil || errors.Is(err, errFailed) || errors.Is(err, c.writeErr)) {
+		err = fmt.Errorf("cannot write the output: %w", c.writeErr)
+	}
+	if err != nil {
+		c.fail(err)
+	}
+	return err == nil
 }
 
 // report writes a diagnostic to standard error.

@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 	"google.golang.org/grpc/grpclog"
 
+	"github.com/function-patchwork/function-patchwork/internal/tools/validate"
 	"github.com/function-patchwork/function-patchwork/internal/version"
 )
 
@@ -63,7 +64,14 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		kong.Name("patchwork"),
 		kong.Description("Tools for Compositions that use function-patchwork. They need no Docker and no cluster."),
 		kong.Vars{"version": version.String()},
-		kong.Writers(stdout, stderr),
+		kong.Writers(con.stdout.Writer, con.stderr.Writer),
+		kong.Exit(func(code int) {
+			if !con.finish(nil) {
+				code = exitFailed
+			}
+			os.Exit(code)
+		}),
+		kong.NamedMapper("pairs", kong.MapperFunc(decodePairs)),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 120}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
@@ -73,12 +81,17 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		args = []string{"--help"}
 	}
 	command, err := parser.Parse(args)
-	if err != nil {
+	if err != nil && con.writeErr == nil {
 		con.usageError(err)
 		return exitUsage
 	}
-	if err := command.Run(con); err != nil {
-		con.fail(err)
+	if err == nil {
+		err = con.files.Configure(pathArguments(command), validate.Rules)
+	}
+	if err == nil {
+		err = command.Run(con)
+	}
+	if !con.finish(err) {
 		return exitFailed
 	}
 	return exitOK
