@@ -3,15 +3,18 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/repository"
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 	"github.com/function-patchwork/function-patchwork/internal/tools/validate"
 )
 
 type validateCmd struct {
 	Paths  []string `arg:"" name:"path" predictor:"file" help:"Files or folders of Compositions, XRDs and CRDs, or - for standard input."`
-	XRD    []string `name:"xrd" aliases:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"One more path, named as for render. Repeatable."`
+	XRD    []string `name:"xrd" aliases:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"One more path, which must have an XRD or a CRD. Repeatable."`
 	Strict bool     `help:"Fail on warnings too."`
 	Output string   `short:"o" enum:"text,json,github" default:"text" placeholder:"FORMAT" help:"One of text (the default), json, and github for annotations in GitHub Actions."`
 }
@@ -27,19 +30,22 @@ With XRDs and CRDs among the paths, it also checks field paths, expressions and 
 }
 
 func (c *validateCmd) Run(con *console) error {
-	report := validate.Check(con.files, append(c.Paths, c.XRD...)...)
+	report, err := c.check(con.files)
+	if err != nil {
+		return err
+	}
 	for _, f := range report.Findings {
 		*f = con.stdout.Filter(*f)
 	}
 	out := bufio.NewWriter(con.stdout)
-	var err error
+	summary := summarizeReport(report) + con.passedOver()
 	switch c.Output {
 	case "json":
-		err = writeReportJSON(out, report)
+		err = writeReportJSON(out, report, len(con.files.PassedOver()))
 	case "github":
-		writeAnnotations(out, report)
+		writeAnnotations(out, report, summary)
 	default:
-		writeReport(out, terminal.For(con.stdout), report)
+		writeReport(out, terminal.For(con.stdout), report, summary)
 	}
 	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
@@ -48,4 +54,33 @@ func (c *validateCmd) Run(con *console) error {
 		return errFailed
 	}
 	return nil
+}
+
+// check returns the findings for the paths, with the CRDs and the levels of the repository's settings.
+func (c *validateCmd) check(files *manifest.Reader) (*validate.Report, error) {
+	configured, err := files.ConfiguredCRDs()
+	if err != nil {
+		return nil, err
+	}
+	report := validate.Check(files, slices.Concat(c.Paths, configured, c.XRD)...)
+	report.Findings = slices.DeleteFunc(report.Findings, func(f *diagnostic.Diagnostic) bool {
+		level := files.Level(f.Code, f.Position.File)
+		switch level {
+		case manifest.LevelWarning:
+			f.Severity = diagnostic.Warning
+		case manifest.LevelError:
+			f.Severity = diagnostic.Error
+		}
+		return level == manifest.LevelOff
+	})
+	for _, path := range c.XRD {
+		if _, err := files.Read(path); err != nil {
+			continue // It is a finding already.
+		}
+		if _, err := repository.ReadDefinitions(files, "--xrd or --crds", path); err != nil {
+			d := diagnostic.Of(err)[0]
+			d.Code, report.Findings = validate.Unreadable, append(report.Findings, d)
+		}
+	}
+	return report, nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/validate"
 )
 
-func writeReport(w io.Writer, palette terminal.Palette, report *validate.Report) {
+func writeReport(w io.Writer, palette terminal.Palette, report *validate.Report, summary string) {
 	for _, f := range report.Findings {
 		fmt.Fprintln(w, palette.Diagnostic(*f))
 	}
@@ -22,7 +22,7 @@ func writeReport(w io.Writer, palette terminal.Palette, report *validate.Report)
 	if len(report.Findings) == 0 {
 		paint = palette.Green
 	}
-	fmt.Fprintln(w, paint(summarizeReport(report)))
+	fmt.Fprintln(w, paint(summary))
 }
 
 func summarizeReport(report *validate.Report) string {
@@ -36,6 +36,7 @@ func summarizeReport(report *validate.Report) string {
 type reportJSON struct {
 	Compositions int           `json:"compositions"`
 	WithXRD      int           `json:"withXRD"`
+	PassedOver   int           `json:"passedOver,omitempty"`
 	Errors       int           `json:"errors"`
 	Warnings     int           `json:"warnings"`
 	Findings     []findingJSON `json:"findings"`
@@ -54,9 +55,9 @@ type findingJSON struct {
 	Notes      []string        `json:"notes,omitempty"`
 }
 
-func writeReportJSON(w io.Writer, report *validate.Report) error {
+func writeReportJSON(w io.Writer, report *validate.Report, passedOver int) error {
 	out := reportJSON{
-		Compositions: report.Checked, WithXRD: report.Typed,
+		Compositions: report.Checked, WithXRD: report.Typed, PassedOver: passedOver,
 		Errors: report.Findings.Count(diagnostic.Error), Warnings: report.Findings.Count(diagnostic.Warning),
 		Findings: make([]findingJSON, len(report.Findings)),
 	}
@@ -79,7 +80,7 @@ var (
 )
 
 // writeAnnotations writes each finding as a workflow command of GitHub Actions.
-func writeAnnotations(w io.Writer, report *validate.Report) {
+func writeAnnotations(w io.Writer, report *validate.Report, summary string) {
 	for _, f := range report.Findings {
 		properties := "file=" + commandProperty.Replace(terminal.Printable(filepath.ToSlash(f.Position.File)))
 		if f.Position.Line > 0 {
@@ -94,5 +95,5 @@ func writeAnnotations(w io.Writer, report *validate.Report) {
 		lines := slices.DeleteFunc(append([]string{f.Message, f.Label}, f.Notes...), func(line string) bool { return line == "" })
 		fmt.Fprintf(w, "::%s %s,title=%s::%s\n", f.Severity, properties, f.Code, commandData.Replace(terminal.Printable(strings.Join(lines, "\n"))))
 	}
-	fmt.Fprintln(w, summarizeReport(report))
+	fmt.Fprintln(w, summary)
 }
