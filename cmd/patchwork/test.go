@@ -91,7 +91,7 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 		}
 		summary += fmt.Sprintf("; %d of %d patches reached", total-gaps, total)
 	}
-	fmt.Fprintln(con.stdout, colours.Bold(summary))
+	fmt.Fprintln(con.stdout, colours.Bold(summary+con.passedOver()))
 
 	if err := c.writeJUnit(outcomes); err != nil {
 		return err
