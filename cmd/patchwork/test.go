@@ -96,7 +96,7 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 	if c.MissingValues {
 		summary += fmt.Sprintf("; %d missing values tried", takenAway)
 	}
-	fmt.Fprintln(con.stdout, colours.Bold(summary))
+	fmt.Fprintln(con.stdout, colours.Bold(summary+con.passedOver()))
 
 	if err := c.writeJUnit(outcomes); err != nil {
 		return err

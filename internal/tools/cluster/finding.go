@@ -39,6 +39,8 @@ func (f Finding) String() string {
 		return "the XR does not meet its XRD: " + problem
 	case f.Code == CodeDropped:
 		return fmt.Sprintf("%s of %s is dropped: %s", f.Path, object, f.Message)
+	case f.Code == CodeManifestRefused:
+		return fmt.Sprintf("Crossplane would apply %s, but provider-kubernetes could not apply its manifest: %s", object, problem)
 	case f.Resource == "":
 		object += "'s status"
 	}
@@ -50,7 +52,7 @@ func (f Finding) Diagnostic() *diagnostic.Diagnostic {
 	const maxOrigins = 5
 
 	d := &diagnostic.Diagnostic{Position: f.origins[0].position, Severity: diagnostic.Warning, Code: f.Code, Message: f.String(), Label: f.origins[0].label}
-	if f.Code == CodeRefused {
+	if f.IsRefusal() {
 		d.Severity = diagnostic.Error
 	}
 	for _, o := range f.origins[1:min(len(f.origins), maxOrigins)] {
@@ -62,12 +64,14 @@ func (f Finding) Diagnostic() *diagnostic.Diagnostic {
 	return d
 }
 
-// FindingDiagnostics returns each finding's diagnostic, and a note on what follows if the XR's status is refused.
+// FindingDiagnostics returns each finding's diagnostic, and a note on what follows for the XR's status.
 func (r *Result) FindingDiagnostics() (list diagnostic.List) {
 	for _, f := range r.Findings {
 		list = append(list, f.Diagnostic())
 	}
-	if r.Refused()[""] {
+	if name := r.mistyped(); name != "" {
+		list = append(list, &diagnostic.Diagnostic{Severity: diagnostic.Note, Message: fmt.Sprintf("on a cluster the reconcile would end at resource %q: Synced would turn False, and no other part of the XR's new status would be stored", name)})
+	} else if r.Refused()[""] {
 		list = append(list, &diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "on a cluster none of the XR's status would be stored, and its conditions would keep their old values"})
 	}
 	return list

@@ -32,7 +32,7 @@ func (e effect) String() string {
 // It settles the XR first, so that what was about to happen anyway is no effect.
 func (t *testRun) checkMissingValues(ctx context.Context) {
 	var settled *cluster.Result
-	last, err := t.cluster.Settle(ctx, t.xr, maxReconciles, func(r *cluster.Result) error {
+	last, err := t.cluster.Settle(ctx, t.xr, t.settleLimit(), func(r *cluster.Result) error {
 		settled = r
 		return nil
 	})
@@ -41,8 +41,8 @@ func (t *testRun) checkMissingValues(ctx context.Context) {
 		t.NotChecked = "its last reconcile fails"
 	case !last.None():
 		t.NotChecked = "its XR does not settle"
-	case slices.ContainsFunc(settled.Steps, (*cluster.StepRun).Skipped):
-		t.NotChecked = "a step is not run"
+	case !settled.Composes():
+		t.NotChecked = "its XR is paused or being deleted"
 	}
 	if t.NotChecked != "" {
 		return
@@ -72,13 +72,13 @@ func (t *testRun) effectsOf(ctx context.Context, a *absence) (effects []effect, 
 	if err := a.take(c, xr); err != nil {
 		return nil, err
 	}
-	before, fatal := c.Resources(xr), false
-	_, err = c.Settle(ctx, xr, maxReconciles, func(r *cluster.Result) error {
+	before, fatal := c.AllResources(xr), false
+	_, err = c.Settle(ctx, xr, t.settleLimit(), func(r *cluster.Result) error {
 		// A resource that is made again has new values, which is another matter.
 		if err := a.take(c, xr); err != nil {
 			return err
 		}
-		if effects, fatal = effectsBetween(before, c.Resources(xr)), r.Err != nil; effects != nil {
+		if effects, fatal = effectsSince(before, c, xr), r.Failed() != nil; effects != nil {
 			return errHasEffects
 		}
 		return ctx.Err()
@@ -89,8 +89,12 @@ func (t *testRun) effectsOf(ctx context.Context, a *absence) (effects []effect, 
 	return nil, err
 }
 
-func effectsBetween(before, after cluster.Resources) (effects []effect) {
-	changes := cluster.Diff(before, after)
+func effectsSince(before cluster.Resources, c *cluster.Cluster, xr *cluster.XR) (effects []effect) {
+	after := c.AllResources(xr)
+	changes := c.Diff(before, after)
+	for _, name := range changes.Orphaned {
+		effects = append(effects, effect{resource: name, verb: "left behind"})
+	}
 	for _, name := range changes.Deleted {
 		effects = append(effects, effect{resource: name, verb: "deleted"})
 	}
@@ -103,8 +107,8 @@ func effectsBetween(before, after cluster.Resources) (effects []effect) {
 	return effects
 }
 
-// bookkeeping has the fields that the API server changes along with others.
-var bookkeeping = []string{"metadata.generation", "metadata.managedFields", "metadata.resourceVersion"}
+// bookkeeping has the fields that the API server changes along with others, and the status of a nested XR.
+var bookkeeping = []string{"metadata.generation", "metadata.managedFields", "metadata.resourceVersion", "status"}
 
 // appendChanged appends an effect for each field that differs. A list counts as one field.
 func appendChanged(effects []effect, resource string, at value.Path, was, is any) []effect {

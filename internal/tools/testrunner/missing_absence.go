@@ -108,7 +108,7 @@ func (f *absenceFinder) inResource(name string, fields []string) {
 
 func (f *absenceFinder) inDetails(name string, fields []string) {
 	details := map[string]string{}
-	for key, text := range f.Steps[0].Request.GetObserved().GetResources()[name].GetConnectionDetails() {
+	for key, text := range f.Steps[f.read.Step].Request.GetObserved().GetResources()[name].GetConnectionDetails() {
 		details[key] = string(text)
 	}
 	for _, key := range slices.Sorted(maps.Keys(details)) {
