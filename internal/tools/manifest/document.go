@@ -31,8 +31,8 @@ type Document struct {
 	// Value is as Kubernetes decodes JSON: map[string]any, []any, string,
 	// int64, float64 or bool, with nil for null inside.
 	//
-	// A large CRD from Reader.Read lacks spec.versions and all after it, here and in Node, until Complete is called, as it is
-	// by Resource and by a Definition that is asked for a version.
+	// A large CRD from Reader.Read lacks spec.versions and all after it, and its Node is empty, until Complete is called.
+	// Resource calls it, and so does a Definition that is asked for a version.
 	Value any
 
 	// rest parses what a CRD lacks, and is nil for any other document.

@@ -89,16 +89,21 @@ func hasRareLineBreak(text []byte) bool {
 
 // sections cuts text before each line that starts a document, which no kind of scalar can hide.
 func sections(text []byte) []section {
+	const marker = "---"
 	var all []section
 	var s section
-	line := 0
-	for l := range bytes.Lines(text) {
-		if rest, ok := bytes.CutPrefix(l, []byte("---")); ok && s.end > s.start && (len(rest) == 0 || bytes.ContainsAny(rest[:1], " \t\r\n")) {
-			all, s = append(all, s), section{s.end, s.end, line}
+	for from := 1; from < len(text); from += len(marker) {
+		i := bytes.Index(text[from:], []byte(marker))
+		if i < 0 {
+			break
 		}
-		s.end += len(l)
-		line++
+		from += i
+		if rest := text[from+len(marker):]; text[from-1] == '\n' && (len(rest) == 0 || bytes.ContainsAny(rest[:1], " \t\r\n")) {
+			s.end = from
+			all, s = append(all, s), section{start: from, line: s.line + bytes.Count(text[s.start:from], []byte("\n"))}
+		}
 	}
+	s.end = len(text)
 	return append(all, s)
 }
 
@@ -138,6 +143,7 @@ func parseHead(text []byte) *Document {
 	if versions, _, ok := d.Find("spec.versions"); !ok || versions.Line != lines || d.Node != d.Root.Content[0] || !d.IsCRD() {
 		return nil
 	}
+	d.Node.Content = nil // Nodes would be half of what the index holds.
 	return d
 }
 

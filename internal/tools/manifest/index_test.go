@@ -89,7 +89,7 @@ func checkIndex(t *testing.T, text string) (indexed int) {
 	}
 	summary := func(docs []*Document) (all []string) {
 		for _, d := range docs {
-			line := fmt.Sprint(d.Describe(), d.At(), d.At("spec.group"))
+			line := fmt.Sprint(d.Describe(), d.At())
 			if def := d.Definition(); def != nil {
 				line += fmt.Sprint(def.Defines, def.Scope, def.ClaimKind)
 			}
