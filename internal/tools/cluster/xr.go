@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -40,9 +39,6 @@ func (r *reconcile) admitXR() error {
 		}
 	}
 	r.Admitted, r.xr.Object = u.DeepCopy(), u.Object
-	if err := r.checkSelector(); err != nil {
-		return err
-	}
 
 	if r.xr.GetUID() == "" {
 		id := strings.Join([]string{u.GroupVersionKind().String(), u.GetNamespace(), u.GetName()}, "\x00")
@@ -53,20 +49,6 @@ func (r *reconcile) admitXR() error {
 		r.xr.SetResourceReferences(r.references(r.existing))
 	}
 	r.stored = r.xr.Unstructured.DeepCopy()
-	return nil
-}
-
-func (r *reconcile) checkSelector() error {
-	selector := r.xr.GetCompositionSelector()
-	if selector == nil || r.xr.Schema == composite.SchemaLegacy { // crossplane render reads only spec.crossplane.
-		return nil
-	}
-	labels := r.Composition.Labels()
-	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
-		if got, ok := labels[key]; !ok || got != selector.MatchLabels[key] {
-			return r.Composition.Errorf("metadata.labels", "the XR's compositionSelector asks for the label %s: %s, which this Composition does not have", key, selector.MatchLabels[key])
-		}
-	}
 	return nil
 }
 
