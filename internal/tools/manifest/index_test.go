@@ -171,6 +171,16 @@ func TestIndexedFileChanges(t *testing.T) {
 	}
 }
 
+func TestNamedCRDIsParsedWhole(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "a.yaml", generatedCRD("A", 70)+"            type: [\n")
+	for path, want := range map[string]bool{"a.yaml": true, ".": false} {
+		if _, err := NewReader(nil).Read(path); (err != nil) != want {
+			t.Errorf("Read(%q): got %v, want an error: %v", path, err, want)
+		}
+	}
+}
+
 func TestPackage(t *testing.T) {
 	t.Chdir(t.TempDir())
 	image := empty.Image

@@ -22,6 +22,10 @@ const (
 
 	// MaxFileSize is the size of the largest file that is read.
 	MaxFileSize = 64 << 20
+
+	// maxNamedBytes is how much of the files that are named is parsed whole, so that their errors show. The rest, as from
+	// crds/*.yaml, is indexed like a folder.
+	maxNamedBytes = 2 << 20
 )
 
 // A Reader reads files, folders and standard input. It parses each once, so
@@ -33,6 +37,7 @@ type Reader struct {
 	files, names map[string]*parsed
 	folders      map[string]listing
 	passedOver   diagnostic.List
+	namedBytes   int
 	// buffer serves one file after another, as the text of most CRDs is not kept.
 	buffer bytes.Buffer
 }
@@ -64,7 +69,7 @@ func (r *Reader) Read(paths ...string) ([]*Document, error) {
 		l := r.list(path)
 		errs = append(errs, l.errs...)
 		for _, e := range l.entries {
-			switch p := r.file(e); {
+			switch p := r.file(e, !l.folder); {
 			case p.err == nil:
 				for _, d := range p.file.Documents {
 					if !seen[d] && (!l.folder || !isPackage(e.name) || d.Definition() != nil) {
@@ -94,7 +99,7 @@ func (r *Reader) PassedOver() diagnostic.List { return r.passedOver }
 
 // ReadFile returns one parsed file. Its error is a *diagnostic.Diagnostic.
 func (r *Reader) ReadFile(path string) (*File, error) {
-	p := r.file(entry{path, realPath(path)})
+	p := r.file(entry{path, realPath(path)}, true)
 	if p.err != nil {
 		return p.file, p.err
 	}
@@ -114,7 +119,7 @@ func (r *Reader) Seen(name string) (f *File, parsed bool) {
 	return nil, true
 }
 
-func (r *Reader) file(e entry) *parsed {
+func (r *Reader) file(e entry, named bool) *parsed {
 	if p := r.files[e.real]; p != nil {
 		return p
 	}
@@ -122,7 +127,12 @@ func (r *Reader) file(e entry) *parsed {
 	r.buffer.Reset()
 	again, err := r.load(e.name, &r.buffer)
 	if err == nil {
-		if p.file = index(name, r.buffer.Bytes(), again); p.file == nil {
+		if size := r.buffer.Len(); named && r.namedBytes+size <= maxNamedBytes {
+			r.namedBytes += size
+		} else {
+			p.file = index(name, r.buffer.Bytes(), again)
+		}
+		if p.file == nil {
 			p.file, err = parseText(name, r.buffer.String())
 		}
 	}
