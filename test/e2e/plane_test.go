@@ -139,7 +139,7 @@ func (s *scope) route(revision *object, fn *server) {
 
 // TestCluster runs all the tests that need a control plane, on one.
 func TestCluster(t *testing.T) {
-	p := startPlane(t, append(standIns(), strictXRD, strictCRDs, appExample+"xrd.yaml", networkExample+"xrd.yaml", networkExample+"crds.yaml")...)
+	p := startPlane(t, append(standIns(), strictXRD, strictCRDs, parityDefinitions, appExample+"xrd.yaml", networkExample+"xrd.yaml", networkExample+"crds.yaml")...)
 	for name, test := range map[string]func(*testing.T, *plane){
 		"NamespacedXR":      testNamespacedXR,
 		"Claim":             testClaim,
@@ -161,6 +161,7 @@ func TestCluster(t *testing.T) {
 		"UpdateSkip":        testUpdateSkip,
 		"OriginLabels":      testOriginLabels,
 		"Verdicts":          testVerdicts,
+		"Parity":            testParity,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, p) })
 	}

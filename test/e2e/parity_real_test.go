@@ -1,0 +1,84 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/base64"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// A realSide runs a scenario on the control plane.
+type realSide struct {
+	*scope
+
+	kinds []string
+	// xr is the XR or claim.
+	xr *object
+}
+
+func (r *realSide) compose(composition *object) {
+	revision := r.publish(composition)
+	for _, xr := range r.xrs() {
+		if text(xr, machinery(xr)+".compositionRef.name") == composition.GetName() {
+			r.await(xr, fields{machinery(xr) + ".compositionRevisionRef.name": revision})
+		}
+	}
+}
+
+func (r *realSide) create(xr *object)     { r.xr = r.submit(xr) }
+func (r *realSide) editXR(patch *object)  { r.merge(r.xr, patch) }
+func (r *realSide) edit(o, patch *object) { r.merge(o, patch) }
+func (r *realSide) remove(o *object)      { r.delete(o) }
+
+func (r *realSide) editStatus(o, patch *object) {
+	must(r, r.client.Status().Patch(r.Context(), o, r.mergePatch(patch)))
+}
+
+func (r *realSide) read() (objects []*object, details map[string][]byte) {
+	if r.xr == nil {
+		return nil, nil
+	}
+	var ours client.ListOption = client.InNamespace(r.name)
+	if machinery(r.xr) == "spec" { // A claim's XR and its resources have no namespace.
+		ours = client.MatchingLabels{"crossplane.io/claim-namespace": r.name}
+	}
+	for _, kind := range r.kinds {
+		version := apiVersion
+		if kind == "ServiceAccount" {
+			version = "v1"
+		}
+		for _, o := range r.selected(version, kind, ours) {
+			objects = append(objects, &o)
+		}
+	}
+	return objects, r.details()
+}
+
+// details returns the data of the claim's Secret.
+func (r *realSide) details() map[string][]byte {
+	name := text(r.xr, "spec.writeConnectionSecretToRef.name")
+	if name == "" {
+		return nil
+	}
+	secret := r.find(&object{Object: fields{"apiVersion": "v1", "kind": "Secret", "metadata": fields{"name": name, "namespace": r.name}}})
+	if secret == nil {
+		return nil
+	}
+	data, _ := secret.Object["data"].(fields)
+	details := map[string][]byte{}
+	for key, encoded := range data {
+		var err error
+		details[key], err = base64.StdEncoding.DecodeString(encoded.(string))
+		must(r, err)
+	}
+	return details
+}
+
+func (r *realSide) xrs() []*object {
+	objects, _ := r.read()
+	return slices.DeleteFunc(objects, func(o *object) bool { return !isXR(o) })
+}
+
+func (r *realSide) reconcileAll() { r.reconcile(r.xrs()...) }
