@@ -51,17 +51,16 @@ func (r *realSide) read() (objects []*object, details map[string][]byte) {
 		}
 		for _, o := range r.selected(version, kind, ours) {
 			objects = append(objects, &o)
+			if name := text(&o, "spec.writeConnectionSecretToRef.name"); name != "" && isXR(&o) {
+				details = r.secret(name)
+			}
 		}
 	}
-	return objects, r.details()
+	return objects, details
 }
 
-// details returns the data of the claim's Secret.
-func (r *realSide) details() map[string][]byte {
-	name := text(r.xr, "spec.writeConnectionSecretToRef.name")
-	if name == "" {
-		return nil
-	}
+// secret returns a Secret's data, if it exists.
+func (r *realSide) secret(name string) map[string][]byte {
 	secret := r.find(&object{Object: fields{"apiVersion": "v1", "kind": "Secret", "metadata": fields{"name": name, "namespace": r.name}}})
 	if secret == nil {
 		return nil

@@ -15,7 +15,7 @@ package e2e
 //
 // What the simulation does not have:
 //   - The fields in notSimulated.
-//   - The claim, and the Secrets of the claim and its XR. The XR and the data of the claim's Secret are compared.
+//   - The claim, and the Secrets of the claim and its XR. The XR and the data of its Secret are compared.
 //   - Of managedFields, anything but what Crossplane applies to a composed resource.
 
 import (

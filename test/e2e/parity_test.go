@@ -55,7 +55,7 @@ type side interface {
 	edit(o, patch *object)
 	editStatus(o, patch *object)
 	remove(o *object)
-	// read returns the XRs and what they have composed, and the first XR's connection details.
+	// read returns the XRs and what they have composed, and the connection details of a claim's XR.
 	read() (objects []*object, details map[string][]byte)
 }
 
