@@ -18,7 +18,7 @@ type simulatedSide struct {
 	testing.TB
 
 	cluster      *cluster.Cluster
-	compositions map[string]*cluster.Composition
+	compositions map[string]*manifest.Composition
 	xr           *cluster.XR
 	details      map[string][]byte
 }
@@ -26,7 +26,9 @@ type simulatedSide struct {
 func newSimulatedSide(t testing.TB) *simulatedSide {
 	definitions, err := manifest.NewReader(nil).Read(append(standIns(), strictXRD, strictCRDs, parityDefinitions)...)
 	must(t, err)
-	return &simulatedSide{TB: t, cluster: cluster.New(manifest.NewDefinitions(definitions...)), compositions: map[string]*cluster.Composition{}}
+	c := cluster.New(manifest.NewDefinitions(definitions...))
+	c.Nested = true
+	return &simulatedSide{TB: t, cluster: c, compositions: map[string]*manifest.Composition{}}
 }
 
 func (s *simulatedSide) compose(composition *object) {
@@ -36,7 +38,8 @@ func (s *simulatedSide) compose(composition *object) {
 	must(s, err)
 	source, err := file.Documents[0].Composition()
 	must(s, err)
-	s.compositions[composition.GetName()] = cluster.NewComposition(source)
+	s.compositions[composition.GetName()] = source
+	s.cluster.Compositions = slices.Collect(maps.Values(s.compositions))
 }
 
 func (s *simulatedSide) create(xr *object)           { s.xr = &cluster.XR{Object: xr} }
@@ -55,7 +58,7 @@ func (s *simulatedSide) read() ([]*object, map[string][]byte) {
 
 // settle reconciles until nothing changes. A failure is an outcome like any other, which the XR's conditions must show.
 func (s *simulatedSide) settle() {
-	s.xr.Composition = s.compositions[text(s.xr.Object, machinery(s.xr.Object)+".compositionRef.name")]
+	s.xr.Composition = cluster.NewComposition(s.compositions[text(s.xr.Object, machinery(s.xr.Object)+".compositionRef.name")])
 	last, err := s.cluster.Settle(s.Context(), s.xr, 10, func(r *cluster.Result) error {
 		if r.Err == nil {
 			s.details = r.ConnectionDetails
