@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/base64"
 	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -36,7 +35,7 @@ func (r *realSide) editStatus(o, patch *object) {
 	must(r, r.client.Status().Patch(r.Context(), o, r.mergePatch(patch)))
 }
 
-func (r *realSide) read() (objects []*object, details map[string][]byte) {
+func (r *realSide) read() (objects []*object, secret *object) {
 	if r.xr == nil {
 		return nil, nil
 	}
@@ -52,27 +51,11 @@ func (r *realSide) read() (objects []*object, details map[string][]byte) {
 		for _, o := range r.selected(version, kind, ours) {
 			objects = append(objects, &o)
 			if name := text(&o, "spec.writeConnectionSecretToRef.name"); name != "" && isXR(&o) {
-				details = r.secret(name)
+				secret = r.find(&object{Object: fields{"apiVersion": "v1", "kind": "Secret", "metadata": fields{"name": name, "namespace": r.name}}})
 			}
 		}
 	}
-	return objects, details
-}
-
-// secret returns a Secret's data, if it exists.
-func (r *realSide) secret(name string) map[string][]byte {
-	secret := r.find(&object{Object: fields{"apiVersion": "v1", "kind": "Secret", "metadata": fields{"name": name, "namespace": r.name}}})
-	if secret == nil {
-		return nil
-	}
-	data, _ := secret.Object["data"].(fields)
-	details := map[string][]byte{}
-	for key, encoded := range data {
-		var err error
-		details[key], err = base64.StdEncoding.DecodeString(encoded.(string))
-		must(r, err)
-	}
-	return details
+	return objects, secret
 }
 
 func (r *realSide) xrs() []*object {

@@ -20,7 +20,6 @@ type simulatedSide struct {
 	cluster      *cluster.Cluster
 	compositions map[string]*manifest.Composition
 	xr           *cluster.XR
-	details      map[string][]byte
 }
 
 func newSimulatedSide(t testing.TB) *simulatedSide {
@@ -52,19 +51,21 @@ func (s *simulatedSide) edit(o, patch *object) {
 	must(s, err)
 }
 
-func (s *simulatedSide) read() ([]*object, map[string][]byte) {
-	return slices.Collect(s.cluster.Objects()), s.details
+func (s *simulatedSide) read() (objects []*object, secret *object) {
+	for o := range s.cluster.Objects() {
+		if o.GetKind() == "Secret" && secret == nil {
+			secret = o
+		} else {
+			objects = append(objects, o)
+		}
+	}
+	return objects, secret
 }
 
 // settle reconciles until nothing changes. A failure is an outcome like any other, which the XR's conditions must show.
 func (s *simulatedSide) settle() {
 	s.xr.Composition = cluster.NewComposition(s.compositions[text(s.xr.Object, machinery(s.xr.Object)+".compositionRef.name")])
-	last, err := s.cluster.Settle(s.Context(), s.xr, 10, func(r *cluster.Result) error {
-		if r.Err == nil {
-			s.details = r.ConnectionDetails
-		}
-		return nil
-	})
+	last, err := s.cluster.Settle(s.Context(), s.xr, 10, func(*cluster.Result) error { return nil })
 	if err != nil {
 		s.Logf("the simulated reconcile fails: %v", err)
 	}

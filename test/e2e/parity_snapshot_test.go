@@ -15,11 +15,12 @@ package e2e
 //
 // What the simulation does not have:
 //   - The fields in notSimulated.
-//   - The claim, and the Secrets of the claim and its XR. The XR and the data of its Secret are compared.
+//   - The claim and its Secret. Its XR is compared, and of the XR's Secret only the data.
 //   - Of managedFields, anything but what Crossplane applies to a composed resource.
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -60,7 +61,7 @@ func isXR(o *object) bool { return field(o, machinery(o)+".compositionRef") != n
 type history map[types.UID]int
 
 func (h history) snapshot(t testing.TB, c side, step int, undecided []string) snapshot {
-	objects, details := c.read()
+	objects, secret := c.read()
 	objects = slices.DeleteFunc(objects, func(o *object) bool { return slices.Contains(undecided, identify(o)) })
 
 	// A generated name starts with that of a claim's XR, so the longest are replaced first.
@@ -87,9 +88,12 @@ func (h history) snapshot(t testing.TB, c side, step int, undecided []string) sn
 		}
 		all[id] = leaveOut(t, parse(t, hashSuffix.ReplaceAllLiteralString(stable, "-(absent)")))
 	}
-	if len(details) > 0 {
+	if secret != nil {
 		all[detailsID] = fields{}
-		for key, v := range details {
+		data, _ := secret.Object["data"].(fields)
+		for key, encoded := range data {
+			v, err := base64.StdEncoding.DecodeString(encoded.(string))
+			must(t, err)
 			all[detailsID][key] = string(v)
 		}
 	}

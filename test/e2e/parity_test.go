@@ -55,8 +55,8 @@ type side interface {
 	edit(o, patch *object)
 	editStatus(o, patch *object)
 	remove(o *object)
-	// read returns the XRs and what they have composed, and the connection details of a claim's XR.
-	read() (objects []*object, details map[string][]byte)
+	// read returns the XRs and what they have composed, and the connection Secret of a claim's XR.
+	read() (objects []*object, secret *object)
 }
 
 // testParity holds the simulated cluster equal to the real one after each step of each scenario.
