@@ -16,6 +16,7 @@ package e2e
 // What the simulation does not have:
 //   - The fields in notSimulated.
 //   - The claim and its Secret. Its XR is compared, and of the XR's Secret only the data.
+//   - The API server's own words for a mistyped field, at the end of the Synced condition's message.
 //   - Of managedFields, anything but what Crossplane applies to a composed resource.
 
 import (
@@ -44,6 +45,9 @@ var (
 
 // A snapshot has what is compared of each object, by ID. Conditions are in a map, by type.
 type snapshot map[string]fields
+
+// mistyped is followed by the API server's own words.
+const mistyped = "failed to create typed patch object"
 
 // detailsID stands for the XR's connection details.
 const detailsID = "connection details"
@@ -122,6 +126,9 @@ func leaveOut(t testing.TB, o *object) fields {
 		for _, c := range conditions {
 			delete(c.Object, "lastTransitionTime")
 			delete(c.Object, "observedGeneration")
+			if start, _, found := strings.Cut(text(c, "message"), mistyped); found {
+				c.Object["message"] = start + mistyped
+			}
 			byType[text(c, "type")] = c.Object
 		}
 		set(t, o, "status.conditions", byType)
