@@ -3,10 +3,14 @@
 package e2e
 
 import (
+	"cmp"
 	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
+
+// builtInVersions has the apiVersion of each built-in kind that a scenario composes.
+var builtInVersions = map[string]string{"ServiceAccount": "v1", "ConfigMap": "v1", "Role": "rbac.authorization.k8s.io/v1"}
 
 // A realSide runs a scenario on the control plane.
 type realSide struct {
@@ -44,11 +48,7 @@ func (r *realSide) read() (objects []*object, secret *object) {
 		ours = client.MatchingLabels{"crossplane.io/claim-namespace": r.name}
 	}
 	for _, kind := range r.kinds {
-		version := apiVersion
-		if kind == "ServiceAccount" {
-			version = "v1"
-		}
-		for _, o := range r.selected(version, kind, ours) {
+		for _, o := range r.selected(cmp.Or(builtInVersions[kind], apiVersion), kind, ours) {
 			objects = append(objects, &o)
 			if name := text(&o, "spec.writeConnectionSecretToRef.name"); name != "" && isXR(&o) {
 				secret = r.find(&object{Object: fields{"apiVersion": "v1", "kind": "Secret", "metadata": fields{"name": name, "namespace": r.name}}})
