@@ -65,7 +65,7 @@ func TestInput(t *testing.T) {
 }
 
 func TestInputAcceptsExamples(t *testing.T) {
-	docs, err := manifest.NewReader(nil).ReadTree("../example")
+	docs, err := manifest.NewReader(nil).Read("../example")
 	if err != nil {
 		t.Fatal(err)
 	}

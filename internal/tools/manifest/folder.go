@@ -39,12 +39,14 @@ func (r *Reader) list(path string) listing {
 	}
 	w := &walk{listing: listing{folder: true}, excluded: r.excluded, seen: map[string]bool{}}
 	w.visit(root, fs.ModeDir)
-	for i := 0; i < len(w.links); i++ { // Last, so that a file goes by its own name if it can. The list may grow.
+	for len(w.links) > 0 { // Last, so that a file goes by its own name if it can. The list may grow.
+		link := w.links[0]
+		w.links = w.links[1:]
 		var mode fs.FileMode // Opening a broken link reports it.
-		if info, err := os.Stat(w.links[i]); err == nil {
+		if info, err := os.Stat(link); err == nil {
 			mode = info.Mode()
 		}
-		w.visit(entry{w.links[i], realPath(w.links[i])}, mode)
+		w.visit(entry{link, realPath(link)}, mode)
 	}
 	// Of two definitions the last wins, and a file is newer than the package that was built from it.
 	w.entries = append(w.packages, w.entries...)

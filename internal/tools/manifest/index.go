@@ -40,7 +40,7 @@ func index(name string, text []byte, again func() ([]byte, error)) *File {
 		return nil
 	}
 
-	source := func() (string, error) { return f.Text, nil }
+	var source func() (string, error)
 	for i, s := range all {
 		if d := heads[i]; d != nil {
 			f.Documents = append(f.Documents, f.adopt(s, d)...)
@@ -57,7 +57,7 @@ func index(name string, text []byte, again func() ([]byte, error)) *File {
 		}
 	}
 	if again == nil {
-		f.Text = string(text)
+		f.Text, source = string(text), func() (string, error) { return f.Text, nil }
 	} else {
 		source = readAgain(name, crc32.ChecksumIEEE(text), again)
 	}

@@ -62,7 +62,7 @@ func indexCases() map[string]indexCase {
 		"Stream":        {"Each CRD of a stream is, among other documents.", "# c\n---\n" + a + "---\nkind: Namespace\n--- # c\n" + b + "---\n", 2},
 		"CRLF":          {"Windows' line ends change nothing.", strings.ReplaceAll(a+"---\n"+b, "\n", "\r\n"), 2},
 		"Status":        {"get-crds and kubectl write a status.", a + "status:\n  acceptedNames:\n    kind: \"\"\n  conditions: null\n  storedVersions:\n  - v1\n", 1},
-		"NoType":        {"get-crds writes no type for an XRD's CRD.", a[strings.Index(a, "metadata"):], 1},
+		"NoType":        {"get-crds writes no type for an XRD's CRD.", "metadata" + strings.SplitN(a, "metadata", 2)[1], 1},
 		"LaterScope":    {"A key after the versions counts.", a + "  scope: Namespaced\n", 0},
 		"LaterKind":     {"The last of two keys wins.", a + "kind: Other\n", 0},
 		"LaterMerge":    {"So does a merge key.", a + "  <<: {group: other.org}\n", 0},
@@ -214,11 +214,11 @@ func TestPackage(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := ""
+		var got strings.Builder
 		for _, d := range docs {
-			got += d.Kind() + " "
+			got.WriteString(d.Kind() + " ")
 		}
-		if diff := cmp.Diff(want, got+fmt.Sprint(len(typ.Schema().Properties))); diff != "" {
+		if diff := cmp.Diff(want, got.String()+fmt.Sprint(len(typ.Schema().Properties))); diff != "" {
 			t.Errorf("Read(%q): -want, +got:\n%s", path, diff)
 		}
 	}

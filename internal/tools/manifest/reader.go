@@ -90,9 +90,6 @@ func (r *Reader) Read(paths ...string) ([]*Document, error) {
 	return docs, nil
 }
 
-// ReadTree is Read.
-func (r *Reader) ReadTree(paths ...string) ([]*Document, error) { return r.Read(paths...) }
-
 // PassedOver returns the errors of the files in folders that cannot be parsed, and that do not look as if they hold a
 // Composition, an XRD or a test.
 func (r *Reader) PassedOver() diagnostic.List { return r.passedOver }

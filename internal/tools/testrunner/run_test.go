@@ -26,7 +26,7 @@ func TestExamples(t *testing.T) {
 	for _, gap := range gaps {
 		t.Errorf("%s: %s", gap.Position, gap.Message)
 	}
-	docs, err := r.Files.ReadTree("../../../example")
+	docs, err := r.Files.Read("../../../example")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,7 +22,7 @@ type Report struct {
 
 // Check checks each Composition in some files and folders, against the XRDs and CRDs that are there too.
 func Check(files *manifest.Reader, paths ...string) *Report {
-	docs, err := files.ReadTree(paths...)
+	docs, err := files.Read(paths...)
 	c := &checker{definitions: newDefinitions(docs), reported: map[findingKey]bool{}}
 	if err != nil {
 		c.reportError(Unreadable, err)

@@ -89,11 +89,11 @@ func TestEnvironmentConfigs(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			answers := ""
+			var answers strings.Builder
 			for i, items := range tc.answers {
-				answers += fmt.Sprintf("environment-config-%d: {items: [%s]}, ", i, items)
+				fmt.Fprintf(&answers, "environment-config-%d: {items: [%s]}, ", i, items)
 			}
-			rsp := runText(t, "function-environment-configs", "input: {spec: {%s}}, requiredResources: {%s}, context: {%s: {%s}}, observed: {composite: {resource: {spec: {stage: prod}}}}", tc.spec, answers, environmentKey, incoming)
+			rsp := runText(t, "function-environment-configs", "input: {spec: {%s}}, requiredResources: {%s}, context: {%s: {%s}}, observed: {composite: {resource: {spec: {stage: prod}}}}", tc.spec, answers.String(), environmentKey, incoming)
 			if diff := cmp.Diff(parse(t, tc.want), rsp.GetContext().AsMap()[environmentKey]); diff != "" {
 				t.Errorf("%s\nenvironment: -want, +got:\n%s", tc.reason, diff)
 			}
