@@ -6,6 +6,7 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -150,6 +151,9 @@ func (d *Definition) deriveCRD(obj map[string]any, claim bool) (*extv1.CustomRes
 		return nil, err
 	}
 	xrd.Spec.Scope = new(xpv1.CompositeResourceScope(d.Scope))
+	if xrd.Spec.DefaultCompositionUpdatePolicy == nil { // The API server gives an XRD this default.
+		xrd.Spec.DefaultCompositionUpdatePolicy = new(xpv2.UpdateAutomatic)
+	}
 	derive := xcrd.ForCompositeResource
 	if claim {
 		derive = xcrd.ForCompositeResourceClaim
