@@ -76,6 +76,11 @@ func (r *reconcile) validateStatus(ctx context.Context, e *apiserver.Endpoint, a
 
 func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiserver.Endpoint) error {
 	t, gvk := target{resource: c.Name}, c.Resource.GroupVersionKind()
+	if def := r.server.Definition(gvk.GroupKind()); def != nil {
+		if err := def.Complete(); err != nil {
+			return err
+		}
+	}
 	if p := r.checkServed(gvk); p != nil {
 		r.reportRefused(t, *p)
 		return nil
