@@ -175,10 +175,18 @@ func write(h Handler, live, body *unstructured.Unstructured, subresource string,
 	for _, entry := range list {
 		delete(entry.(map[string]any), "time") // So that runs are equal.
 	}
-	if u.GetGeneration() == 0 || !reflect.DeepEqual(specFields(live), specFields(u)) {
+	if hasGeneration(u.GroupVersionKind()) && (u.GetGeneration() == 0 || !reflect.DeepEqual(specFields(live), specFields(u))) {
 		u.SetGeneration(live.GetGeneration() + 1)
 	}
 	return u, nil
+}
+
+// hasGeneration is false for most of Kubernetes' oldest kinds, such as Secret, Service and Role.
+func hasGeneration(gvk schema.GroupVersionKind) bool {
+	if gvk.Group == "" && NewBuiltIn(gvk) != nil {
+		return gvk.Kind == "Pod" || gvk.Kind == "PodTemplate" || gvk.Kind == "ReplicationController"
+	}
+	return gvk.Group != "rbac.authorization.k8s.io"
 }
 
 // specFields returns the top-level fields whose change makes a new generation.
