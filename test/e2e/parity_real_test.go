@@ -4,7 +4,10 @@ package e2e
 
 import (
 	"cmp"
+	"errors"
+	"reflect"
 	"slices"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -63,4 +66,16 @@ func (r *realSide) xrs() []*object {
 	return slices.DeleteFunc(objects, func(o *object) bool { return !isXR(o) })
 }
 
-func (r *realSide) reconcileAll() { r.reconcile(r.xrs()...) }
+// reconcileAll has every XR reconciled, and then waits for a second in which nothing is written. A reconcile writes back
+// the conditions that it read from its cache before it writes new ones, so until then an edit may leave old ones in place.
+func (r *realSide) reconcileAll() {
+	r.reconcile(r.xrs()...)
+	eventually(r, func() error {
+		before, _ := r.read()
+		time.Sleep(time.Second)
+		if after, _ := r.read(); !reflect.DeepEqual(before, after) {
+			return errors.New("the objects are still being written")
+		}
+		return nil
+	})
+}
