@@ -93,6 +93,7 @@ var (
 	documentStart = regexp.MustCompile(`^---(\s|$)`)
 	kindField     = regexp.MustCompile(`\bkind["']?\s*:\s*["']?(\w+)`)
 	dataField     = regexp.MustCompile(`(^|[\s{,"'])(data|stringData|` + regexp.QuoteMeta(lastApplied) + `)["']?\s*(:|$)|\bconnectionDetails: *\{`)
+	givenDetails  = regexp.MustCompile(`\bconnectionDetails["']?\s*:`)
 	blockEntry    = regexp.MustCompile(`^ *(- |["']?[\w./-]+["']?:(\s|$))`)
 )
 
@@ -108,14 +109,16 @@ func mayBeSecretData(lines []string, n int) bool {
 	}
 	text := strings.Join(lines[start:end], "\n")
 	kinds := kindField.FindAllStringSubmatch(text, -1)
-	if len(kinds) > 0 && !strings.Contains(text, "stringData") && !slices.ContainsFunc(kinds, func(m []string) bool { return m[1] == secretKind }) {
+	// In a test, unlike a Composition, connectionDetails has values.
+	isTest := strings.Contains(text, "PatchworkTest")
+	if len(kinds) > 0 && !isTest && !strings.Contains(text, "stringData") && !slices.ContainsFunc(kinds, func(m []string) bool { return m[1] == secretKind }) {
 		return false
 	}
 	// The faulty line's own indentation proves nothing, and neither does any after a top-level data field.
 	outermost := len(text)
 	for i := n; i >= start; i-- {
 		indent := len(lines[i]) - len(strings.TrimLeft(lines[i], " "))
-		if dataField.MatchString(lines[i]) && (indent < outermost || indent == 0) {
+		if (dataField.MatchString(lines[i]) || isTest && givenDetails.MatchString(lines[i])) && (indent < outermost || indent == 0) {
 			return true
 		}
 		if i < n && blockEntry.MatchString(lines[i]) {
