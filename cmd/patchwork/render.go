@@ -26,7 +26,7 @@ type printFlags struct {
 }
 
 func (*renderCmd) Help() string {
-	return `Runs the Composition's pipeline for one XR, and prints what "crossplane render" does. Steps of this function run in process. Those of other functions run at --function or their development target, and are skipped if they have neither, which makes the outcome unknown. Standard error tells of each deletion.
+	return `Runs the Composition's pipeline for one XR, and prints what "crossplane render" does. Steps of this function run in process. So do those of four small functions, such as function-auto-ready. Others run at --function or their development target, and are skipped if they have neither, which makes the outcome unknown. Standard error tells of each deletion.
 
 With --xrd and --crds it also reports each write that the API server would drop or refuse, and the patch that made it. It exits with 1 if a step fails or a write would be refused.
 

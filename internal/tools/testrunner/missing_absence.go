@@ -10,6 +10,7 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/transform"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 )
@@ -29,6 +30,20 @@ type absence struct {
 type read struct {
 	*flow.Flow
 	source flow.Source
+}
+
+// copies reports whether a read only passes its value on, and so looks at no part of it.
+func (r read) copies() bool {
+	var e *program.Expression
+	switch {
+	case r.source.Field.Read == nil:
+		return true
+	case r.Role == program.RoleTemplate:
+		e = r.Template.Whole()
+	case r.Role == program.RolePatch && len(r.Patch.Transforms) == 0:
+		e = r.Patch.Expression
+	}
+	return e != nil && !strings.ContainsAny(e.Text(), "([ ")
 }
 
 // An absenceFinder lists the absences of a settled XR.
@@ -128,13 +143,19 @@ func (f *absenceFinder) inDetails(name string, fields []string) {
 
 // inRequired takes a path that starts with a requirement's name and an index, as far as it goes.
 func (f *absenceFinder) inRequired(path value.Path) {
-	required := f.Steps[f.read.Step].Request.GetRequiredResources()
-	for _, name := range slices.Sorted(maps.Keys(required)) {
-		if len(path) > 0 && path[0].Field != name || len(required[name].GetItems()) == 0 {
+	step := f.Steps[f.read.Step]
+	required := step.Request.GetRequiredResources()
+	for _, key := range slices.Sorted(maps.Keys(required)) {
+		name := key
+		// The input asks for its own requirements under names that end in a hash.
+		if own := key[:max(len(key)-transform.HashSuffixLength, 0)]; slices.ContainsFunc(step.Program().Requirements, func(q program.Requirement) bool { return q.Name == own }) {
+			name = own
+		}
+		if len(path) > 0 && path[0].Field != name || len(required[key].GetItems()) == 0 {
 			continue
 		}
 		var matches []*unstructured.Unstructured
-		for i, item := range required[name].GetItems() {
+		for i, item := range required[key].GetItems() {
 			u := &unstructured.Unstructured{Object: item.GetResource().AsMap()}
 			if matches = append(matches, u); i >= maxItems {
 				continue
@@ -156,61 +177,90 @@ func (f *absenceFinder) inRequired(path value.Path) {
 
 // inEnvironment takes a value from where it enters the pipeline: the first step's context, and EnvironmentConfigs.
 func (f *absenceFinder) inEnvironment(fields []string) {
+	type place struct {
+		config *unstructured.Unstructured
+		field  []string
+	}
+	places := map[string][]place{}
 	given, _ := f.Input.Context[program.EnvironmentKey].(map[string]any)
-	read := f.fieldsRead(given, fields)
-	var configs []*unstructured.Unstructured
+	for _, field := range f.fieldsRead(given, fields) {
+		name := value.Fields(field...).String()
+		places[name] = append(places[name], place{nil, slices.Concat([]string{program.EnvironmentKey}, field)})
+	}
 	for u := range f.Cluster.Objects() {
-		if data, ok := u.Object["data"].(map[string]any); ok && u.GetKind() == "EnvironmentConfig" {
-			configs, read = append(configs, u), append(read, f.fieldsRead(data, fields)...)
+		data, _ := u.Object["data"].(map[string]any)
+		// A config may be loaded under a field of the environment, which is then no part of its data.
+		for under := 0; u.GetKind() == "EnvironmentConfig" && under <= len(fields); under++ {
+			if under > 0 && !strings.Contains(f.inputs, "toFieldPath:"+strings.Join(fields[:under], ".")) {
+				continue
+			}
+			for _, field := range f.fieldsRead(data, fields[under:]) {
+				name := value.Fields(slices.Concat(fields[:under], field)...).String()
+				places[name] = append(places[name], place{u, slices.Concat([]string{"data"}, field)})
+			}
 		}
 	}
-	slices.SortFunc(read, slices.Compare)
-	for _, field := range slices.CompactFunc(read, slices.Equal) {
-		f.add(value.Fields(field...).String()+" of the environment", func(c *cluster.Cluster, xr *cluster.XR) error {
-			xr.Context = withoutField(xr.Context, append([]string{program.EnvironmentKey}, field...))
-			for _, u := range configs {
-				c.Add(&unstructured.Unstructured{Object: withoutField(u.Object, append([]string{"data"}, field...))})
+	for _, name := range slices.Sorted(maps.Keys(places)) {
+		f.add(name+" of the environment", func(c *cluster.Cluster, xr *cluster.XR) error {
+			for _, p := range places[name] {
+				if p.config == nil {
+					xr.Context = withoutField(xr.Context, p.field)
+				} else {
+					c.Add(&unstructured.Unstructured{Object: withoutField(p.config.Object, p.field)})
+				}
 			}
 			return nil
 		})
 	}
 }
 
-// addField adds the absence of an object's field, unless that is one which every object has.
+// addField adds the absence of an object's field, unless that is one which every object has. Conditions go one by one too.
 func (f *absenceFinder) addField(what string, u *unstructured.Unstructured, field []string) {
 	if field[0] == "apiVersion" || field[0] == "kind" || field[0] == "metadata" && (len(field) == 1 || field[1] != "labels" && field[1] != "annotations") {
 		return
 	}
-	f.add(fmt.Sprintf("%s of %s", value.Fields(field...), what), func(c *cluster.Cluster, _ *cluster.XR) (err error) {
-		if live := c.Get(u); live != nil && hasField(live.Object, field) {
-			_, err = c.Update(&unstructured.Unstructured{Object: withoutField(live.Object, field)}, nil)
-		}
-		return err
-	})
+	add := func(name string, edit func(live map[string]any) map[string]any) {
+		f.add(name+" of "+what, func(c *cluster.Cluster, _ *cluster.XR) (err error) {
+			if live := c.Get(u); live != nil {
+				_, err = c.Update(&unstructured.Unstructured{Object: edit(live.Object)}, nil)
+			}
+			return err
+		})
+	}
+	add(value.Fields(field...).String(), func(live map[string]any) map[string]any { return withoutField(live, field) })
+	if !slices.Equal(field, []string{"status", "conditions"}) || f.read.copies() {
+		return
+	}
+	conditions, _, _ := unstructured.NestedSlice(u.Object, field...)
+	for i, condition := range conditions {
+		fields, _ := condition.(map[string]any)
+		add(fmt.Sprintf("the condition %v", fields["type"]), func(live map[string]any) map[string]any {
+			return merge(live, Object{"status": map[string]any{"conditions": slices.Delete(slices.Clone(conditions), i, i+1)}})
+		})
+	}
 }
 
-// fieldsRead returns a field, if an object has it. No field stands for all of the object, as in a loop over resources. That
-// is taken to read each field that the inputs name, with those above it.
+// fieldsRead returns a field, if an object has it, and those inside it that an expression may go on to read: all its own
+// for a condition, and else those that the inputs name, with each field on the way. No field stands for the whole object.
 func (f *absenceFinder) fieldsRead(object map[string]any, field []string) (fields [][]string) {
-	if len(field) > 0 {
-		if hasField(object, field) {
-			return [][]string{field}
-		}
-		return nil
-	}
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		if !slices.ContainsFunc([]string{".", ".?", "'", `"`}, func(before string) bool { return strings.Contains(f.inputs, before+key) }) {
-			continue
-		}
-		inner, _ := object[key].(map[string]any)
-		below := f.fieldsRead(inner, nil)
-		if below == nil {
-			below = [][]string{nil}
-		}
-		for _, rest := range below {
-			fields = append(fields, append([]string{key}, rest...))
+	v, found, _ := unstructured.NestedFieldNoCopy(object, field...)
+	if found && len(field) > 0 {
+		if fields = append(fields, field); f.read.copies() {
+			return fields
 		}
 	}
+	var descend func(v any, at []string, all bool)
+	descend = func(v any, at []string, all bool) {
+		inner, _ := v.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(inner)) {
+			if all || slices.ContainsFunc([]string{".", ".?", "'", `"`}, func(before string) bool { return strings.Contains(f.inputs, before+key) }) {
+				below := slices.Concat(at, []string{key})
+				fields = append(fields, below)
+				descend(inner[key], below, false)
+			}
+		}
+	}
+	descend(v, field, len(field) > 0 && f.read.Role == program.RoleCondition)
 	return fields
 }
 
