@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
@@ -75,8 +76,12 @@ func findSecretLines(n *yaml.Node, secret bool, lines map[int]bool) {
 	}
 	fields := manifest.Fields(n)
 	isSecret := slices.ContainsFunc(fields, func(f manifest.Field) bool { return f.Name == "kind" && f.Value.Value == secretKind })
+	// A patch to a Secret's stringData, or a connection detail, may spell its value out.
+	hasSecretValue := slices.ContainsFunc(fields, func(f manifest.Field) bool {
+		return f.Name == "toFieldPath" && strings.Contains(f.Value.Value, "stringData") || f.Name == "type" && f.Value.Value == string(v1beta1.DetailFromValue)
+	})
 	for _, f := range fields {
-		isData := f.Name == "stringData" || isSecret && !slices.Contains(publicFields, f.Name) || f.Name == lastApplied ||
+		isData := hasSecretValue && (f.Name == "value" || f.Name == "default") || f.Name == "stringData" || isSecret && !slices.Contains(publicFields, f.Name) || f.Name == lastApplied ||
 			f.Name == "connectionDetails" && f.Value.Kind == yaml.MappingNode
 		findSecretLines(f.Value, secret || isData, lines)
 	}
@@ -93,6 +98,7 @@ var (
 	documentStart = regexp.MustCompile(`^---(\s|$)`)
 	kindField     = regexp.MustCompile(`\bkind["']?\s*:\s*["']?(\w+)`)
 	dataField     = regexp.MustCompile(`(^|[\s{,"'])(data|stringData|` + regexp.QuoteMeta(lastApplied) + `)["']?\s*(:|$)|\bconnectionDetails: *\{`)
+	toStringData  = regexp.MustCompile(`toFieldPath:.*stringData`)
 	givenDetails  = regexp.MustCompile(`\bconnectionDetails["']?\s*:`)
 	blockEntry    = regexp.MustCompile(`^ *(- |["']?[\w./-]+["']?:(\s|$))`)
 )
@@ -113,6 +119,9 @@ func mayBeSecretData(lines []string, n int) bool {
 	isTest := strings.Contains(text, "PatchworkTest")
 	if len(kinds) > 0 && !isTest && !strings.Contains(text, "stringData") && !slices.ContainsFunc(kinds, func(m []string) bool { return m[1] == secretKind }) {
 		return false
+	}
+	if strings.Contains(lines[n], "value:") && toStringData.MatchString(text) {
+		return true
 	}
 	// The faulty line's own indentation proves nothing, and neither does any after a top-level data field.
 	outermost := len(text)

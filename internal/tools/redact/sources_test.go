@@ -28,6 +28,7 @@ func TestSourcesOfFilesThatDoNotParse(t *testing.T) {
 		"Tag":        {reason: "And a value that does not fit its tag.", text: secret + "data:\n  pw: !!int hunter2\n"},
 		"Nested":     {reason: "A base may be a Secret.", text: nested + "      pw: @hunter2\n"},
 		"Details":    {reason: "A test gives connection details.", text: "kind: PatchworkTest\nsteps:\n- given:\n    connectionDetails:\n      pw: hunter2: x\n"},
+		"Patch":      {reason: "A patch may have the value.", text: "patches:\n- toFieldPath: stringData.pw\n  value: hunter2: x\n"},
 		"Metadata":   {reason: "A Secret's name is none of its data.", text: secret + "metadata:\n  name: @a\ndata: {}\n", quoted: true},
 		"ConfigMap":  {reason: "Other kinds have data too.", text: secret + "data: {}\n---\nkind: ConfigMap\ndata:\n  a: @b\n", quoted: true},
 		"After":      {reason: "A nested Secret's data ends.", text: nested + "  patches:\n  - value: @a\n", quoted: true},
