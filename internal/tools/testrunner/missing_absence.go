@@ -32,10 +32,11 @@ type read struct {
 	source flow.Source
 }
 
-// copies reports whether a read only passes its value on, and so looks at no part of it.
+// copies reports whether a read only passes its value on to a composed resource, so that nothing looks at its parts.
 func (r read) copies() bool {
 	var e *program.Expression
 	switch {
+	case r.Role == program.RolePatch && r.Patch.To != program.Resource:
 	case r.source.Field.Read == nil:
 		return true
 	case r.Role == program.RoleTemplate:
