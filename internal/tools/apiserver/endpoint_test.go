@@ -199,14 +199,7 @@ func TestValidate(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var got []string
-			for i, p := range problems {
-				line := p.Path.String() + ": " + p.Message
-				if i < len(tc.want) && strings.HasPrefix(line, tc.want[i]) {
-					line = tc.want[i]
-				}
-				got = append(got, line)
-			}
+			got := startsOf(problems, tc.want)
 			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("%s\nValidate(...): -want, +got:\n%s", tc.reason, diff)
 			}
@@ -235,4 +228,16 @@ func FuzzLocate(f *testing.F) {
 			t.Errorf("locate(%q) has %d segments", text, len(path))
 		}
 	})
+}
+
+// startsOf returns a line for each problem, cut to the wanted one if it starts with that.
+func startsOf(problems []Problem, want []string) (lines []string) {
+	for i, p := range problems {
+		line := p.Path.String() + ": " + p.Message
+		if i < len(want) && strings.HasPrefix(line, want[i]) {
+			line = want[i]
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }

@@ -168,14 +168,7 @@ func TestValidateBuiltIn(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var got []string
-			for i, p := range problems {
-				line := p.Path.String() + ": " + p.Message
-				if i < len(tc.want) && strings.HasPrefix(line, tc.want[i]) {
-					line = tc.want[i]
-				}
-				got = append(got, line)
-			}
+			got := startsOf(problems, tc.want)
 			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("%s\nValidate(...): -want, +got:\n%s", tc.reason, diff)
 			}
