@@ -8,8 +8,8 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	yaml "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
@@ -43,7 +43,7 @@ func (o Options) Print(w io.Writer, r *cluster.Result) error {
 
 	var out bytes.Buffer
 	for _, obj := range objects {
-		text, err := yaml.Marshal(obj)
+		text, err := yaml.Marshal(obj) // By way of JSON, as in sigs.k8s.io/yaml, some control characters would fail or change.
 		if err != nil {
 			return fmt.Errorf("cannot print %s: %w", obj["kind"], err)
 		}
