@@ -57,7 +57,7 @@ func index(name string, text []byte, again func() ([]byte, error)) *File {
 		}
 	}
 	if again == nil {
-		f.Text, source = string(text), func() (string, error) { return f.Text, nil }
+		f.Text, source = string(text), func() (string, error) { return f.Text, nil } //nolint:unparam // The other source can fail.
 	} else {
 		source = readAgain(name, crc32.ChecksumIEEE(text), again)
 	}
