@@ -17,16 +17,13 @@ func BenchmarkRender(b *testing.B) {
 		if err := os.WriteFile(file, []byte(generateRenderInput(resources)), 0o600); err != nil {
 			b.Fatal(err)
 		}
-		for _, flags := range [][]string{nil, {"--xrd", file, "--crds", file}} {
-			b.Run(fmt.Sprintf("resources=%d/judged=%t", resources, flags != nil), func(b *testing.B) {
-				for b.Loop() {
-					cmd := exec.CommandContext(b.Context(), "patchwork", append([]string{"render", file, file}, flags...)...)
-					if out, err := cmd.CombinedOutput(); err != nil {
-						b.Fatalf("%v\n%s", err, out)
-					}
+		b.Run(fmt.Sprintf("resources=%d", resources), func(b *testing.B) {
+			for b.Loop() {
+				if out, err := exec.CommandContext(b.Context(), "patchwork", "render", file, file).CombinedOutput(); err != nil {
+					b.Fatalf("%v\n%s", err, out)
 				}
-			})
-		}
+			}
+		})
 	}
 }
 
