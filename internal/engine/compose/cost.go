@@ -26,6 +26,9 @@ const (
 	heldByteCost = 8
 )
 
+// The memory of a write that is remembered, with its list's room to grow, and of each segment of its path.
+const writeBytes, segmentBytes = 160, 32
+
 // charge pays for work that cannot fail. If that uses up the budget, the next charge that can fail does.
 func (r *run) charge(cost int) { _ = r.budget.Spend(cost) }
 

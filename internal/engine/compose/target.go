@@ -92,10 +92,11 @@ func (s *scope) write(v value.Value) error {
 		}
 		err = s.put(paths[i], v, p.Merges)
 		switch {
-		case res != nil:
+		case res != nil && s.program.ForcesMerges: // Nothing else looks back at writes.
+			s.charge(heldByteCost * (writeBytes + segmentBytes*len(paths[i])))
 			s.writes = append(s.writes, write{paths[i], v, res.lastWrite})
 			res.lastWrite = len(s.writes)
-		case !p.Merges:
+		case res == nil && !p.Merges:
 			s.marks.clear(p.To, paths[i])
 		}
 	}

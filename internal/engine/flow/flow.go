@@ -12,10 +12,11 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// What it costs to make a flow, and to resolve or look up an address.
+// What it costs to make a flow, to resolve or look up an address, and to keep one segment of it.
 const (
 	flowCost    = 1000
 	addressCost = 400
+	segmentCost = 200
 )
 
 // An Address is a part of all the data that a pipeline sees: a location, for some the name of a resource, and then
@@ -221,7 +222,11 @@ func (g *Graph) Find(key Key) *Flow {
 }
 
 func (g *Graph) add(f *Flow) {
-	if g.budget.Spend(addressCost*len(f.Reads)) != nil {
+	cost := segmentCost * len(f.Writes.Path)
+	for _, field := range f.Reads {
+		cost += addressCost + segmentCost*len(field.Path)
+	}
+	if g.budget.Spend(cost) != nil {
 		return
 	}
 	for _, field := range f.Reads {

@@ -155,6 +155,7 @@ func worst() map[string]job {
 		"gather-huge-map":   {keys(1_000_000), copying("spec.in[*]", "out", "")},
 		"filter":            {list(200_000, `{"a": {"a": 1}}`), copying("spec.in[?(@.a.a==2)]", "out", "")},
 		"wildcard":          {list(100_000, "null"), through() + strings.Repeat(","+copying("spec.one", "out[*]", ""), 50)},
+		"wildcard-forced":   {list(100_000, "null"), through() + "," + copying("spec.one", "other", "ForceMergeObjects") + strings.Repeat(","+copying("spec.one", "out[*]", ""), 50)},
 		"wildcard-deep":     {list(20_000, "null"), copying("spec.in", deepPath, "") + "," + copying("spec.one", deepPath+"[*]", "")},
 		"padding":           {just(1), copying("spec.in", "a"+strings.Repeat("[1024]", 200), "")},
 		"append":            {names(300_000), copying("spec.in", "out", appending)},

@@ -171,4 +171,5 @@ func (c *compiler) policy(p *Patch, in *v1beta1.Policy, at *cursor) {
 	if native := in.MergeOptions; native != nil && in.ToFieldPath == "" {
 		p.MergeOptions, p.Merges = value.MergeOptions{KeepTarget: native.KeepMapValues, AppendLists: native.AppendSlice}, true
 	}
+	c.program.ForcesMerges = c.program.ForcesMerges || p.Merges && !p.MergeOptions.KeepTarget
 }

@@ -33,6 +33,8 @@ type Program struct {
 
 	// Renaming has the entries with a resourceName.
 	Renaming []*Entry
+	// ForcesMerges says that some patch merges over what its target has.
+	ForcesMerges bool
 
 	named map[string][]*Entry
 	bytes int
