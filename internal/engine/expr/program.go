@@ -118,13 +118,16 @@ func (p *Program) lookUp(vars Variables) value.Value {
 		return value.Value{}
 	}
 	v, marks := vars.Variable(p.reads[0].Variable)
+	if !marks.IsEmpty() {
+		return value.Value{}
+	}
 	for _, step := range p.reads[0].Path {
 		if !v.IsAdopted() { // Decoding it has to be charged.
 			return value.Value{}
 		}
 		v = v.Field(step.Field)
 	}
-	if !marks.IsEmpty() || v.IsContainer() && !v.IsAdopted() {
+	if v.IsContainer() && !v.IsAdopted() {
 		return value.Value{}
 	}
 	return v
