@@ -164,9 +164,7 @@ func (r *run) requiredLists() value.Value {
 		}
 		var fields []value.Member
 		for _, m := range r.answers().Members() {
-			cut := max(len(m.Key)-transform.HashSuffixLength, 0)
-			hash, dashed := strings.CutPrefix(m.Key[cut:], "-")
-			if hashed := dashed && strings.Trim(hash, "0123456789abcdef") == ""; !ours[m.Key] && (!hashed || !ours[m.Key[:cut]]) {
+			if name, hashed := transform.CutHash(m.Key); !ours[m.Key] && (!hashed || !ours[name]) {
 				fields = append(fields, m)
 			}
 		}

@@ -83,6 +83,19 @@ func List[S ~string](names []S) string {
 	return strings.Join(shown, ", ")
 }
 
+// Describe joins the descriptions of the first twenty of some things. Unlike List it cuts none short.
+func Describe[T any](things []T, describe func(T) string) string {
+	const most = 20
+	var texts []string
+	for _, thing := range things[:min(len(things), most)] {
+		texts = append(texts, describe(thing))
+	}
+	if len(things) > most {
+		texts = append(texts, fmt.Sprintf("and %d more", len(things)-most))
+	}
+	return strings.Join(texts, ", ")
+}
+
 // Suggest returns a clause that offers the choice nearest to a word, or all of them if none is near.
 func Suggest(word string, choices []string) string {
 	if meant := Nearest(word, choices); meant != "" {

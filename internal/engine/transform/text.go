@@ -128,3 +128,10 @@ func Shorten(text string, length int, hash bool) string {
 	}
 	return text[:end]
 }
+
+// CutHash returns a text without the "-" and ShortHash that end it, and whether they do.
+func CutHash(text string) (before string, found bool) {
+	cut := max(len(text)-HashSuffixLength, 0)
+	hash, dashed := strings.CutPrefix(text[cut:], "-")
+	return text[:cut], dashed && strings.Trim(hash, "0123456789abcdef") == ""
+}

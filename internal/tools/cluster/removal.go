@@ -31,7 +31,7 @@ func (r *reconcile) findRemovals() {
 	if r.Unknown() != "" {
 		return
 	}
-	desired := r.composedByName()
+	desired := r.ComposedByName()
 	for _, name := range slices.Sorted(maps.Keys(r.observed)) {
 		switch was, is := r.observed[name], desired[name]; {
 		case is != nil && sameKind(was, is):
@@ -46,7 +46,8 @@ func (r *reconcile) findRemovals() {
 	}
 }
 
-func (r *Result) composedByName() Resources {
+// ComposedByName returns the resources that are applied.
+func (r *Result) ComposedByName() Resources {
 	resources := Resources{}
 	for _, c := range r.Composed {
 		resources[c.Name] = c.Resource

@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 )
 
 var (
@@ -185,18 +187,12 @@ func describeType(gvk schema.GroupVersionKind) string {
 }
 
 func listCandidates(candidates []*Composition, detail func(*Composition) string) string {
-	const most = 20
-	var names []string
-	for _, c := range candidates[:min(len(candidates), most)] {
-		names = append(names, fmt.Sprintf("%q (%s)", c.Name(), strings.TrimSuffix(c.At().String()+", "+detail(c), ", ")))
-	}
-	if len(candidates) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(candidates)-most))
-	}
-	if len(names) == 0 {
+	if len(candidates) == 0 {
 		return ""
 	}
-	return "; the candidates are " + strings.Join(names, ", ")
+	return "; the candidates are " + spelling.Describe(candidates, func(c *Composition) string {
+		return fmt.Sprintf("%q (%s)", c.Name(), strings.TrimSuffix(c.At().String()+", "+detail(c), ", "))
+	})
 }
 
 func filter[T any](all []T, keep func(T) bool) []T {

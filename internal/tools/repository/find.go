@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
@@ -216,15 +217,7 @@ func resourceName(d *manifest.Document) string {
 }
 
 func listDocuments(docs []*manifest.Document) string {
-	const most = 20
-	var names []string
-	for _, d := range docs[:min(len(docs), most)] {
-		names = append(names, fmt.Sprintf("%s at %s", d.Describe(), d.At()))
-	}
-	if len(docs) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(docs)-most))
-	}
-	return strings.Join(names, ", ")
+	return spelling.Describe(docs, func(d *manifest.Document) string { return fmt.Sprintf("%s at %s", d.Describe(), d.At()) })
 }
 
 // ReadDefinitions returns the documents of the paths that a flag gives for CRDs and XRDs. Each must have one.

@@ -1,6 +1,7 @@
 package testrunner
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,7 +51,9 @@ func (r read) copies() bool {
 // An absenceFinder lists the absences of a settled XR.
 type absenceFinder struct {
 	*cluster.Result
-	resources cluster.Resources
+	// resources are those that exist, and names has theirs in order.
+	resources, desired cluster.Resources
+	names              []string
 	// inputs is the text of all steps' inputs.
 	inputs string
 
@@ -61,7 +64,7 @@ type absenceFinder struct {
 
 // absences returns the values that a reconcile could read of resources, required resources and the environment.
 func absences(r *cluster.Result, resources cluster.Resources) []*absence {
-	f := &absenceFinder{Result: r, resources: resources, byName: map[string]*absence{}}
+	f := &absenceFinder{Result: r, resources: resources, desired: r.ComposedByName(), names: slices.Sorted(maps.Keys(resources)), byName: map[string]*absence{}}
 	for _, s := range r.Steps {
 		f.inputs += fmt.Sprint(s.Input)
 	}
@@ -95,7 +98,7 @@ func (f *absenceFinder) add(name string, take func(*cluster.Cluster, *cluster.XR
 // eachResource visits the resources that a path starts with the name of, or all if it is empty.
 func (f *absenceFinder) eachResource(path value.Path, visit func(name string, fields []string)) {
 	visited := map[string]int{}
-	for _, name := range slices.Sorted(maps.Keys(f.resources)) {
+	for _, name := range f.names {
 		group := f.Flows().Group(name)
 		if visited[group]++; visited[group] <= maxItems && (len(path) == 0 || path[0].Field == group) {
 			visit(name, fieldNames(path[min(len(path), 1):]))
@@ -105,10 +108,7 @@ func (f *absenceFinder) eachResource(path value.Path, visit func(name string, fi
 
 func (f *absenceFinder) inResource(name string, fields []string) {
 	what := fmt.Sprintf("resource %q", name)
-	var desired map[string]any
-	if i := slices.IndexFunc(f.Composed, func(c cluster.Composed) bool { return c.Name == name }); i >= 0 {
-		desired = f.Composed[i].Resource.Object
-	}
+	desired := cmp.Or(f.desired[name], &unstructured.Unstructured{}).Object
 	for _, field := range f.fieldsRead(f.resources[name].Object, fields) {
 		if !hasField(desired, field) { // What Crossplane applies lasts as long as the resource.
 			f.addField(what, f.resources[name], field)
@@ -149,7 +149,7 @@ func (f *absenceFinder) inRequired(path value.Path) {
 	for _, key := range slices.Sorted(maps.Keys(required)) {
 		name := key
 		// The input asks for its own requirements under names that end in a hash.
-		if own := key[:max(len(key)-transform.HashSuffixLength, 0)]; slices.ContainsFunc(step.Program().Requirements, func(q program.Requirement) bool { return q.Name == own }) {
+		if own, hashed := transform.CutHash(key); hashed && slices.ContainsFunc(step.Program().Requirements, func(q program.Requirement) bool { return q.Name == own }) {
 			name = own
 		}
 		if len(path) > 0 && path[0].Field != name || len(required[key].GetItems()) == 0 {

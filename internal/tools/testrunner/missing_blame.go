@@ -95,6 +95,7 @@ func (s search) causes(f *flow.Flow, to flow.Address) bool {
 	return decides && (f.Entry == nil || f.Resource == s.Group(s.effect.resource))
 }
 
+// overlap is false for a flow that writes nothing.
 func overlap(a, b flow.Address) bool {
-	return a != nil && b != nil && (a.HasPrefix(b) || b.HasPrefix(a))
+	return a != nil && b != nil && a.Overlaps(b)
 }

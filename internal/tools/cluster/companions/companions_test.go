@@ -14,6 +14,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"sigs.k8s.io/yaml"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 )
 
 func TestFind(t *testing.T) {
@@ -93,8 +95,8 @@ func TestEnvironmentConfigs(t *testing.T) {
 			for i, items := range tc.answers {
 				fmt.Fprintf(&answers, "environment-config-%d: {items: [%s]}, ", i, items)
 			}
-			rsp := runText(t, "function-environment-configs", "input: {spec: {%s}}, requiredResources: {%s}, context: {%s: {%s}}, observed: {composite: {resource: {spec: {stage: prod}}}}", tc.spec, answers.String(), environmentKey, incoming)
-			if diff := cmp.Diff(parse(t, tc.want), rsp.GetContext().AsMap()[environmentKey]); diff != "" {
+			rsp := runText(t, "function-environment-configs", "input: {spec: {%s}}, requiredResources: {%s}, context: {%s: {%s}}, observed: {composite: {resource: {spec: {stage: prod}}}}", tc.spec, answers.String(), program.EnvironmentKey, incoming)
+			if diff := cmp.Diff(parse(t, tc.want), rsp.GetContext().AsMap()[program.EnvironmentKey]); diff != "" {
 				t.Errorf("%s\nenvironment: -want, +got:\n%s", tc.reason, diff)
 			}
 			checkResult(t, rsp, tc.result)

@@ -13,9 +13,9 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-)
 
-const environmentKey = "apiextensions.crossplane.io/environment"
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+)
 
 // environmentConfigs is the input of function-environment-configs.
 type environmentConfigs struct {
@@ -156,7 +156,7 @@ func orderIsRandom(layers []layer) bool {
 
 // setEnvironment puts the defaults below the context's environment, and the configs' data above it.
 func setEnvironment(rsp *fnv1.RunFunctionResponse, defaults, data map[string]any) error {
-	incoming := rsp.GetContext().GetFields()[environmentKey].GetStructValue().AsMap()
+	incoming := rsp.GetContext().GetFields()[program.EnvironmentKey].GetStructValue().AsMap()
 	environment := &unstructured.Unstructured{Object: merge(defaults, merge(incoming, data))}
 	if environment.GroupVersionKind().Empty() {
 		environment.SetAPIVersion("internal.crossplane.io/v1alpha1")
@@ -168,7 +168,7 @@ func setEnvironment(rsp *fnv1.RunFunctionResponse, defaults, data map[string]any
 	}
 	fields := map[string]*structpb.Value{}
 	maps.Copy(fields, rsp.GetContext().GetFields())
-	fields[environmentKey] = encoded
+	fields[program.EnvironmentKey] = encoded
 	rsp.Context = &structpb.Struct{Fields: fields}
 	return nil
 }

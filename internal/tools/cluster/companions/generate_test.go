@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 )
 
 type object = map[string]any
@@ -98,7 +100,7 @@ func (d dice) environmentRequest() object {
 	return object{
 		"input":             object{"spec": spec},
 		"observed":          object{"composite": object{"resource": object{"spec": object{"text": "t", "number": 1, "empty": ""}}}},
-		"context":           d.some(2, object{"other": 1, environmentKey: d.rarely(d.data(2), "text", nil)}),
+		"context":           d.some(2, object{"other": 1, program.EnvironmentKey: d.rarely(d.data(2), "text", nil)}),
 		"requiredResources": d.rarely(d.some(30, answers), object{}, object{"other": object{}}),
 	}
 }
