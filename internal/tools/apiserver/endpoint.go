@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -27,16 +28,18 @@ type Endpoint struct {
 	props      *apiextensions.JSONSchemaProps
 	structural *structural.Structural
 
-	// These are set by the first write: defaults need none of them.
+	// compile sets the rest, for the first write: defaults need none of it.
+	compile   func() error
 	validator validation.SchemaValidator
 	types     managedfields.TypeConverter
 	main      rest.CreateUpdateResetFieldsStrategy
 	status    rest.UpdateResetFieldsStrategy
 }
 
-// NewEndpoint returns the Endpoint for a type. It is not safe for concurrent use.
+// NewEndpoint returns the Endpoint for a type. It is safe for concurrent use.
 func NewEndpoint(t *manifest.Type) (*Endpoint, error) {
 	e := &Endpoint{Type: t, props: &apiextensions.JSONSchemaProps{}}
+	e.compile = sync.OnceValue(e.build)
 	err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(t.Schema(), e.props, nil)
 	if err == nil {
 		e.structural, err = structural.NewStructural(e.props)
@@ -56,6 +59,33 @@ func (e *Endpoint) schemaError(err error) error {
 func (e *Endpoint) Default(u *unstructured.Unstructured) {
 	defaulting.PruneNonNullableNullsWithoutDefaults(u.Object, e.structural)
 	defaulting.Default(u.Object, e.structural)
+}
+
+// lacksDefault reports whether Default would add to a value.
+func lacksDefault(v any, s *structural.Structural) bool {
+	if s == nil {
+		return false
+	}
+	switch v := v.(type) {
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return lacksDefault(item, s.Items) })
+	case map[string]any:
+		for key := range s.Properties {
+			if member, ok := v[key]; member != nil {
+				if property := s.Properties[key]; lacksDefault(member, &property) {
+					return true
+				}
+			} else if s.Properties[key].Default.Object != nil && (!ok || !s.Properties[key].Nullable) {
+				return true
+			}
+		}
+		for _, member := range v {
+			if s.AdditionalProperties != nil && lacksDefault(member, s.AdditionalProperties.Structural) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Prune removes the fields that the schema does not have from an object, and returns their paths.
@@ -83,10 +113,7 @@ func (e *Endpoint) typeConverter() (managedfields.TypeConverter, error) {
 	return e.types, err
 }
 
-func (e *Endpoint) compile() error {
-	if e.main != nil {
-		return nil
-	}
+func (e *Endpoint) build() error {
 	if errs := structural.ValidateStructural(nil, e.structural); len(errs) > 0 {
 		return e.schemaError(errs[0])
 	}

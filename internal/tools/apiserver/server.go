@@ -16,27 +16,30 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
-// A Server handles writes of any type. It stores nothing, changes none of its arguments, and is not safe for concurrent use.
+// A Server handles writes of any type. It stores nothing, changes none of its arguments, and is safe for concurrent use.
 type Server struct {
 	*manifest.Definitions
 
-	endpoints map[schema.GroupVersionKind]*Endpoint
+	endpoints once.Map[schema.GroupVersionKind, *Endpoint]
 }
 
 // New returns a Server that knows the schemas of the defined kinds, and of the built-in ones.
 func New(definitions *manifest.Definitions) *Server {
-	return &Server{definitions, map[schema.GroupVersionKind]*Endpoint{}}
+	return &Server{Definitions: definitions}
 }
 
 // Endpoint returns nil for a kind that has no definition.
 func (s *Server) Endpoint(gvk schema.GroupVersionKind) (*Endpoint, error) {
-	t, err := s.Type(gvk)
-	if t != nil && s.endpoints[gvk] == nil {
-		s.endpoints[gvk], err = NewEndpoint(t)
-	}
-	return s.endpoints[gvk], err
+	return s.endpoints.Get(gvk, func() (*Endpoint, error) {
+		t, err := s.Type(gvk)
+		if t == nil {
+			return nil, err
+		}
+		return NewEndpoint(t)
+	})
 }
 
 // A Handler judges the writes of one type. It is an *Endpoint or a *BuiltIn.
@@ -61,11 +64,15 @@ func (s *Server) Handler(gvk schema.GroupVersionKind) (Handler, error) {
 	return nil, err
 }
 
-// Apply returns what is stored after a forced server-side apply. It does not validate.
+// Apply returns what is stored after a forced server-side apply. That is live itself if Unchanged says so and it lacks
+// no default. It does not validate.
 func (s *Server) Apply(live, applied *unstructured.Unstructured, manager string) (*unstructured.Unstructured, error) {
 	h, err := s.Handler(applied.GroupVersionKind())
 	if err != nil {
 		return nil, err
+	}
+	if isSettled(h, live, applied, manager) {
+		return live, nil
 	}
 	applied = applied.DeepCopy()
 	if hasStatusSubresource(h) {
@@ -77,6 +84,15 @@ func (s *Server) Apply(live, applied *unstructured.Unstructured, manager string)
 	return write(h, live, applied, "", func(m *managedfields.FieldManager, live, applied runtime.Object) (runtime.Object, error) {
 		return m.Apply(live, applied, manager, true)
 	})
+}
+
+// isSettled is Unchanged with what only the kind can tell, and with the identity that a fixture may lack.
+func isSettled(h Handler, live, applied *unstructured.Unstructured, manager string) bool {
+	if applied.Object["status"] != nil && !hasStatusSubresource(h) || live.GetName() != applied.GetName() || live.GetNamespace() != applied.GetNamespace() {
+		return false
+	}
+	e, defined := h.(*Endpoint)
+	return Unchanged(live, applied, manager) && (!defined || !lacksDefault(live.Object, e.structural))
 }
 
 // Update is Apply for a write that replaces the whole object, and then its status.

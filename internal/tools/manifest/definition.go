@@ -1,15 +1,19 @@
 package manifest
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
 // A Scope says where the objects of a kind live.
@@ -22,7 +26,8 @@ const (
 	ScopeLegacyCluster Scope = "LegacyCluster"
 )
 
-// A Definition is an XRD or a CRD.
+// A Definition is an XRD or a CRD. Its own fields and methods are safe for concurrent use. Those of its Document are
+// once Complete has returned, which writes to an indexed CRD.
 type Definition struct {
 	*Document
 
@@ -32,9 +37,21 @@ type Definition struct {
 	ClaimKind string
 	Scope     Scope
 
+	// These are kept apart from the Document, to be read while it is completed.
+	xrd               bool
+	name, description string
 	// types are those that have been decoded, for all the Definitions that it is in.
-	types map[schema.GroupVersionKind]*Type
+	types once.Map[schema.GroupVersionKind, *Type]
 }
+
+// IsXRD reports whether it is a CompositeResourceDefinition.
+func (d *Definition) IsXRD() bool { return d.xrd }
+
+// Name returns its metadata.name.
+func (d *Definition) Name() string { return d.name }
+
+// Describe says what it is, for a message.
+func (d *Definition) Describe() string { return d.description }
 
 // A Type is one version of a defined kind, as the API server would serve it.
 type Type struct {
@@ -73,9 +90,14 @@ func (d *Document) IsCRD() bool {
 	return d.GroupVersionKind().GroupKind() == extv1.Kind("CustomResourceDefinition")
 }
 
+// definitionMu guards the definition of every Document.
+var definitionMu sync.Mutex
+
 // Definition returns the document as a Definition, or nil if it is neither an
 // XRD nor a CRD. That is cheap: only Type decodes a schema.
 func (d *Document) Definition() *Definition {
+	definitionMu.Lock()
+	defer definitionMu.Unlock()
 	if d.definition != nil || !d.IsXRD() && !d.IsCRD() {
 		return d.definition
 	}
@@ -84,6 +106,10 @@ func (d *Document) Definition() *Definition {
 		Defines:   schema.GroupKind{Group: d.Text("spec", "group"), Kind: d.Text("spec", "names", "kind")},
 		ClaimKind: d.Text("spec", "claimNames", "kind"),
 		Scope:     Scope(d.Text("spec", "scope")),
+
+		xrd:         d.IsXRD(),
+		name:        d.Name(),
+		description: d.Describe(),
 	}
 	if def.Scope == "" {
 		def.Scope = ScopeNamespaced
@@ -186,9 +212,11 @@ func (d *Definition) deriveCRD(obj map[string]any, claim bool) (*extv1.CustomRes
 }
 
 // Definitions finds types among XRDs and CRDs, and decodes each when it is
-// first asked for. It is not safe for concurrent use.
+// first asked for. It is safe for concurrent use.
 type Definitions struct {
 	kinds map[schema.GroupKind]*Definition
+	// find, which may be nil, is asked for any other kind.
+	find func(schema.GroupKind) *Definition
 }
 
 // NewDefinitions indexes the XRDs and CRDs among docs. Of two for one kind, the last wins, but no CRD over
@@ -211,8 +239,38 @@ func NewDefinitions(docs ...*Document) *Definitions {
 	return defs
 }
 
+// Lookup returns the same definitions, but a kind that they lack is asked of find, once. find may block, which holds up
+// only those who want that kind, and may return nil.
+func (defs *Definitions) Lookup(find func(schema.GroupKind) *Document) *Definitions {
+	var found once.Map[schema.GroupKind, *Definition]
+	return &Definitions{kinds: defs.kinds, find: func(gk schema.GroupKind) *Definition {
+		def, _ := found.Get(gk, func() (*Definition, error) {
+			if def := defs.Definition(gk); def != nil {
+				return def, nil
+			}
+			if d := find(gk); d != nil {
+				return d.Definition(), nil
+			}
+			return nil, nil
+		})
+		return def
+	}}
+}
+
+// All returns each definition once, sorted by kind and then group, less those that Lookup finds. It completes none.
+func (defs *Definitions) All() []*Definition {
+	return slices.Compact(slices.SortedFunc(maps.Values(defs.kinds), func(a, b *Definition) int {
+		return cmp.Or(cmp.Compare(a.Defines.Kind, b.Defines.Kind), cmp.Compare(a.Defines.Group, b.Defines.Group), cmp.Compare(a.ClaimKind, b.ClaimKind))
+	}))
+}
+
 // Definition returns what defines a kind or offers it as a claim, or nil.
-func (defs *Definitions) Definition(gk schema.GroupKind) *Definition { return defs.kinds[gk] }
+func (defs *Definitions) Definition(gk schema.GroupKind) *Definition {
+	if def := defs.kinds[gk]; def != nil || defs.find == nil {
+		return def
+	}
+	return defs.find(gk)
+}
 
 // Type returns a type, or nil if nothing defines its kind. It is a *diagnostic.Diagnostic if
 // the definition lacks the version or cannot be decoded.
@@ -221,16 +279,5 @@ func (defs *Definitions) Type(gvk schema.GroupVersionKind) (*Type, error) {
 	if def == nil {
 		return nil, nil
 	}
-	if t := def.types[gvk]; t != nil {
-		return t, nil
-	}
-	t, err := def.Type(gvk)
-	if err != nil {
-		return nil, err
-	}
-	if def.types == nil {
-		def.types = map[schema.GroupVersionKind]*Type{}
-	}
-	def.types[gvk] = t
-	return t, nil
+	return def.types.Get(gvk, func() (*Type, error) { return def.Type(gvk) })
 }
