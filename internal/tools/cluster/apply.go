@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -13,16 +14,21 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/managedfields"
+	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 )
 
 // crossplaneManager applies composed resources. On a cluster its name ends in a hash.
 const crossplaneManager = managedfields.ComposedManager + "test"
 
-// apply stores those of a reconcile's writes that the API server would take.
-func (c *Cluster) apply(xr *XR, r *Result) error {
+// Store stores those of a reconcile's writes that the API server would take.
+func (c *Cluster) Store(xr *XR, r *Result) error {
 	stored := cmp.Or(r.XR, r.failed)
 	if stored == nil {
 		return nil
+	}
+	if c.start != nil && stored.GetAPIVersion() != xr.Object.GetAPIVersion() { // Others know it by the version that it came in.
+		stored = &unstructured.Unstructured{Object: maps.Clone(stored.Object)}
+		stored.SetAPIVersion(xr.Object.GetAPIVersion())
 	}
 	xr.Object, xr.Source = stored, nil
 	c.Add(stored)
@@ -30,6 +36,9 @@ func (c *Cluster) apply(xr *XR, r *Result) error {
 		return nil
 	}
 
+	if !r.StatusKept {
+		c.statuses[stored.GetUID()] = r.status
+	}
 	c.remove(r.Removals)
 	refused, resources := r.Refused(), maps.Clone(r.observed)
 	for _, removal := range r.Removals {
@@ -51,22 +60,25 @@ func (c *Cluster) apply(xr *XR, r *Result) error {
 	for _, name := range slices.Sorted(maps.Keys(resources)) {
 		xr.refs = append(xr.refs, keyOf(resources[name]))
 	}
-	r.published = !r.StatusKept && c.publish(stored, r.ConnectionDetails)
+	lacksSecret := slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.Details && g.Resource == "" })
+	r.Published = !r.StatusKept && !lacksSecret && c.publish(stored, r.ConnectionDetails)
 	return nil
 }
 
 // publish writes an XR's connection Secret, if it has one, and reports whether that changed.
 func (c *Cluster) publish(xr *unstructured.Unstructured, details map[string][]byte) bool {
-	if c.composite(xr).GetWriteConnectionSecretToReference() == nil {
+	ref := c.composite(xr).GetWriteConnectionSecretToReference()
+	if ref == nil {
 		return false
 	}
-	was, is := c.details[xr.GetUID()], map[string]string{}
+	was, _, _ := c.secret(ref.Namespace, ref.Name) // The reconcile has read it.
+	is := map[string]string{}
 	for key, data := range details {
 		is[key] = string(data)
 	}
 	c.details[xr.GetUID()] = is
 	c.replace(nil, xr)
-	return !maps.Equal(was, is)
+	return !maps.EqualFunc(was, details, bytes.Equal)
 }
 
 // applyComposed creates or updates a composed resource. An existing one of another kind is left as it is, and one
@@ -79,22 +91,34 @@ func (c *Cluster) applyComposed(xr *XR, existing, desired *unstructured.Unstruct
 	}
 	live := existing
 	if live == nil {
-		c.created++
 		live = &unstructured.Unstructured{}
-		live.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(string(xr.Object.GetUID())+strconv.Itoa(c.created))).String()))
+		live.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(string(xr.Object.GetUID())+strconv.Itoa(len(c.made)+1))).String()))
+		c.made[live.GetUID()] = true
 		live.SetCreationTimestamp(Now)
 	}
-	// Applying the same again changes nothing, and is most of the cost of a reconcile that has settled.
-	if live == existing && desired.Object["status"] == nil && reflect.DeepEqual(c.applied[live.GetUID()], desired) {
+	if live == existing && c.isApplied(live, desired) {
 		return live, nil
 	}
-	u, err := c.server.Apply(live, desired, crossplaneManager)
+	manager, _ := Manager(live)
+	u, err := c.server.Apply(live, desired, manager)
 	if err == nil {
 		c.applied[u.GetUID()] = desired
 		c.replace(existing, u)
 	}
 	return u, err
 }
+
+// isApplied reports whether applying a resource is known to change nothing, which spares most of a reconcile's cost.
+func (c *Cluster) isApplied(live, desired *unstructured.Unstructured) bool {
+	if desired.Object["status"] == nil && reflect.DeepEqual(c.applied[live.GetUID()], desired) {
+		return true
+	}
+	manager, found := Manager(live)
+	return found && c.start != nil && apiserver.Unchanged(live, desired, manager) && !c.start.Redefined(desired.GroupVersionKind().GroupKind())
+}
+
+// WasMade reports whether a resource was created by the simulation.
+func (c *Cluster) WasMade(u *unstructured.Unstructured) bool { return c.made[u.GetUID()] }
 
 // replace stores an object in place of another, which may be nil. Its connection Secret follows it.
 func (c *Cluster) replace(old, u *unstructured.Unstructured) {

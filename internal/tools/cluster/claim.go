@@ -13,9 +13,10 @@ import (
 	"k8s.io/apiserver/pkg/storage/names"
 )
 
-// claimedXR returns the XR that Crossplane makes for a claim. The five
+// ClaimedXR returns the XR that Crossplane makes for a claim. The five
 // characters that end its name are random on a cluster, and a hash here.
-func claimedXR(claim *unstructured.Unstructured, kind string) *unstructured.Unstructured {
+func ClaimedXR(claim *unstructured.Unstructured, kind string) *unstructured.Unstructured {
+	claim = claim.DeepCopy()
 	namespace := cmp.Or(claim.GetNamespace(), "default")
 	name, _, _ := unstructured.NestedString(claim.Object, "spec", "resourceRef", "name")
 	if name == "" {

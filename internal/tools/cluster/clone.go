@@ -10,6 +10,7 @@ import (
 func (c *Cluster) Clone(xr *XR) (*Cluster, *XR) {
 	clone := *c
 	clone.objects, clone.details, clone.applied = maps.Clone(c.objects), maps.Clone(c.details), maps.Clone(c.applied)
+	clone.made, clone.statuses, clone.gone = maps.Clone(c.made), maps.Clone(c.statuses), maps.Clone(c.gone)
 	return &clone, new(*xr)
 }
 

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"context"
 	"fmt"
 	"iter"
 	"maps"
@@ -45,8 +46,16 @@ type Cluster struct {
 	applied map[types.UID]*unstructured.Unstructured
 	// prepared has those of Compositions that a nested XR has used.
 	prepared map[*manifest.Composition]*Composition
-	// created counts creations, so that a resource that is made again has a new UID.
-	created int
+	// made has the resources that the simulation has created. Their count gives one that is made again a new UID.
+	made map[types.UID]bool
+	// statuses has the status that Crossplane last applied to each XR.
+	statuses map[types.UID]map[string]any
+
+	// start is nil if the objects are all that there is. gone has those of its objects that are deleted, and gaps what
+	// it lacks of each XR's resources.
+	start *Start
+	gone  map[objectKey]bool
+	gaps  map[objectKey][]Gap
 }
 
 type objectKey struct{ apiVersion, kind, namespace, name string }
@@ -72,9 +81,15 @@ type XR struct {
 }
 
 // New returns a cluster that has these XRDs and CRDs, and no objects.
-func New(definitions *manifest.Definitions) *Cluster {
+func New(definitions *manifest.Definitions) *Cluster { return newCluster(apiserver.New(definitions)) }
+
+func newCluster(server *apiserver.Server) *Cluster {
 	return &Cluster{
-		server:   apiserver.New(definitions),
+		server:   server,
+		made:     map[types.UID]bool{},
+		statuses: map[types.UID]map[string]any{},
+		gone:     map[objectKey]bool{},
+		gaps:     map[objectKey][]Gap{},
 		objects:  map[objectKey]*unstructured.Unstructured{},
 		details:  map[types.UID]map[string]string{},
 		applied:  map[types.UID]*unstructured.Unstructured{},
@@ -111,6 +126,7 @@ func (c *Cluster) Delete(objects ...*unstructured.Unstructured) {
 func (c *Cluster) drop(u *unstructured.Unstructured) {
 	if key := keyOf(u); c.objects[key] == u {
 		delete(c.objects, key)
+		c.gone[key] = true
 		if secret := c.connectionSecret(u); secret != nil {
 			delete(c.objects, keyOf(secret))
 		}
@@ -161,7 +177,12 @@ func (c *Cluster) secret(namespace, name string) (data map[string][]byte, found 
 }
 
 // fetch returns what a selector matches, sorted by namespace and name.
-func (c *Cluster) fetch(s *fnv1.ResourceSelector) (*fnv1.Resources, error) {
+func (c *Cluster) fetch(ctx context.Context, s *fnv1.ResourceSelector) (*fnv1.Resources, error) {
+	if c.start != nil {
+		if err := c.loadRequired(ctx, s); err != nil {
+			return nil, err
+		}
+	}
 	_, byName := s.GetMatch().(*fnv1.ResourceSelector_MatchName)
 	selector := labels.SelectorFromValidatedSet(s.GetMatchLabels().GetLabels())
 	var keys []objectKey

@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -9,6 +11,7 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
@@ -27,13 +30,15 @@ type Step struct {
 
 	input   func() (*structpb.Struct, error)
 	compile func() (*program.Program, error)
+	// standIns has a func() (*companions.Function, error) for each package that the step's Function has had.
+	standIns sync.Map
 }
 
 // NewComposition prepares a Composition. What is wrong with an input is reported when its step runs.
 func NewComposition(source *manifest.Composition) *Composition {
 	c := &Composition{Composition: source}
 	for _, s := range source.Steps {
-		c.Steps = append(c.Steps, &Step{s, sync.OnceValues(s.EncodeInput), sync.OnceValues(s.Compile)})
+		c.Steps = append(c.Steps, &Step{Step: s, input: sync.OnceValues(s.EncodeInput), compile: sync.OnceValues(s.Compile)})
 	}
 	return c
 }
@@ -47,6 +52,47 @@ func (s *Step) Program() *program.Program {
 	}
 	return nil
 }
+
+func (s *Step) standIn(pkg string) (*companions.Function, error) {
+	find, _ := s.standIns.LoadOrStore(pkg, sync.OnceValues(func() (*companions.Function, error) { return companions.Find(s.Function, pkg, s.Input) }))
+	return find.(func() (*companions.Function, error))()
+}
+
+// RequiredKinds returns the kinds that the Composition's steps ask for. Of a function that is neither this one nor has
+// a stand-in, it goes by the kinds that the input names, if that speaks of extra resources or EnvironmentConfigs.
+func (f Functions) RequiredKinds(c *Composition) map[string]bool {
+	kinds := map[string]bool{}
+	for _, s := range c.Steps {
+		for _, q := range s.Requirements.RequiredResources {
+			kinds[q.Kind] = true
+		}
+		if len(s.Credentials) > 0 {
+			kinds["Secret"] = true
+		}
+		if p := s.Program(); p != nil {
+			for _, q := range p.Requirements {
+				kinds[q.Kind] = true
+			}
+			continue
+		}
+		text := fmt.Sprint(s.Input)
+		if standIn, _ := s.standIn(f.Packages[s.Function]); standIn != nil && standIn.Name == companions.EnvironmentConfigs || environmentConfigs.MatchString(text) {
+			kinds["EnvironmentConfig"] = true
+		}
+		if extraResources.MatchString(text) {
+			for _, match := range kindField.FindAllStringSubmatch(text, -1) {
+				kinds[match[1]] = true
+			}
+		}
+	}
+	return kinds
+}
+
+var (
+	environmentConfigs = regexp.MustCompile(`(?i)EnvironmentConfig`)
+	extraResources     = regexp.MustCompile(`(?i)(extra|required)[-_]?resources`)
+	kindField          = regexp.MustCompile(`\bkind["']?\s*[:=]\s*["']?(\w+)`)
+)
 
 // Strings iterates over the strings and keys with expressions in all of a step's templates, each with its node.
 func (s *Step) Strings() iter.Seq2[program.Node, *program.Template] {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
@@ -19,8 +18,8 @@ import (
 
 // Crossplane has no limits on nesting. These end a Composition that composes itself.
 const (
-	maxDepth  = 10
-	maxNested = 1000
+	MaxDepth  = 10
+	MaxNested = 1000
 )
 
 // Follows reports whether a composed resource is a nested XR that is reconciled too.
@@ -29,6 +28,9 @@ func (c *Cluster) Follows(u *unstructured.Unstructured) bool {
 		return false
 	}
 	kind := u.GroupVersionKind().GroupKind()
+	if c.start != nil && (c.start.IsXR(kind) || len(c.composite(u).GetResourceReferences()) > 0) {
+		return true
+	}
 	return slices.ContainsFunc(c.Compositions, func(c *manifest.Composition) bool { return c.CompositeType.GroupKind() == kind })
 }
 
@@ -47,7 +49,7 @@ func (c *Cluster) descend(ctx context.Context, xr *XR, r, outermost *Result, dep
 	if step, _ := r.Fatal(); r.Err != nil && step == nil {
 		return r.Within(diagnostic.Of(r.Err)...)
 	}
-	if err := c.apply(xr, r); err != nil || !c.Nested {
+	if err := c.Store(xr, r); err != nil || !c.Nested {
 		return err
 	}
 	resources := c.composedBy(xr.Object)
@@ -56,19 +58,16 @@ func (c *Cluster) descend(ctx context.Context, xr *XR, r, outermost *Result, dep
 		switch {
 		case !c.Follows(u):
 			continue
-		case depth == maxDepth:
-			return r.Composition.Errorf("spec.pipeline", "the nested XR %q is more than %d levels deep; does a Composition compose its own kind without end?", path, maxDepth)
-		case len(outermost.Nested) == maxNested:
-			return r.Composition.Errorf("spec.pipeline", "there are more than %d nested XRs, counting up to %q", maxNested, path)
+		case depth == MaxDepth:
+			return r.Composition.Errorf("spec.pipeline", "the nested XR %q is more than %d levels deep; does a Composition compose its own kind without end?", path, MaxDepth)
+		case len(outermost.Nested) == MaxNested:
+			return r.Composition.Errorf("spec.pipeline", "there are more than %d nested XRs, counting up to %q", MaxNested, path)
 		}
-		source, err := manifest.PickComposition(u, c.server.Definitions, c.Compositions)
+		composition, err := c.pick(ctx, u)
 		if err != nil {
 			return r.Composition.Errorf("spec.pipeline", "cannot follow the nested XR %q: %v", path, err)
 		}
-		if c.prepared[source] == nil {
-			c.prepared[source] = NewComposition(source)
-		}
-		nested := &XR{Object: u, Composition: c.prepared[source], notRun: r.notRun()}
+		nested := &XR{Object: u, Composition: composition, notRun: r.notRun()}
 		result := c.Reconcile(ctx, nested)
 		result.Prefix, outermost.Nested = path+"/", append(outermost.Nested, result)
 		if err := c.descend(ctx, nested, result, outermost, depth+1); err != nil {
@@ -78,10 +77,24 @@ func (c *Cluster) descend(ctx context.Context, xr *XR, r, outermost *Result, dep
 	return nil
 }
 
+// pick returns a nested XR's Composition. One of Compositions wins over that of the starting state.
+func (c *Cluster) pick(ctx context.Context, u *unstructured.Unstructured) (*Composition, error) {
+	source, err := manifest.PickComposition(u, c.server.Definitions, c.Compositions)
+	switch {
+	case err != nil && c.start != nil:
+		return c.start.Pick(ctx, u)
+	case err != nil:
+		return nil, err
+	case c.prepared[source] == nil:
+		c.prepared[source] = NewComposition(source)
+	}
+	return c.prepared[source], nil
+}
+
 // composite returns a view of an XR that knows where its kind has Crossplane's fields.
 func (c *Cluster) composite(u *unstructured.Unstructured) *composite.Unstructured {
 	xr := &composite.Unstructured{Unstructured: *u}
-	if def := c.server.Definition(u.GroupVersionKind().GroupKind()); def != nil && def.Scope == manifest.ScopeLegacyCluster {
+	if def := c.server.Definition(u.GroupVersionKind().GroupKind()); def != nil && def.Scope == manifest.ScopeLegacyCluster || def == nil && c.start != nil && looksLegacy(u) {
 		xr.Schema = composite.SchemaLegacy
 	}
 	return xr
@@ -92,10 +105,7 @@ func (c *Cluster) composedBy(xr *unstructured.Unstructured) Resources {
 	resources := Resources{}
 	for _, ref := range c.composite(xr).GetResourceReferences() {
 		u := c.objects[objectKey{ref.APIVersion, ref.Kind, cmp.Or(xr.GetNamespace(), ref.Namespace), ref.Name}]
-		if u == nil {
-			continue
-		}
-		if controller := metav1.GetControllerOf(u); controller == nil || controller.UID == xr.GetUID() {
+		if u != nil && !controlledByAnother(u, xr) {
 			resources[xcrd.GetCompositionResourceName(u)] = u
 		}
 	}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composed"
@@ -13,13 +14,13 @@ import (
 )
 
 // observe returns the state that every step is sent.
-func (r *reconcile) observe() (*fnv1.State, error) {
+func (r *reconcile) observe(ctx context.Context) (*fnv1.State, error) {
 	for _, u := range r.existing {
 		if err := r.checkObserved(u); err != nil {
 			return nil, err
 		}
 	}
-	xr, err := r.Cluster.observe(&r.xr.Unstructured, r.xr.GetWriteConnectionSecretToReference())
+	xr, err := r.encodeObserved(ctx, &r.xr.Unstructured, "", r.xr.GetWriteConnectionSecretToReference())
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +36,7 @@ func (r *reconcile) observe() (*fnv1.State, error) {
 			return nil, fmt.Errorf("observed %s has no %s annotation to say which of the Composition's resources it is", describe(u), xcrd.AnnotationKeyCompositionResourceName)
 		}
 		r.observed[name] = u
-		if state.Resources[name], err = r.Cluster.observe(u, (&composed.Unstructured{Unstructured: *u}).GetWriteConnectionSecretToReference()); err != nil {
+		if state.Resources[name], err = r.encodeObserved(ctx, u, name, (&composed.Unstructured{Unstructured: *u}).GetWriteConnectionSecretToReference()); err != nil {
 			return nil, err
 		}
 	}
@@ -56,15 +57,23 @@ func (r *reconcile) checkObserved(u *unstructured.Unstructured) error {
 }
 
 func (r *reconcile) controlledByAnother(u *unstructured.Unstructured) bool {
-	c := metav1.GetControllerOf(u)
-	return c != nil && c.UID != r.xr.GetUID()
+	return controlledByAnother(u, &r.xr.Unstructured)
 }
 
-func (c *Cluster) observe(u *unstructured.Unstructured, secret *xpv2.SecretReference) (*fnv1.Resource, error) {
+func controlledByAnother(u, xr *unstructured.Unstructured) bool {
+	c := metav1.GetControllerOf(u)
+	return c != nil && c.UID != xr.GetUID()
+}
+
+func (r *reconcile) encodeObserved(ctx context.Context, u *unstructured.Unstructured, name string, secret *xpv2.SecretReference) (*fnv1.Resource, error) {
 	resource, err := encodeResource(u)
 	if err != nil || secret == nil {
 		return resource, err
 	}
-	resource.ConnectionDetails, _, err = c.secret(cmp.Or(u.GetNamespace(), secret.Namespace), secret.Name)
+	key := objectKey{"v1", "Secret", cmp.Or(u.GetNamespace(), secret.Namespace), secret.Name}
+	if err := r.loadSecret(ctx, u, name, key); err != nil {
+		return nil, err
+	}
+	resource.ConnectionDetails, _, err = r.Cluster.secret(key.namespace, key.name)
 	return resource, err
 }

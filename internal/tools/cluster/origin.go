@@ -59,7 +59,7 @@ type origin struct {
 // origins returns what made a target's value at a path, latest first and never
 // nothing. An object or a list may have several. For a field that is missing it
 // is what should have had it.
-func (r *reconcile) origins(t target, path value.Path) []origin {
+func (r *Result) origins(t target, path value.Path) []origin {
 	var found []origin
 	for _, s := range slices.Backward(r.Steps) {
 		if s.Skipped() {
@@ -85,7 +85,7 @@ func (r *reconcile) origins(t target, path value.Path) []origin {
 
 // traceOrigins returns the origins within one step, and whether they account
 // for all of the value.
-func (r *reconcile) traceOrigins(s *StepRun, t target, path value.Path) (found []origin, complete bool) {
+func (r *Result) traceOrigins(s *StepRun, t target, path value.Path) (found []origin, complete bool) {
 	if s.Trace == nil {
 		return nil, false
 	}
@@ -148,7 +148,7 @@ func covers(w compose.Write, path value.Path) bool {
 }
 
 // patchOrigin returns a patch, or the part of its template that gave a path.
-func (r *reconcile) patchOrigin(s *StepRun, p *compose.PatchTrace, path value.Path) origin {
+func (r *Result) patchOrigin(s *StepRun, p *compose.PatchTrace, path value.Path) origin {
 	o := origin{position: r.Composition.KeyAt(s.InputPlace(), p.Patch.Place), label: "this patch", patch: p}
 	if p.Patch.Template != nil {
 		part, rest := compose.Locate(p.Patch.Template, p.Strings, path[min(len(path), len(p.Patch.Target.Segments)):])
@@ -161,7 +161,7 @@ func (r *reconcile) patchOrigin(s *StepRun, p *compose.PatchTrace, path value.Pa
 }
 
 // skippedPatch returns the last patch that would have written a path, had it not been skipped.
-func (r *reconcile) skippedPatch(t target, path value.Path) (origin, bool) {
+func (r *Result) skippedPatch(t target, path value.Path) (origin, bool) {
 	for _, s := range slices.Backward(r.Steps) {
 		for _, p := range slices.Backward(slices.Collect(s.Trace.Patches())) {
 			if t.writtenBy(p) && p.WasSkipped() && p.Patch.Target.Err == nil && p.Patch.Target.Segments.HasPrefix(path) {
@@ -170,4 +170,13 @@ func (r *reconcile) skippedPatch(t target, path value.Path) (origin, bool) {
 		}
 	}
 	return origin{}, false
+}
+
+// Origin returns the line of the Composition that gives a composed resource its value at a path, or should have.
+func (r *Result) Origin(resource string, path value.Path) diagnostic.Position {
+	t := target{resource: resource}
+	if o, ok := r.skippedPatch(t, path); ok && t.at(r.desired(), path) == nil {
+		return o.position
+	}
+	return r.origins(t, path)[0].position
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/state"
 )
 
 const (
@@ -39,6 +40,9 @@ func (r *reconcile) runPipeline(ctx context.Context, observed *fnv1.State) (*fnv
 			continue
 		}
 		if err := r.runStep(ctx, s, &fnv1.RunFunctionRequest{Observed: observed, Desired: desired, Context: fnContext}); err != nil {
+			if _, ok := errors.AsType[*state.Gap](err); ok {
+				return nil, err
+			}
 			return nil, r.Composition.Errorf(step.Place, "cannot run step %q: %v", step.Name, err)
 		}
 		if err := r.recordResults(s); err != nil {
@@ -57,10 +61,10 @@ func (r *reconcile) runStep(ctx context.Context, s *StepRun, first *fnv1.RunFunc
 	if _, err := s.input(); err != nil {
 		return err
 	}
-	if first.Credentials, err = r.credentials(s.Step); err != nil {
+	if first.Credentials, err = r.credentials(ctx, s.Step); err != nil {
 		return err
 	}
-	if err := r.addRequired(first, requirements(s.Step)); err != nil {
+	if err := r.addRequired(ctx, first, requirements(s.Step)); err != nil {
 		return err
 	}
 	req, asked := first, (*fnv1.Requirements)(nil)
@@ -75,7 +79,7 @@ func (r *reconcile) runStep(ctx context.Context, s *StepRun, first *fnv1.RunFunc
 		asked = s.Response.GetRequirements()
 
 		next := shallowCopy(first)
-		if err := r.addRequired(next, asked); err != nil {
+		if err := r.addRequired(ctx, next, asked); err != nil {
 			return err
 		}
 		if req == first && proto.Equal(next, first) {

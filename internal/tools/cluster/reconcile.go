@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
+	"github.com/function-patchwork/function-patchwork/internal/tools/state"
 )
 
 // A reconcile is a Result in the making.
@@ -32,6 +34,7 @@ func (c *Cluster) Reconcile(ctx context.Context, xr *XR) *Result {
 	ctx, cancel := c.Functions.WithTimeout(ctx)
 	defer cancel()
 	r := &reconcile{Result: &Result{Cluster: c, Composition: xr.Composition, Input: *xr}, server: c.server, existing: c.lookUp(xr.refs)}
+	r.Gaps = slices.Clone(c.Gaps(xr))
 	if r.Err = r.run(ctx); r.Err != nil {
 		r.Output = Output{}
 	}
@@ -42,6 +45,9 @@ func (c *Cluster) Reconcile(ctx context.Context, xr *XR) *Result {
 }
 
 func (r *reconcile) run(ctx context.Context) error {
+	if r.Composition.Native && r.Cluster.start != nil {
+		return &state.Gap{Message: fmt.Sprintf(`Composition %q is native; "patchwork migrate" turns it into a pipeline`, r.Composition.Name())}
+	}
 	if r.Composition.Native {
 		return r.Composition.Errorf("spec.resources", `this is a native Composition, which has no pipeline; "patchwork migrate" turns it into one`)
 	}
@@ -62,7 +68,7 @@ func (r *reconcile) run(ctx context.Context) error {
 	r.configureXR()
 	r.Cluster.Add(&r.xr.Unstructured)
 
-	observed, err := r.observe()
+	observed, err := r.observe(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,7 +79,9 @@ func (r *reconcile) run(ctx context.Context) error {
 	if err := r.composeResources(desired); err != nil {
 		return err
 	}
-	r.findRemovals()
+	if err := r.findRemovals(ctx); err != nil {
+		return err
+	}
 	applied := r.appliedXR(desired)
 	if err := r.validateWrites(ctx, applied); err != nil {
 		return err

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,9 +28,9 @@ type Removal struct {
 }
 
 // findRemovals finds what becomes of the observed resources that are not applied again.
-func (r *reconcile) findRemovals() {
+func (r *reconcile) findRemovals(ctx context.Context) error {
 	if r.Unknown() != "" {
-		return
+		return nil
 	}
 	desired := r.ComposedByName()
 	for _, name := range slices.Sorted(maps.Keys(r.observed)) {
@@ -41,9 +42,17 @@ func (r *reconcile) findRemovals() {
 			r.Removals = append(r.Removals, Removal{name, was, true, "no step desires it; it would be deleted if its ownerReferences had the XR as its controller"})
 		default:
 			r.Deleted = append(r.Deleted, name)
-			r.Removals = append(r.Removals, r.Cluster.cascade(Removal{name, was, false, "it exists and no step desires it"})...)
+			first := Removal{name, was, false, "it exists and no step desires it"}
+			removals := r.Cluster.cascade(first)
+			if more, err := r.loadDefined(ctx, removals); err != nil {
+				return err
+			} else if more {
+				removals = r.Cluster.cascade(first)
+			}
+			r.Removals = append(r.Removals, removals...)
 		}
 	}
+	return nil
 }
 
 // ComposedByName returns the resources that are applied.
@@ -77,11 +86,8 @@ func (c *Cluster) cascade(first Removal) []Removal {
 
 func (c *Cluster) dependents(of Removal) (removals []Removal) {
 	owner := of.Object
-	var defined schema.GroupKind
-	if owner.GroupVersionKind().GroupKind() == extv1.Kind("CustomResourceDefinition") {
-		defined.Group, _, _ = unstructured.NestedString(owner.Object, "spec", "group")
-		defined.Kind, _, _ = unstructured.NestedString(owner.Object, "spec", "names", "kind")
-	} else if !c.Follows(owner) && len(c.composite(owner).GetResourceReferences()) == 0 {
+	defined, isCRD := definedBy(owner)
+	if !isCRD && !c.Follows(owner) && len(c.composite(owner).GetResourceReferences()) == 0 {
 		return nil
 	}
 	owns := func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() && ref.UID != "" }
@@ -101,6 +107,22 @@ func (c *Cluster) dependents(of Removal) (removals []Removal) {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(describe(a.Object), describe(b.Object)))
 	})
 	return removals
+}
+
+// definedBy returns the kind that an object defines, if it is a CRD.
+func definedBy(u *unstructured.Unstructured) (kind schema.GroupKind, ok bool) {
+	if ok = u.GroupVersionKind().GroupKind() == extv1.Kind("CustomResourceDefinition"); ok {
+		kind.Group, _, _ = unstructured.NestedString(u.Object, "spec", "group")
+		kind.Kind, _, _ = unstructured.NestedString(u.Object, "spec", "names", "kind")
+	}
+	return kind, ok
+}
+
+// DeleteXR deletes an XR, and returns all that goes with it or is left behind.
+func (c *Cluster) DeleteXR(xr *XR) []Removal {
+	removals := c.cascade(Removal{Object: xr.Object})
+	c.remove(removals)
+	return removals[1:]
 }
 
 func (c *Cluster) remove(removals []Removal) {

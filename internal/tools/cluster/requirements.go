@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"context"
 	"fmt"
 	"maps"
 
@@ -8,11 +9,16 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 )
 
-func (r *reconcile) credentials(step *Step) (map[string]*fnv1.Credentials, error) {
+func (r *reconcile) credentials(ctx context.Context, step *Step) (map[string]*fnv1.Credentials, error) {
 	credentials := map[string]*fnv1.Credentials{}
 	for _, c := range step.Credentials {
 		if c.Source != xpv1.FunctionCredentialsSourceSecret || c.SecretRef == nil {
 			continue
+		}
+		if start := r.Cluster.start; start != nil {
+			if _, err := r.Cluster.load(ctx, start.Required, objectKey{"v1", "Secret", c.SecretRef.Namespace, c.SecretRef.Name}); err != nil {
+				return nil, err
+			}
 		}
 		data, found, err := r.Cluster.secret(c.SecretRef.Namespace, c.SecretRef.Name)
 		if err != nil {
@@ -45,12 +51,12 @@ func requirements(step *Step) *fnv1.Requirements {
 }
 
 // addRequired adds to a request what was asked for. No schema is ever found.
-func (r *reconcile) addRequired(req *fnv1.RunFunctionRequest, asked *fnv1.Requirements) error {
+func (r *reconcile) addRequired(ctx context.Context, req *fnv1.RunFunctionRequest, asked *fnv1.Requirements) error {
 	var err error
-	if req.RequiredResources, err = r.fetch(req.GetRequiredResources(), asked.GetResources()); err != nil {
+	if req.RequiredResources, err = r.fetch(ctx, req.GetRequiredResources(), asked.GetResources()); err != nil {
 		return err
 	}
-	if req.ExtraResources, err = r.fetch(nil, asked.GetExtraResources()); err != nil { //nolint:staticcheck // Older functions still use it.
+	if req.ExtraResources, err = r.fetch(ctx, nil, asked.GetExtraResources()); err != nil { //nolint:staticcheck // Older functions still use it.
 		return err
 	}
 	schemas := map[string]*fnv1.Schema{}
@@ -62,12 +68,12 @@ func (r *reconcile) addRequired(req *fnv1.RunFunctionRequest, asked *fnv1.Requir
 	return nil
 }
 
-func (r *reconcile) fetch(have map[string]*fnv1.Resources, selectors map[string]*fnv1.ResourceSelector) (map[string]*fnv1.Resources, error) {
+func (r *reconcile) fetch(ctx context.Context, have map[string]*fnv1.Resources, selectors map[string]*fnv1.ResourceSelector) (map[string]*fnv1.Resources, error) {
 	answers := map[string]*fnv1.Resources{}
 	maps.Copy(answers, have)
 	for name, s := range selectors {
 		var err error
-		if answers[name], err = r.Cluster.fetch(s); err != nil {
+		if answers[name], err = r.Cluster.fetch(ctx, s); err != nil {
 			return nil, err
 		}
 	}

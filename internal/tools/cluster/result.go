@@ -40,7 +40,12 @@ type Result struct {
 	Events []Event
 	// Findings are the writes that would be dropped or refused, as far as the cluster's definitions tell.
 	Findings []Finding
-	// Err is why the reconcile failed, if it did. Then the fields below are empty.
+	// Gaps are what the starting state lacks of the XR's resources. The reconcile takes those to be absent.
+	Gaps []Gap
+	// Published says that storing the outcome changed the XR's connection Secret.
+	Published bool
+	// Err is why the reconcile failed, if it did. Then Output is empty. It is a *state.Gap if the starting state lacks
+	// what a step asks for.
 	Err error
 
 	Output
@@ -51,9 +56,9 @@ type Result struct {
 	failed *unstructured.Unstructured
 	// stopped is why storing the outcome, or following nested XRs, did not get to its end.
 	stopped error
-	// published says that storing the outcome changed the XR's connection Secret.
-	published bool
-	flows     *flow.Graph
+	// status is what the pipeline has made of the XR's.
+	status map[string]any
+	flows  *flow.Graph
 }
 
 // Output is what a reconcile that does not fail produces.

@@ -76,7 +76,7 @@ func (f Functions) choose(s *Step) (runner FunctionRunner, notRunReason string) 
 	case f.Targets[s.Function] != "":
 		return Remote{Address: f.Targets[s.Function]}, ""
 	}
-	switch standIn, err := companions.Find(s.Function, f.Packages[s.Function], s.Input); {
+	switch standIn, err := s.standIn(f.Packages[s.Function]); {
 	case err != nil:
 		return nil, err.Error()
 	case standIn != nil:

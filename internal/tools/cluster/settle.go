@@ -38,7 +38,7 @@ func (c *Cluster) Settle(ctx context.Context, xr *XR, limit int, after func(*Res
 			return Changes{}, err
 		}
 		changes = c.Diff(before, c.AllResources(xr))
-		changes.XR = !reflect.DeepEqual(result.Input.Object, xr.Object) || slices.ContainsFunc(result.All(), func(r *Result) bool { return r.published })
+		changes.XR = !reflect.DeepEqual(result.Input.Object, xr.Object) || slices.ContainsFunc(result.All(), func(r *Result) bool { return r.Published })
 		if changes.None() {
 			break
 		}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/state"
 )
 
 // reasonNotRun marks the conditions of an XR whose outcome is unknown. Crossplane has no such reason.
@@ -16,6 +19,9 @@ const reasonNotRun xpv2.ConditionReason = "StepNotRun"
 // Unknown returns why it is not known what a cluster would do, as a clause, or "" if it is known. A step that was not
 // run could add, keep or ready any resource, and the pipeline could act on whatever a nested XR reports.
 func (r *Result) Unknown() string {
+	if gap, ok := errors.AsType[*state.Gap](r.Err); ok {
+		return gap.Message
+	}
 	if s := r.notRun(); s != nil {
 		return fmt.Sprintf("step %q was not run", s.Name)
 	}

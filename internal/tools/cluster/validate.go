@@ -49,6 +49,14 @@ func (r *reconcile) validateWrites(ctx context.Context, appliedXR *unstructured.
 		}
 	}
 	for _, c := range r.Composed {
+		if live := r.observed[c.Name]; live != nil && r.Cluster.start != nil && r.Cluster.isApplied(live, c.Resource) {
+			continue
+		}
+		if ok, err := r.findExisting(ctx, c); err != nil {
+			return err
+		} else if !ok {
+			continue
+		}
 		if err := r.validateComposed(ctx, c, xr); err != nil {
 			return err
 		}
@@ -94,15 +102,11 @@ func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiser
 		r.reportRefused(t, apiserver.Problem{Path: value.Fields("metadata", "namespace"), Message: "Required value: the kind is namespaced and the XR is not", QuotesNoValue: true})
 	}
 
-	w := apiserver.Write{Applied: c.Resource, Manager: managedfields.ComposedManager}
+	w := apiserver.Write{Applied: c.Resource}
 	if live := r.observed[c.Name]; live != nil && live.GroupVersionKind().GroupKind() == gvk.GroupKind() {
 		w.Live = live
-		for _, m := range live.GetManagedFields() {
-			if strings.HasPrefix(m.Manager, managedfields.ComposedManager) {
-				w.Manager = m.Manager
-			}
-		}
 	}
+	w.Manager, _ = Manager(w.Live)
 	problems, err := judge(ctx, h, w)
 	if err != nil {
 		return err
@@ -164,7 +168,7 @@ func (r *reconcile) reportProblem(code diagnostic.Code, t target, p apiserver.Pr
 	r.Findings = append(r.Findings, Finding{p, code, t.resource, origins})
 }
 
-func (r *reconcile) desired() *fnv1.State {
+func (r *Result) desired() *fnv1.State {
 	for _, s := range slices.Backward(r.Steps) {
 		if !s.Skipped() {
 			return s.Response.GetDesired()

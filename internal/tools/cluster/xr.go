@@ -16,35 +16,36 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
 // admitXR makes the XR what Crossplane would read from the API server. Its UID
 // and resource version are those that crossplane render makes up.
 func (r *reconcile) admitXR() error {
 	u := r.Input.Object.DeepCopy()
-	r.xr = composite.New()
+	if r.Cluster.start != nil {
+		if err := r.admitStored(u); err != nil {
+			return err
+		}
+	}
 	if def := r.server.Definition(u.GroupVersionKind().GroupKind()); def != nil {
 		if u.GetKind() == def.ClaimKind {
-			u = claimedXR(u, def.Defines.Kind)
+			u = ClaimedXR(u, def.Defines.Kind)
 		}
 		e, err := r.server.Endpoint(u.GroupVersionKind())
 		if err != nil {
 			return err
 		}
 		e.Default(u)
-		if def.Scope == manifest.ScopeLegacyCluster {
-			r.xr.Schema = composite.SchemaLegacy
-		}
 	}
-	r.Admitted, r.xr.Object = u.DeepCopy(), u.Object
+	r.Admitted, r.xr = u.DeepCopy(), r.Cluster.composite(u)
 
 	if r.xr.GetUID() == "" {
 		id := strings.Join([]string{u.GroupVersionKind().String(), u.GetNamespace(), u.GetName()}, "\x00")
 		r.xr.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(id)).String()))
 	}
-	r.xr.SetResourceVersion("999")
+	if r.Cluster.start == nil || r.xr.GetResourceVersion() == "" {
+		r.xr.SetResourceVersion("999")
+	}
 	if len(r.existing) > 0 {
 		r.xr.SetResourceReferences(r.references(r.existing))
 	}
@@ -119,12 +120,12 @@ func (r *reconcile) finishXR(applied *unstructured.Unstructured, desired *fnv1.S
 			setFunctionConditions(written, s.Response.GetConditions())
 		}
 		setConditions(written, r.synced(), r.unlessUnknown(r.readiness(desired)))
-		from := &written.Unstructured
+		status, _ := written.DeepCopy().Object["status"].(map[string]any)
+		whole.Object["status"] = r.withOthersStatus(status)
 		if r.StatusKept = r.Refused()[""]; r.StatusKept {
-			from = r.stored
-		}
-		if whole.Object["status"] = from.DeepCopy().Object["status"]; whole.Object["status"] == nil {
-			delete(whole.Object, "status")
+			if whole.Object["status"] = r.stored.Object["status"]; whole.Object["status"] == nil {
+				delete(whole.Object, "status")
+			}
 		}
 	}
 	written.SetResourceReferences(refs)

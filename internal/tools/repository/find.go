@@ -200,7 +200,7 @@ func (p *Pairing) convert() error {
 	if served := xrd.ServedVersions(); !slices.Contains(served, from.Version) {
 		return p.Source.Errorf("apiVersion", "%s serves only [%s], not %s", xrd.Describe(), strings.Join(served, ", "), from.Version)
 	}
-	if xrd.Text("spec", "conversion", "strategy") == "Webhook" {
+	if xrd.HasWebhook() {
 		return p.Source.Errorf("apiVersion", "a webhook converts %s from %s to %s, and there is no telling what it makes; give it as %s", from.Kind, from.Version, to.Version, to)
 	}
 	endpoint, err := apiserver.New(p.Definitions).Endpoint(from)

@@ -36,6 +36,14 @@ type input interface {
 	run(ctx context.Context, req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error
 }
 
+// The names of the real functions.
+const (
+	EnvironmentConfigs = "function-environment-configs"
+	AutoReady          = "function-auto-ready"
+	Sequencer          = "function-sequencer"
+	CELFilter          = "function-cel-filter"
+)
+
 type companion struct {
 	name      string
 	inputType schema.GroupKind
@@ -43,10 +51,10 @@ type companion struct {
 }
 
 var companions = []companion{
-	{"function-environment-configs", schema.GroupKind{Group: "environmentconfigs.fn.crossplane.io", Kind: "Input"}, func() input { return &environmentConfigs{} }},
-	{"function-auto-ready", schema.GroupKind{Group: "autoready.fn.crossplane.io", Kind: "Input"}, func() input { return &autoReady{} }},
-	{"function-sequencer", schema.GroupKind{Group: "sequencer.fn.crossplane.io", Kind: "Input"}, func() input { return &sequencer{} }},
-	{"function-cel-filter", schema.GroupKind{Group: "cel.fn.crossplane.io", Kind: "Filters"}, func() input { return &celFilter{} }},
+	{EnvironmentConfigs, schema.GroupKind{Group: "environmentconfigs.fn.crossplane.io", Kind: "Input"}, func() input { return &environmentConfigs{} }},
+	{AutoReady, schema.GroupKind{Group: "autoready.fn.crossplane.io", Kind: "Input"}, func() input { return &autoReady{} }},
+	{Sequencer, schema.GroupKind{Group: "sequencer.fn.crossplane.io", Kind: "Input"}, func() input { return &sequencer{} }},
+	{CELFilter, schema.GroupKind{Group: "cel.fn.crossplane.io", Kind: "Filters"}, func() input { return &celFilter{} }},
 }
 
 // Find returns the stand-in for a step, going by its input's type, else by the end of its Function's name or package.
