@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/api/validation"
@@ -17,9 +18,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/applyconfigurations"
 	"k8s.io/client-go/kubernetes/scheme"
+	smdschema "sigs.k8s.io/structured-merge-diff/v6/schema"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
 // A BuiltIn is the API server's handling of one of Kubernetes' own types, as far as the client libraries have it:
@@ -44,14 +48,23 @@ func (b *BuiltIn) Namespaced() bool {
 }
 
 // StatusSubresource reports whether status is written apart from the rest.
-func (b *BuiltIn) StatusSubresource() bool { return jsonFields(b.goType)["status"] != nil }
+func (b *BuiltIn) StatusSubresource() bool { return jsonFields(b.goType)["status"].Type != nil }
 
 // Emptied returns nothing, as what a built-in kind lacks is refused.
 func (*BuiltIn) Emptied(*unstructured.Unstructured) []value.Path { return nil }
 
-// typeConverter has the list keys. The first call parses those of all built-in kinds.
-func (*BuiltIn) typeConverter() (managedfields.TypeConverter, error) {
-	return applyconfigurations.NewTypeConverter(scheme.Scheme), nil
+// builtInTypes has the list keys. The first call parses those of all built-in kinds.
+var builtInTypes = sync.OnceValue(func() managedfields.TypeConverter { return applyconfigurations.NewTypeConverter(scheme.Scheme) })
+
+// openBuiltIns has the one schema that they share.
+var openBuiltIns once.Map[*smdschema.Schema, *smdschema.Schema]
+
+func (b *BuiltIn) mergeType() (typed.ParseableType, error) {
+	t, err := typeOf(builtInTypes(), b.gvk)
+	if err == nil {
+		t.Schema, err = openBuiltIns.Get(t.Schema, func() (*smdschema.Schema, error) { return openSchema(t.Schema), nil })
+	}
+	return t, err
 }
 
 // oldestMinor is the oldest Kubernetes 1.x that a cluster is taken to run.
@@ -71,8 +84,7 @@ func (b *BuiltIn) Validate(_ context.Context, w Write) ([]Problem, error) {
 	u := withNamespace(w.Applied, b.Namespaced())
 	var problems []Problem
 	if hasListToCheck(u) {
-		types, _ := b.typeConverter()
-		_, err := types.ObjectToTyped(u)
+		_, err := builtInTypes().ObjectToTyped(u)
 		problems = mergeProblems(u, err)
 	}
 	// Each kind has its own rule for names, and all have this one.
@@ -116,7 +128,7 @@ func checkValue(v any, t reflect.Type, path value.Path) (problems []Problem) {
 			at := slices.Concat(path, value.Fields(key))
 			if t.Kind() == reflect.Map {
 				problems = append(problems, checkValue(member, t.Elem(), at)...)
-			} else if declared := jsonFields(t)[key]; declared != nil {
+			} else if declared := jsonFields(t)[key].Type; declared != nil {
 				problems = append(problems, checkValue(member, declared, at)...)
 			} else {
 				problems = append(problems, undeclared(at))

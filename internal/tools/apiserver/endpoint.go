@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/kube-openapi/pkg/validation/validate"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
@@ -32,6 +34,7 @@ type Endpoint struct {
 	compile   func() error
 	validator validation.SchemaValidator
 	types     managedfields.TypeConverter
+	open      typed.ParseableType
 	main      rest.CreateUpdateResetFieldsStrategy
 	status    rest.UpdateResetFieldsStrategy
 }
@@ -108,9 +111,9 @@ func (e *Endpoint) Emptied(u *unstructured.Unstructured) (paths []value.Path) {
 	return paths
 }
 
-func (e *Endpoint) typeConverter() (managedfields.TypeConverter, error) {
+func (e *Endpoint) mergeType() (typed.ParseableType, error) {
 	err := e.compile()
-	return e.types, err
+	return e.open, err
 }
 
 func (e *Endpoint) build() error {
@@ -136,9 +139,24 @@ func (e *Endpoint) build() error {
 	if e.types, err = newTypeConverter(e.Type); err != nil {
 		return e.schemaError(err)
 	}
-	s := customresource.NewStrategy(nil, e.Namespaced(), e.GroupVersionKind, e.validator, statusValidator, e.structural, status, nil, nil)
+	if e.open, err = typeOf(e.types, e.GroupVersionKind); err != nil {
+		return e.schemaError(err)
+	}
+	e.open.Schema = openSchema(e.open.Schema)
+	s := customresource.NewStrategy(nil, e.Namespaced(), e.GroupVersionKind, lateRatchet{e.validator}, statusValidator, e.structural, status, nil, nil)
 	e.main, e.status = s, customresource.NewStatusStrategy(s)
 	return nil
+}
+
+// lateRatchet compares an object with the old one only if it has faults to forgive. That takes several times as long
+// as validating it, and grows with the square of an object's fields.
+type lateRatchet struct{ validation.SchemaValidator }
+
+func (v lateRatchet) ValidateUpdate(obj, old any, options ...validation.ValidationOption) *validate.Result {
+	if result := v.Validate(obj); result.IsValid() {
+		return result
+	}
+	return v.SchemaValidator.ValidateUpdate(obj, old, options...)
 }
 
 // A Write is a server-side apply that forces ownership, as all of Crossplane's are.
@@ -162,15 +180,16 @@ func (e *Endpoint) Validate(ctx context.Context, w Write) ([]Problem, error) {
 		return nil, err
 	}
 	w.Applied = withNamespace(w.Applied, e.Namespaced())
+	var old *unstructured.Unstructured
 	if w.Live != nil {
-		w.Live = e.stored(w.Live)
+		old = e.stored(w.Live)
 	}
 
 	problems, mergeable := e.checkTypes(w.Applied)
 	if !mergeable {
 		return sorted(problems), nil
 	}
-	obj, err := e.merge(w)
+	obj, err := e.merge(w, old)
 	if err != nil {
 		return nil, fmt.Errorf("cannot apply %s %q: %w", e.Kind, w.Applied.GetName(), err)
 	}
@@ -184,10 +203,10 @@ func (e *Endpoint) Validate(ctx context.Context, w Write) ([]Problem, error) {
 	if w.Status {
 		strategy = e.status
 	}
-	obj.SetResourceVersion(w.Live.GetResourceVersion())
-	obj.SetGeneration(w.Live.GetGeneration())
-	strategy.PrepareForUpdate(ctx, obj, w.Live)
-	return sorted(append(problems, fieldProblems(obj, strategy.ValidateUpdate(ctx, obj, w.Live))...)), nil
+	obj.SetResourceVersion(old.GetResourceVersion())
+	obj.SetGeneration(old.GetGeneration())
+	strategy.PrepareForUpdate(ctx, obj, old)
+	return sorted(append(problems, fieldProblems(obj, strategy.ValidateUpdate(ctx, obj, old))...)), nil
 }
 
 // withNamespace returns a copy of u with a namespace if and only if its kind has them.
@@ -201,10 +220,10 @@ func withNamespace(u *unstructured.Unstructured, namespaced bool) *unstructured.
 	return u
 }
 
-// stored returns a copy of u as the API server would read it from storage.
+// stored returns a copy of u as the API server would read it from storage, less its managedFields.
 // Fixtures written by hand lack what the server adds, and have what it prunes.
 func (e *Endpoint) stored(u *unstructured.Unstructured) *unstructured.Unstructured {
-	u = withNamespace(u, e.Namespaced())
+	u = withNamespace(withoutManagedFields(u), e.Namespaced())
 	u.SetGroupVersionKind(e.GroupVersionKind)
 	if u.GetResourceVersion() == "" {
 		u.SetResourceVersion("1")

@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -71,6 +72,63 @@ func (s fieldSet) keyOf(item any, names []string) string {
 	return ""
 }
 
+// decode adds the set to one of the merge library's, which is quickest in order.
+func (s fieldSet) decode(into *fieldpath.Set) error {
+	keys := slices.AppendSeq(make([]string, 0, len(s)), maps.Keys(s))
+	slices.Sort(keys)
+	for _, key := range keys {
+		if key == "." {
+			continue
+		}
+		element, err := fieldpath.DeserializePathElement(key)
+		if err != nil {
+			return err
+		}
+		below := s.below(key)
+		if below.size() == 0 || below["."] != nil {
+			into.Members.Insert(element)
+		}
+		if below.size() > 0 {
+			if err := below.decode(into.Children.Descend(element)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func encodeSet(set *fieldpath.Set) fieldSet {
+	s := fieldSet{}
+	set.Children.Iterate(func(element fieldpath.PathElement) {
+		key, _ := fieldpath.SerializePathElement(element) // Its values came from JSON.
+		if below, _ := set.Children.Get(element); !below.Empty() {
+			s[key] = map[string]any(encodeSet(below))
+		}
+	})
+	set.Members.Iterate(func(element fieldpath.PathElement) {
+		key, _ := fieldpath.SerializePathElement(element)
+		if below := s.below(key); below != nil {
+			below["."] = map[string]any{}
+		} else {
+			s[key] = map[string]any{}
+		}
+	})
+	return s
+}
+
+// withDotsOf restores the "." entries of a manager's earlier set. They mark the fields that the cluster's schema does
+// not declare, and a schema that we work out may declare more.
+func (s fieldSet) withDotsOf(old fieldSet) fieldSet {
+	for key := range s {
+		if below, was := s.below(key), old.below(key); below.size() > 0 && was.size() > 0 {
+			if below.withDotsOf(was); was["."] != nil {
+				below["."] = map[string]any{}
+			}
+		}
+	}
+	return s
+}
+
 // parseKey returns the fields of a k: key, and nothing for any other.
 func parseKey(key string) smdvalue.FieldList {
 	if !strings.HasPrefix(key, "k:") {
@@ -96,13 +154,24 @@ func fieldsOf(entry any) fieldSet {
 	return fieldSet(fields).below("fieldsV1")
 }
 
+func isApply(entry any) bool {
+	fields, _ := entry.(map[string]any)
+	return fields["operation"] == "Apply"
+}
+
+// applyIndex returns the index of a manager's entry for its applies to a subresource, or -1.
+func applyIndex(entries []any, manager, subresource string) int {
+	return slices.IndexFunc(entries, func(entry any) bool {
+		fields, _ := entry.(map[string]any)
+		written, _ := fields["subresource"].(string)
+		return fields["manager"] == manager && isApply(entry) && written == subresource
+	})
+}
+
 // applyEntry returns a manager's entry for its applies to the object itself, or nil.
 func applyEntry(entries []any, manager string) map[string]any {
-	for _, entry := range entries {
-		fields, _ := entry.(map[string]any)
-		if subresource, _ := fields["subresource"].(string); fields["manager"] == manager && fields["operation"] == "Apply" && subresource == "" {
-			return fields
-		}
+	if i := applyIndex(entries, manager, ""); i >= 0 {
+		return entries[i].(map[string]any)
 	}
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
 // Schema returns the type's fields and their types. It has no list keys, and does not say what is required.
@@ -30,7 +32,7 @@ func schemaOf(t reflect.Type, within ...reflect.Type) *extv1.JSONSchemaProps {
 	case name == "object":
 		s.Properties = map[string]extv1.JSONSchemaProps{}
 		for key, field := range jsonFields(t) {
-			s.Properties[key] = *schemaOf(field, within...)
+			s.Properties[key] = *schemaOf(field.Type, within...)
 		}
 	}
 	return s
@@ -67,17 +69,28 @@ func jsonTypeOf(v any) string {
 	return name
 }
 
-// jsonFields returns the types of a struct's fields, by their names in JSON.
-func jsonFields(t reflect.Type) map[string]reflect.Type {
-	fields := map[string]reflect.Type{}
-	for f := range t.Fields() {
-		switch name, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
-		case name == "" && f.Anonymous:
-			inlined, _ := jsonType(f.Type)
-			maps.Copy(fields, jsonFields(inlined))
-		case name != "" && name != "-":
-			fields[name] = f.Type
+// A jsonField is a field of a struct.
+type jsonField struct {
+	Type      reflect.Type
+	omitEmpty bool
+}
+
+var structFields once.Map[reflect.Type, map[string]jsonField]
+
+// jsonFields returns a struct's fields, by their names in JSON.
+func jsonFields(t reflect.Type) map[string]jsonField {
+	fields, _ := structFields.Get(t, func() (map[string]jsonField, error) {
+		fields := map[string]jsonField{}
+		for f := range t.Fields() {
+			switch name, options, _ := strings.Cut(f.Tag.Get("json"), ","); {
+			case name == "" && f.Anonymous:
+				inlined, _ := jsonType(f.Type)
+				maps.Copy(fields, jsonFields(inlined))
+			case name != "" && name != "-":
+				fields[name] = jsonField{f.Type, strings.Contains(options, "omitempty")}
+			}
 		}
-	}
+		return fields, nil
+	})
 	return fields
 }

@@ -8,13 +8,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/controller/openapi/builder"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured/unstructuredscheme"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
-	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
@@ -25,11 +20,6 @@ func newTypeConverter(t *manifest.Type) (managedfields.TypeConverter, error) {
 		return nil, err
 	}
 	return managedfields.NewTypeConverter(spec.Components.Schemas, t.CRD.Spec.PreserveUnknownFields)
-}
-
-func newFieldManager(types managedfields.TypeConverter, gvk schema.GroupVersionKind, subresource string, reset map[fieldpath.APIVersion]fieldpath.Filter) (*managedfields.FieldManager, error) {
-	return managedfields.NewDefaultCRDFieldManager(types, sameSchema{runtime.NewScheme()},
-		unstructuredscheme.NewUnstructuredDefaulter(), unstructuredscheme.NewUnstructuredCreator(), gvk, gvk.GroupVersion(), subresource, reset)
 }
 
 // checkTypes is the first thing that server-side apply does, and it covers the
@@ -75,48 +65,28 @@ func (e *Endpoint) checkTypes(u *unstructured.Unstructured) (problems []Problem,
 	return problems, false
 }
 
-// merge returns the object that server-side apply hands on to be validated.
-func (e *Endpoint) merge(w Write) (*unstructured.Unstructured, error) {
-	subresource, reset := "", e.main.GetResetFields()
-	if w.Status {
-		subresource, reset = "status", e.status.GetResetFields()
+// merge returns the object that server-side apply hands on to be validated. stored is w.Live as it is read, or nil.
+func (e *Endpoint) merge(w Write, stored *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	if stored != nil && !w.Status && isSettled(e, w.Live, w.Applied, w.Manager) {
+		return stored.DeepCopy(), nil
 	}
-	manager, err := newFieldManager(e.types, e.GroupVersionKind, subresource, fieldpath.NewExcludeFilterSetMap(reset))
-	if err != nil {
-		return nil, err
+	a, empty := apply{Write: w, withStatus: w.Status || !e.StatusSubresource(), dryRun: true}, &unstructured.Unstructured{}
+	empty.SetGroupVersionKind(e.GroupVersionKind)
+	if stored == nil {
+		a.Live, stored = empty, empty
 	}
-	merged, err := manager.Apply(e.mergeBase(w), w.Applied, w.Manager, true)
-	if err != nil {
-		return nil, err
-	}
-	obj, err := runtime.DefaultUnstructuredConverter.ToUnstructured(merged)
-	return &unstructured.Unstructured{Object: obj}, err
-}
-
-// mergeBase returns what of the live object a write is merged into.
-func (e *Endpoint) mergeBase(w Write) *unstructured.Unstructured {
-	base := &unstructured.Unstructured{}
-	base.SetGroupVersionKind(e.GroupVersionKind)
-	if w.Live == nil {
-		return base
-	}
-	live := w.Live.DeepCopy()
+	base := stored.Object
 	// With no record of who set what, a status is taken to be its writer's
 	// alone, so it is replaced. Elsewhere a provider may have set fields too.
-	if w.Status && len(live.GetManagedFields()) == 0 || !w.Status && e.StatusSubresource() {
-		delete(live.Object, "status")
+	if w.Status && len(managedFields(a.Live)) == 0 || !a.withStatus {
+		base = without(base, "status")
 	}
-	// A mistyped fixture could not have been stored, and is not the write's fault.
-	if _, err := e.types.ObjectToTyped(live, typed.AllowDuplicates); err != nil {
-		base.Object["metadata"] = live.Object["metadata"]
-		return base
+	o, err := fitType(e.open, base, w.Applied.Object)
+	if err != nil { // A mistyped fixture could not have been stored, and is not the write's fault.
+		empty.Object["metadata"] = base["metadata"]
+		if o, err = fitType(e.open, empty.Object, w.Applied.Object); err != nil {
+			return nil, err
+		}
 	}
-	return live
-}
-
-// sameSchema converts between versions as a CRD with no webhook does.
-type sameSchema struct{ runtime.ObjectConvertor }
-
-func (sameSchema) ConvertToVersion(in runtime.Object, _ runtime.GroupVersioner) (runtime.Object, error) {
-	return in, nil
+	return a.merge(o.live, o.body)
 }

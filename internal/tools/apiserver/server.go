@@ -3,12 +3,15 @@
 package apiserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"maps"
 	"reflect"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured/unstructuredscheme"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
@@ -49,7 +52,8 @@ type Handler interface {
 	Validate(ctx context.Context, w Write) ([]Problem, error)
 	Emptied(u *unstructured.Unstructured) []value.Path
 
-	typeConverter() (managedfields.TypeConverter, error)
+	// mergeType has the list keys, and takes undeclared fields.
+	mergeType() (typed.ParseableType, error)
 }
 
 // Handler returns nil for a type that is neither defined nor built in.
@@ -65,7 +69,7 @@ func (s *Server) Handler(gvk schema.GroupVersionKind) (Handler, error) {
 }
 
 // Apply returns what is stored after a forced server-side apply. That is live itself if Unchanged says so and it lacks
-// no default. It does not validate.
+// no default. Else it may share entries of managedFields with live. It does not validate.
 func (s *Server) Apply(live, applied *unstructured.Unstructured, manager string) (*unstructured.Unstructured, error) {
 	h, err := s.Handler(applied.GroupVersionKind())
 	if err != nil {
@@ -81,9 +85,37 @@ func (s *Server) Apply(live, applied *unstructured.Unstructured, manager string)
 	if e, ok := h.(*Endpoint); ok {
 		e.Prune(applied)
 	}
-	return write(h, live, applied, "", func(m *managedfields.FieldManager, live, applied runtime.Object) (runtime.Object, error) {
-		return m.Apply(live, applied, manager, true)
-	})
+	ownsStatus := fieldsOf(applyEntry(managedFields(live), manager))["f:status"] != nil
+	a := apply{Write: Write{Applied: applied, Live: live, Manager: manager}, withStatus: ownsStatus || count(applied.Object, "status") > 0}
+	base := withoutManagedFields(live)
+	base.SetGroupVersionKind(applied.GroupVersionKind())
+	if !a.withStatus {
+		delete(base.Object, "status")
+	}
+	o, err := fit(h, managedFields(live), base.Object, applied.Object)
+	if err := cmp.Or(err, o.repeats); err != nil {
+		return nil, err
+	}
+	u, err := a.merge(o.live, o.body)
+	if err != nil {
+		return nil, err
+	}
+	if !a.withStatus {
+		u = withStatusOf(u, live)
+	}
+	u = u.DeepCopy()
+	if b, ok := h.(*BuiltIn); ok {
+		normalize(u.Object, live.Object, b.goType)
+	} else {
+		normalize(u.Object["metadata"], live.Object["metadata"], reflect.TypeFor[metav1.ObjectMeta]())
+	}
+	store(h, live, u)
+	if entries := a.managedFields(); entries != nil {
+		metadata, _ := u.Object["metadata"].(map[string]any)
+		metadata = without(metadata, "managedFields")
+		metadata["managedFields"], u.Object["metadata"] = entries, metadata
+	}
+	return u, nil
 }
 
 // isSettled is Unchanged with what only the kind can tell, and with the identity that a fixture may lack.
@@ -101,17 +133,14 @@ func (s *Server) Update(live, updated *unstructured.Unstructured, manager string
 	if err != nil {
 		return nil, err
 	}
-	update := func(m *managedfields.FieldManager, live, updated runtime.Object) (runtime.Object, error) {
-		return m.Update(live, updated, manager)
-	}
 	if !hasStatusSubresource(h) {
-		return write(h, live, updated, "", update)
+		return update(h, live, updated, manager, "")
 	}
-	u, err := write(h, live, withStatusOf(updated, live), "", update)
+	u, err := update(h, live, withStatusOf(updated, live), manager, "")
 	if err != nil {
 		return nil, err
 	}
-	return write(h, u, withStatusOf(u, updated), "status", update)
+	return update(h, u, withStatusOf(u, updated), manager, "status")
 }
 
 // hasStatusSubresource takes an unknown kind to have one, as nearly all do.
@@ -127,74 +156,50 @@ func withStatusOf(u, other *unstructured.Unstructured) *unstructured.Unstructure
 	return u
 }
 
-// mergeTypes returns the schema by which a write is merged. A fixture may have what its kind does not allow, such as a
-// ConfigMap's Ready condition. If that is in the status, the merge has to leave it out. Else no schema is used.
-func mergeTypes(h Handler, live, body *unstructured.Unstructured) (types managedfields.TypeConverter, withStatus bool, err error) {
-	if h != nil {
-		types, err = h.typeConverter()
-	} else {
-		types, err = unknownKind()
-	}
+// update returns a copy of a body, with the manager as the owner of what differs from the live object.
+func update(h Handler, live, body *unstructured.Unstructured, manager, subresource string) (*unstructured.Unstructured, error) {
+	base, u, gvk := live.DeepCopy(), body.DeepCopy(), body.GroupVersionKind()
+	base.SetGroupVersionKind(gvk)
+	o, err := fit(h, managedFields(live), withoutManagedFields(base).Object, withoutManagedFields(u).Object)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	fits := func(u *unstructured.Unstructured) bool {
-		_, err := types.ObjectToTyped(u, typed.AllowDuplicates)
-		return err == nil
+	m, err := newFieldManager(o.typ, gvk, subresource)
+	if err != nil {
+		return nil, err
 	}
-	switch none := (&unstructured.Unstructured{}); {
-	case fits(live) && fits(body):
-		return types, true, nil
-	case fits(withStatusOf(live, none)) && fits(withStatusOf(body, none)):
-		return types, false, nil
+	if _, err := m.Update(base, u, manager); err != nil { // It sets u's managedFields.
+		return nil, err
 	}
-	return managedfields.NewDeducedTypeConverter(), true, nil
+	for _, entry := range managedFields(u) {
+		fields, _ := entry.(map[string]any)
+		delete(fields, "time") // So that runs are equal.
+	}
+	store(h, live, u)
+	return u, nil
 }
 
-// write merges a body into a copy of the live object, and then does what the API server does before it stores one.
-func write(h Handler, live, body *unstructured.Unstructured, subresource string, merge func(m *managedfields.FieldManager, live, body runtime.Object) (runtime.Object, error)) (*unstructured.Unstructured, error) {
-	base, body := live.DeepCopy(), body.DeepCopy()
-	base.SetGroupVersionKind(body.GroupVersionKind())
-	types, withStatus, err := mergeTypes(h, base, body)
-	if err != nil {
-		return nil, err
-	}
-	statusFrom := base
-	if body.Object["status"] != nil || subresource != "" {
-		statusFrom = body
-	}
-	if !withStatus {
-		base, body = withStatusOf(base, &unstructured.Unstructured{}), withStatusOf(body, &unstructured.Unstructured{})
-	}
-	manager, err := newFieldManager(types, body.GroupVersionKind(), subresource, nil)
-	if err != nil {
-		return nil, err
-	}
-	merged, err := merge(manager, base, body)
-	if err != nil {
-		return nil, err
-	}
-	u := &unstructured.Unstructured{}
-	if u.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(merged); err != nil {
-		return nil, err
-	}
-	if !withStatus {
-		u = withStatusOf(u, statusFrom)
-	}
+func newFieldManager(typ typed.ParseableType, gvk schema.GroupVersionKind, subresource string) (*managedfields.FieldManager, error) {
+	return managedfields.NewDefaultCRDFieldManager(oneType{managedfields.NewDeducedTypeConverter(), typ}, sameSchema{},
+		unstructuredscheme.NewUnstructuredDefaulter(), unstructuredscheme.NewUnstructuredCreator(), gvk, gvk.GroupVersion(), subresource, nil)
+}
+
+// sameSchema converts between versions as a CRD with no webhook does. A field manager calls no other method.
+type sameSchema struct{ runtime.ObjectConvertor }
+
+func (sameSchema) ConvertToVersion(in runtime.Object, _ runtime.GroupVersioner) (runtime.Object, error) {
+	return in, nil
+}
+
+// store does to an object what the API server does before it stores one in place of live.
+func store(h Handler, live, u *unstructured.Unstructured) {
 	if e, ok := h.(*Endpoint); ok {
 		e.Default(u)
 	}
 	EncodeSecret(u)
-
-	entries, _, _ := unstructured.NestedFieldNoCopy(u.Object, "metadata", "managedFields")
-	list, _ := entries.([]any)
-	for _, entry := range list {
-		delete(entry.(map[string]any), "time") // So that runs are equal.
-	}
 	if hasGeneration(u.GroupVersionKind()) && (u.GetGeneration() == 0 || !reflect.DeepEqual(specFields(live), specFields(u))) {
 		u.SetGeneration(live.GetGeneration() + 1)
 	}
-	return u, nil
 }
 
 // hasGeneration is false for most of Kubernetes' oldest kinds, such as Secret, Service and Role.

@@ -21,7 +21,7 @@ const (
 	defined    = "apiVersion: example.org/whole, kind: Widget"
 )
 
-func object(t *testing.T, kind, fields string) *unstructured.Unstructured {
+func object(t testing.TB, kind, fields string) *unstructured.Unstructured {
 	f, err := manifest.Parse("object", strings.NewReader("{"+kind+", "+fields+"}"))
 	if err != nil {
 		t.Fatal(err)
