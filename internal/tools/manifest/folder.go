@@ -26,6 +26,22 @@ func IsFolder(path string) bool {
 	return path != Stdin && err == nil && info.IsDir()
 }
 
+// Files returns the YAML and JSON files at any depth in a folder, or the path itself if it is not one. Its error is a
+// *diagnostic.Diagnostic.
+func Files(path string) ([]string, error) {
+	l := NewReader(nil).list(path)
+	if len(l.errs) > 0 {
+		return nil, l.errs[0]
+	}
+	var files []string
+	for _, e := range l.entries {
+		if !l.folder || !isPackage(e.name) {
+			files = append(files, e.name)
+		}
+	}
+	return files, nil
+}
+
 // list returns the files that path stands for. What is not a folder stands for
 // itself, whatever its name, so that pipes work too.
 func (r *Reader) list(path string) listing {
