@@ -3,12 +3,12 @@ package state
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	kjson "k8s.io/apimachinery/pkg/util/json"
 )
 
 // A State is the objects of a cluster. It is safe for concurrent use.
@@ -61,18 +61,20 @@ type Item struct {
 	// Controller is nil if it has none.
 	Controller *metav1.OwnerReference
 
-	json []byte
+	resourceVersion string
+	// json is valid and compact.
+	json string
 }
 
 // Object decodes the item anew, as Kubernetes would.
 func (i *Item) Object() *unstructured.Unstructured {
-	u := &unstructured.Unstructured{}
-	_ = kjson.Unmarshal(i.json, &u.Object) // It was checked when it was read.
-	return u
+	v, _ := decode(i.json)
+	object, _ := v.(map[string]any)
+	return &unstructured.Unstructured{Object: object}
 }
 
 // NewItem returns the Item of an object, which must hold only JSON values.
 func NewItem(u *unstructured.Unstructured) *Item {
-	data, _ := kjson.Marshal(u.Object)
-	return &Item{u.GroupVersionKind(), u.GetNamespace(), u.GetName(), u.GetLabels(), metav1.GetControllerOf(u), data}
+	data, _ := json.Marshal(u.Object)
+	return &parseObject(string(data)).Item
 }
