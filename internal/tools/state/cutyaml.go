@@ -4,12 +4,14 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	yamlv2 "go.yaml.in/yaml/v2"
 	"sigs.k8s.io/yaml"
 )
 
@@ -192,7 +194,13 @@ var safeProblem = regexp.MustCompile(`^yaml: (?:line (\d+): (.*)|((?:found|did n
 
 // yamlToJSON converts as kubectl does. offset says how far a line of the text is from the start of the piece.
 func yamlToJSON(text []byte, at piece, offset func(line int) int) (string, error) {
+	if json, ok := blockToJSON(string(text)); ok {
+		return json, nil
+	}
 	data, err := yaml.YAMLToJSON(text)
+	if err == nil && goesOn(text) {
+		return "", at.errorf("more follows the document that starts here; put a line with only --- between documents")
+	}
 	if err == nil {
 		return string(data), nil
 	}
@@ -212,4 +220,12 @@ func yamlToJSON(text []byte, at piece, offset func(line int) int) (string, error
 		problem = "an alias has no anchor; in a list of over 1 MiB, both must be in one item"
 	}
 	return "", at.errorf("cannot parse YAML: %s", problem)
+}
+
+// goesOn reports whether there is more than one document, as the library converts the first and ignores the rest.
+func goesOn(text []byte) bool {
+	var skipped struct{}
+	documents := yamlv2.NewDecoder(bytes.NewReader(text))
+	_ = documents.Decode(&skipped)
+	return !errors.Is(documents.Decode(&skipped), io.EOF)
 }

@@ -129,7 +129,7 @@ func within(items []*Item, namespace string) []*Item {
 func (x *index) Get(_ context.Context, gvk schema.GroupVersionKind, namespace, name string) (*Item, error) {
 	k := x.kinds[gvk.GroupKind()]
 	if k == nil {
-		return nil, x.noKind(gvk)
+		return nil, x.noKind(gvk, namespace, name)
 	}
 	if !k.namespaced {
 		namespace = ""
@@ -155,7 +155,7 @@ func (x *index) Get(_ context.Context, gvk schema.GroupVersionKind, namespace, n
 func (x *index) List(_ context.Context, gvk schema.GroupVersionKind, namespace string) ([]*Item, error) {
 	k := x.kinds[gvk.GroupKind()]
 	if k == nil {
-		return nil, x.noKind(gvk)
+		return nil, x.noKind(gvk, "", "")
 	}
 	if !k.namespaced {
 		namespace = ""
@@ -174,7 +174,7 @@ func (x *index) CRD(_ context.Context, kind schema.GroupKind) (*Item, error) {
 	return x.crds()[kind], nil
 }
 
-func (x *index) noKind(gvk schema.GroupVersionKind) error {
+func (x *index) noKind(gvk schema.GroupVersionKind, namespace, name string) error {
 	if x.complete {
 		return nil
 	}
@@ -188,7 +188,14 @@ func (x *index) noKind(gvk schema.GroupVersionKind) error {
 	if len(groups) > 0 {
 		lacks += ", only " + slices.Min(groups)
 	}
-	return &Gap{NoKind, lacks + "; " + advice(gvk, "", "")}
+	var ifNone string
+	if name == "" && gvk.Version != "" { // kubectl's own empty List does not say of what.
+		ifNone = fmt.Sprintf(`, or if there are none the line {"apiVersion":%q,"kind":%q,"items":[]}`, gvk.GroupVersion(), gvk.Kind+"List")
+	}
+	if !slices.Contains(fetchedByName, gvk.GroupKind()) {
+		name = ""
+	}
+	return &Gap{NoKind, lacks + "; " + advice(gvk, namespace, name) + ifNone}
 }
 
 func noVersion(gvk schema.GroupVersionKind, other *Item) error {
