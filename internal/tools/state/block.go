@@ -45,7 +45,8 @@ func (b *block) mapping(column int) bool {
 		if key == "" {
 			return false
 		}
-		b.json = append(appendQuoted(append(b.json, separator), key), ':')
+		b.json = appendQuoted(append(b.json, separator), key)
+		b.json = append(b.json, ':')
 		start, ok := column+len(key)+len(": "), false
 		if b.text[start-1] == '\n' {
 			b.text = b.text[start:]

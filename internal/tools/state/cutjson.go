@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 )
 
 // A jsonCutter drops the white space from one JSON object, and takes out the elements of its items.
@@ -122,21 +123,20 @@ func (j *jsonCutter) token(b byte) {
 }
 
 func (j *jsonCutter) endItem(last bool) {
-	if last && len(j.text) == 0 && j.document.cut == nil {
-		j.item, j.text, j.depth = nil, append(j.outer, "[]"...), 1
-		return
+	stays := "[]"
+	if !last || len(j.text) > 0 || j.document.cut != nil {
+		stays, j.document.cut = placeholder, append(j.document.cut, j.item)
+		j.emit(j.item)
 	}
-	j.document.cut = append(j.document.cut, j.item)
-	j.emit(j.item)
 	j.item, j.text = j.here(), j.text[:0]
 	if last {
-		j.item, j.text, j.depth = nil, append(j.outer, placeholder...), 1
+		j.item, j.text, j.depth = nil, slices.Concat(j.outer, []byte(stays)), 1
 	}
 }
 
 func (j *jsonCutter) emit(p *piece) {
 	text, end := string(j.text), j.line
-	// A stray bracket may have ended the document among its items, or even after a whole value.
+	// A stray bracket may have ended the document among its items.
 	unbalanced := j.done && j.item != nil
 	j.parse(p, func() (string, error) {
 		switch {

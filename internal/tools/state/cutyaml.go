@@ -25,6 +25,8 @@ type yamlCutter struct {
 	gap, gapLines int
 	// seen has a bit for each of listKeys that the document has.
 	seen int
+	// uncut says that its items depend on each other.
+	uncut bool
 
 	// inItems says that the lines are under the key items. Its entries have dashes at indent, and those that are still
 	// in text start at the offsets in starts, on the lines of waiting.
@@ -96,7 +98,7 @@ func (y *yamlCutter) readLine() error {
 		part, err := y.in.ReadSlice('\n')
 		y.text = append(y.text, part...)
 		if len(y.text) > y.limits.item {
-			if len(y.waiting) > 0 {
+			if len(y.waiting) > 0 && !y.uncut {
 				return y.overLimit(y.waiting[0])
 			}
 			return y.overLimit(y.document)
@@ -156,10 +158,13 @@ func (y *yamlCutter) endItems(end int) {
 
 // handOver has the waiting items parsed, if the document is large. They end at an offset, whose new value it returns.
 func (y *yamlCutter) handOver(end int) int {
-	if len(y.starts) == 0 || y.document.cut == nil && end <= y.limits.whole {
+	if len(y.starts) == 0 || y.uncut || y.document.cut == nil && end <= y.limits.whole {
 		return end
 	}
 	y.starts = append(y.starts, end)
+	if y.uncut = y.document.cut == nil && y.sharesAnchors(); y.uncut {
+		return end
+	}
 	for i, p := range y.waiting {
 		text := append([]byte(itemsKey), y.text[y.starts[i]:y.starts[i+1]]...)
 		y.parse(p, func() (string, error) { return yamlItemToJSON(text, p) })
@@ -174,6 +179,22 @@ func (y *yamlCutter) handOver(end int) int {
 	y.document.cut = append(y.document.cut, y.waiting...)
 	y.starts, y.waiting = y.starts[:0], y.waiting[:0]
 	return from + len(stays)
+}
+
+// sharesAnchors reports whether a waiting item has an alias of an anchor outside it, which kubectl never writes.
+func (y *yamlCutter) sharesAnchors() bool {
+	for i := range y.waiting {
+		if text := y.text[y.starts[i]:y.starts[i+1]]; bytes.Contains(text, []byte(" *")) {
+			if _, err := yaml.YAMLToJSON(text); isUnknownAnchor(err) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isUnknownAnchor(err error) bool {
+	return err != nil && strings.HasPrefix(err.Error(), "yaml: unknown anchor")
 }
 
 // yamlItemToJSON takes a document whose only key is items, with one entry.
@@ -216,8 +237,8 @@ func yamlToJSON(text []byte, at piece, offset func(line int) int) (string, error
 		if strings.Contains(problem, "end of stream") || strings.Contains(problem, "expected ':'") {
 			problem += cutShort
 		}
-	case strings.HasPrefix(err.Error(), "yaml: unknown anchor"):
-		problem = "an alias has no anchor; in a list of over 1 MiB, both must be in one item"
+	case isUnknownAnchor(err):
+		problem = "an alias has no anchor; items can share anchors only if they do so in a list's first MiB"
 	}
 	return "", at.errorf("cannot parse YAML: %s", problem)
 }

@@ -26,7 +26,8 @@ const (
 	// MaxDumpSize is the size of all of a dump's files together.
 	MaxDumpSize = 4 << 30
 
-	// maxWholeSize is the size up to which a YAML list is parsed whole, so that its items may share anchors.
+	// maxWholeSize is the size up to which a YAML list is parsed whole. So is a larger one whose items share anchors
+	// by then.
 	maxWholeSize = 1 << 20
 	// maxListDepth is how deep lists may be in lists, as each level is another pass over the text.
 	maxListDepth = 8

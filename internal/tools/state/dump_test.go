@@ -121,6 +121,14 @@ func TestATruncatedListIsNeverAShorterOne(t *testing.T) {
 	}
 }
 
+func TestItemsMayShareAnchors(t *testing.T) {
+	text := "kind: List\nitems:\n- {apiVersion: v1, kind: A, metadata: &m {name: a}}\n" + strings.Repeat("- {apiVersion: v1, kind: B, metadata: *m}\n", 4)
+	items, err := readText(t.Context(), text, 100)
+	if diff := cmp.Diff("A/a B/a B/a B/a B/a", names(items)); diff != "" || err != nil {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	long := strings.Repeat("x", 1<<20)
 	manyYAML := "items:\n" + strings.Repeat("- {apiVersion: v1, kind: A, metadata: {name: "+long[:1000]+"}}\n", 1500) + "kind: List\n"
