@@ -64,6 +64,7 @@ linters:
             - &command {pkg: github.com/function-patchwork/function-patchwork/internal/tools/compare, desc: only cmd/patchwork imports a command}
             - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/explain}
             - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/migrate}
+            - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/plan}
             - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/render}
             - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/testrunner}
             - {<<: *command, pkg: github.com/function-patchwork/function-patchwork/internal/tools/validate}

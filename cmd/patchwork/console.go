@@ -21,16 +21,19 @@ import (
 // A console is what a command reads from and writes to.
 type console struct {
 	files          *manifest.Reader
+	stdin          io.Reader
 	stdout, stderr terminal.Stream
 	// writeErr is why the first write failed, if one has.
 	writeErr error
 	// summarized says that a summary has told of the files that were passed over.
 	summarized bool
+	// changes says that a command that has not failed exits with exitChanges.
+	changes bool
 }
 
 // newConsole returns a console on which no diagnostic quotes a line with a Secret's data.
 func newConsole(stdin io.Reader, stdout, stderr io.Writer) *console {
-	c := &console{files: manifest.NewReader(stdin)}
+	c := &console{files: manifest.NewReader(stdin), stdin: stdin}
 	filter := redact.NewSources(c.files).Diagnostic
 	c.stdout, c.stderr = terminal.NewStream(c.watch(stdout), filter), terminal.NewStream(c.watch(stderr), filter)
 	return c

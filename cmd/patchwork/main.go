@@ -24,6 +24,8 @@ const (
 	exitFailed
 	// exitUsage says that the command line was wrong.
 	exitUsage
+	// exitChanges says that a plan has an action of --fail-on.
+	exitChanges
 )
 
 // errFailed ends a command that has already reported why it failed.
@@ -36,6 +38,7 @@ type CLI struct {
 	Validate   validateCmd   `cmd:"" help:"Report every problem in Compositions, without running them."`
 	Explain    explainCmd    `cmd:"" help:"Show what each patch did, and why."`
 	Test       testCmd       `cmd:"" help:"Run test files, which take an XR through reconciles."`
+	Plan       planCmd       `cmd:"" help:"Show what applying files will do to every XR of a cluster."`
 	Migrate    migrateCmd    `cmd:"" help:"Print a native Composition as a pipeline."`
 	Compare    compareCmd    `cmd:"" help:"Print how another running function answers differently."`
 	Schema     schemaCmd     `cmd:"" help:"Print a JSON Schema for editors."`
@@ -91,8 +94,11 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err == nil {
 		err = command.Run(con)
 	}
-	if !con.finish(err) {
+	switch {
+	case !con.finish(err):
 		return exitFailed
+	case con.changes:
+		return exitChanges
 	}
 	return exitOK
 }

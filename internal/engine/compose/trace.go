@@ -94,8 +94,10 @@ const (
 	CodeNoTarget Code = "NoTarget"
 	// CodeNoResource is a resource that does not exist, or that nothing has made.
 	CodeNoResource Code = "NoResource"
-	// CodeLifecycle is an update, delete or CRD policy.
+	// CodeLifecycle is a delete or CRD policy, or a patch's update policy.
 	CodeLifecycle Code = "Lifecycle"
+	// CodeUpdateSkip is an entry's update policy.
+	CodeUpdateSkip Code = "UpdateSkip"
 	// CodeNotReady is a readiness check that does not pass.
 	CodeNotReady Code = "NotReady"
 	// CodeHeldBack is a result that says only why resources are held back, as their sections do.

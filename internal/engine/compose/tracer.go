@@ -294,7 +294,7 @@ func (t *tracer) composed(s *scope, v verdict) {
 	case s.res.asIs && !s.res.certain:
 		t.outcome(s, OutcomeKept, Reason{CodeUnknown, "an earlier entry keeps it"}, nil)
 	case s.res.asIs:
-		t.outcome(s, OutcomeKept, Reason{CodeLifecycle, "it exists, and its update policy is Skip"}, nil)
+		t.outcome(s, OutcomeKept, Reason{CodeUpdateSkip, "it exists, and its update policy is Skip"}, nil)
 	default:
 		t.outcome(s, OutcomeComposed, Reason{}, nil)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
 // A Composition is one that is ready to run. Each step's input is encoded and compiled at most once, however many XRs
@@ -30,8 +31,8 @@ type Step struct {
 
 	input   func() (*structpb.Struct, error)
 	compile func() (*program.Program, error)
-	// standIns has a func() (*companions.Function, error) for each package that the step's Function has had.
-	standIns sync.Map
+	// standIns are by the package of the step's Function.
+	standIns once.Map[string, *companions.Function]
 }
 
 // NewComposition prepares a Composition. What is wrong with an input is reported when its step runs.
@@ -54,8 +55,7 @@ func (s *Step) Program() *program.Program {
 }
 
 func (s *Step) standIn(pkg string) (*companions.Function, error) {
-	find, _ := s.standIns.LoadOrStore(pkg, sync.OnceValues(func() (*companions.Function, error) { return companions.Find(s.Function, pkg, s.Input) }))
-	return find.(func() (*companions.Function, error))()
+	return s.standIns.Get(pkg, func() (*companions.Function, error) { return companions.Find(s.Function, pkg, s.Input) })
 }
 
 // RequiredKinds returns the kinds that the Composition's steps ask for. Of a function that is neither this one nor has

@@ -94,7 +94,7 @@ func (c *Cluster) pick(ctx context.Context, u *unstructured.Unstructured) (*Comp
 // composite returns a view of an XR that knows where its kind has Crossplane's fields.
 func (c *Cluster) composite(u *unstructured.Unstructured) *composite.Unstructured {
 	xr := &composite.Unstructured{Unstructured: *u}
-	if def := c.server.Definition(u.GroupVersionKind().GroupKind()); def != nil && def.Scope == manifest.ScopeLegacyCluster || def == nil && c.start != nil && looksLegacy(u) {
+	if def := c.server.Definition(u.GroupVersionKind().GroupKind()); def != nil && def.Scope == manifest.ScopeLegacyCluster || (def == nil || !def.IsXRD()) && c.start != nil && looksLegacy(u) {
 		xr.Schema = composite.SchemaLegacy
 	}
 	return xr

@@ -66,7 +66,9 @@ func (r *reconcile) run(ctx context.Context) error {
 		return nil
 	}
 	r.configureXR()
-	r.Cluster.Add(&r.xr.Unstructured)
+	if r.Cluster.start == nil {
+		r.Cluster.Add(&r.xr.Unstructured)
+	}
 
 	observed, err := r.observe(ctx)
 	if err != nil {

@@ -39,6 +39,8 @@ type Call struct {
 type Functions struct {
 	// Addresses are by Function name. They win over running in process.
 	Addresses map[string]string
+	// DialOptions are for the Addresses.
+	DialOptions []grpc.DialOption
 	// Targets are addresses too, but only for steps that are not this function's.
 	Targets map[string]string
 	// Packages are by Function name. They tell which function a step with no input calls.
@@ -67,10 +69,16 @@ func (f Functions) NotRunReason(s *Step) string {
 	return reason
 }
 
+// HasStandIn reports whether a step is run by a stand-in.
+func (f Functions) HasStandIn(s *Step) bool {
+	_, ok := f.runner(s).(StandIn)
+	return ok
+}
+
 func (f Functions) choose(s *Step) (runner FunctionRunner, notRunReason string) {
 	switch {
 	case f.Addresses[s.Function] != "":
-		return Remote{Address: f.Addresses[s.Function]}, ""
+		return Remote{Address: f.Addresses[s.Function], Options: f.DialOptions}, ""
 	case s.Ours():
 		return InProcess{}, ""
 	case f.Targets[s.Function] != "":

@@ -244,14 +244,15 @@ func (r *reconcile) withOthersStatus(status map[string]any) map[string]any {
 			previous, _ = apiserver.OwnedFields(entry)["status"].(map[string]any)
 		}
 	}
-	if r.status = status; r.Cluster.start == nil || !known && !hasManagedFields(r.stored) {
+	if r.status = status; r.Cluster.start == nil || !known && !HasManagedFields(r.stored) {
 		return status
 	}
 	live, _ := r.stored.Object["status"].(map[string]any)
 	return apiserver.ThreeWay(live, previous, status)
 }
 
-func hasManagedFields(u *unstructured.Unstructured) bool { return len(managers(u)) > 0 }
+// HasManagedFields reports whether an object says who has set its fields. kubectl leaves that out unless it is asked.
+func HasManagedFields(u *unstructured.Unstructured) bool { return len(managers(u)) > 0 }
 
 // managers returns an object's managedFields as they are, which is far cheaper than decoding them.
 func managers(u *unstructured.Unstructured) []any {

@@ -70,7 +70,7 @@ func (r *reconcile) configureXR() {
 		r.event(corev1.EventTypeNormal, "ReconcileRequestHandled", "Handling reconcile request")
 		r.xr.SetLastHandledReconcileAt(token)
 	}
-	name := r.Composition.Name()
+	name := r.Composition.CompositionName()
 	if ref := r.xr.GetCompositionReference(); ref == nil || ref.Name != name {
 		r.event(corev1.EventTypeNormal, "SelectComposition", "Successfully selected composition: %s", name)
 	}

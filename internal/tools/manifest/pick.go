@@ -115,7 +115,7 @@ func readChoice(xr *unstructured.Unstructured, xrd *Definition) (choice, error) 
 // rule returns the strongest part of the choice, as a test and as the start of an error.
 func (c choice) rule(kind string) (matches func(*Composition) bool, asks error) {
 	named := func(name string) func(*Composition) bool {
-		return func(c *Composition) bool { return c.compositionName() == name }
+		return func(c *Composition) bool { return c.CompositionName() == name }
 	}
 	switch {
 	case c.enforced != "":
@@ -146,18 +146,23 @@ func (c choice) revisions(all []*Composition) []*Composition {
 		case k.Name() == c.revision:
 			return 1 << 62
 		}
-		n, _, _ := unstructured.NestedInt64(k.Object(), "spec", "revision")
-		return n
+		return k.Revision()
 	}
 	return filter(all, func(k *Composition) bool {
 		return !slices.ContainsFunc(all, func(other *Composition) bool {
-			return other.compositionName() == k.compositionName() && rank(other) > rank(k)
+			return other.CompositionName() == k.CompositionName() && rank(other) > rank(k)
 		})
 	})
 }
 
-// compositionName returns the Composition's name, or for a revision that of its Composition.
-func (c *Composition) compositionName() string {
+// Revision returns the number of a revision, or 0 for a Composition.
+func (c *Composition) Revision() int64 {
+	n, _, _ := unstructured.NestedInt64(c.Object(), "spec", "revision")
+	return n
+}
+
+// CompositionName returns the Composition's name, or for a revision that of its Composition.
+func (c *Composition) CompositionName() string {
 	if c.Kind() == xpv1.CompositionKind {
 		return c.Name()
 	}

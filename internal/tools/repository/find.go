@@ -51,11 +51,7 @@ func (s Sources) Pair(r *manifest.Reader) (*Pairing, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths, err := r.ConfiguredCRDs()
-	if err != nil {
-		return nil, err
-	}
-	configured, err := r.Read(paths...)
+	configured, err := ConfiguredDefinitions(r)
 	if err != nil {
 		return nil, err
 	}
@@ -188,6 +184,26 @@ func checkOnlyXRD(xrd *manifest.Definition, docs []*manifest.Document, setting s
 		}
 	}
 	return nil
+}
+
+// CheckXRDs rejects different XRDs for one kind among documents.
+func CheckXRDs(docs []*manifest.Document) error {
+	xrds := slices.DeleteFunc(slices.Clone(docs), func(d *manifest.Document) bool { return !d.IsXRD() })
+	for _, xrd := range manifest.NewDefinitions(xrds...).All() {
+		if err := checkOnlyXRD(xrd, xrds, "paths that have one of them"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ConfiguredDefinitions returns the documents of the crds of the settings.
+func ConfiguredDefinitions(r *manifest.Reader) ([]*manifest.Document, error) {
+	paths, err := r.ConfiguredCRDs()
+	if err != nil {
+		return nil, err
+	}
+	return r.Read(paths...)
 }
 
 // convert gives the XR the version in which Crossplane reads it, after the defaults of the one that it was written in.

@@ -1,0 +1,144 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Progress is told how many outermost XRs are done, by one goroutine at a time. It may be nil.
+type Progress func(done, total int)
+
+// Each opens each root, on all cores, and returns what visit makes of them, in order. It fails only if ctx ends.
+func Each[T any](ctx context.Context, f *Fleet, roots []Root, progress Progress, visit func(*Tree) T) ([]T, error) {
+	const waiting = 16 // Calls to a cluster or a function mostly wait.
+
+	var (
+		group errgroup.Group
+		mu    sync.Mutex
+		done  int
+	)
+	if group.SetLimit(runtime.GOMAXPROCS(0)); f.Live || len(f.Functions.Addresses) > 0 {
+		group.SetLimit(max(runtime.GOMAXPROCS(0), waiting))
+	}
+	results := make([]T, len(roots))
+	for i := 0; i < len(roots) && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			results[i] = visit(f.Open(ctx, roots[i]))
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; progress != nil {
+				progress(done, len(roots))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // None fails.
+	return results, ctx.Err()
+}
+
+// maxPasses bounds a chain of XRs, each of which requires what the one before composes.
+const maxPasses = 8
+
+type outcome[T any] struct {
+	result T
+	// requires has the kinds that the tree's steps ask for, and changes what it does to those that any step asks for.
+	requires map[string]bool
+	changes  changes
+}
+
+// Settle settles each tree that the files bear on, and returns what visit makes of them, in order. Where one changes what
+// another requires, that is settled again from the start, so visit may see a tree more than once.
+func Settle[T any](ctx context.Context, f *Fleet, progress Progress, visit func(*Tree) T) ([]T, error) {
+	return settle(ctx, f, false, progress, visit)
+}
+
+func settle[T any](ctx context.Context, f *Fleet, ready bool, progress Progress, visit func(*Tree) T) ([]T, error) {
+	outcomes := map[Key]outcome[T]{}
+	var changed []string
+	for range maxPasses {
+		roots, err := f.Roots(ctx)
+		if err != nil {
+			return nil, err
+		}
+		due := filter(roots, func(root Root) bool {
+			o, done := outcomes[root.Key]
+			return !done || slices.ContainsFunc(changed, func(kind string) bool { return o.requires[kind] })
+		})
+		fresh, err := Each(ctx, f, due, progress, func(t *Tree) outcome[T] {
+			t.Settle(ctx, ready)
+			return outcome[T]{visit(t), t.requires(ctx), t.changes()}
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, root := range due {
+			outcomes[root.Key] = fresh[i]
+		}
+		composed, results := changes{}, make([]T, len(roots))
+		for i, root := range roots {
+			results[i] = outcomes[root.Key].result
+			maps.Copy(composed, outcomes[root.Key].changes)
+		}
+		if changed = changedKinds(f.required.composed, composed); len(changed) == 0 {
+			return results, nil
+		}
+		f.required = newOverlay(f, f.required.files, composed)
+		f.start.Required = f.required
+	}
+	return nil, fmt.Errorf("XRs that require what others compose are still changing a %s after %d passes", changed[0], maxPasses)
+}
+
+func changedKinds(was, is changes) (kinds []string) {
+	for _, key := range slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is)) {
+		a, inWas := was[key]
+		if b, inIs := is[key]; inWas != inIs || !reflect.DeepEqual(a, b) {
+			kinds = append(kinds, key.Kind)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(kinds)))
+}
+
+func (t *Tree) requires(ctx context.Context) map[string]bool {
+	kinds := map[string]bool{}
+	if len(t.Fleet.catalog.anyRequires()) == 0 {
+		return kinds
+	}
+	for _, n := range t.Nodes {
+		if source, err := t.Fleet.catalog.source(ctx, n.Object); err == nil {
+			maps.Copy(kinds, t.Fleet.catalog.required(source))
+		}
+	}
+	return kinds
+}
+
+// changes returns what the tree has done to objects of the kinds that any step asks for.
+func (t *Tree) changes() changes {
+	all, wanted := changes{}, t.Fleet.catalog.anyRequires()
+	for _, n := range t.Nodes {
+		for _, u := range n.Resources {
+			if wanted[u.GetKind()] && t.Cluster.Get(u) == nil {
+				all[keyOf(u)] = nil
+			}
+		}
+	}
+	for _, n := range t.Nodes {
+		if wanted[n.Object.GetKind()] && n.Deleted {
+			all[keyOf(n.Object)] = nil
+		} else if wanted[n.Object.GetKind()] && n.Err == nil && (n.Before == nil || Differs(n.Before, n.Object)) {
+			all[keyOf(n.Object)] = n.Object
+		}
+		for name, u := range t.Cluster.Resources(n.XR) {
+			if wanted[u.GetKind()] && u != n.Resources[name] && !t.Cluster.Follows(u) {
+				all[keyOf(u)] = u
+			}
+		}
+	}
+	return all
+}

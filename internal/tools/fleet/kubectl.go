@@ -1,0 +1,89 @@
+package fleet
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
+)
+
+// gitOpsKeys start the labels and annotations that Argo CD, Flux and Helm add to a file as they apply it.
+var gitOpsKeys = []string{
+	"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance", "argocd.argoproj.io/installation-id", "app.kubernetes.io/instance",
+	"kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name", "meta.helm.sh/", "app.kubernetes.io/managed-by",
+}
+
+// applyFile returns a live object, which may be nil, after a file is applied to it by whatever has applied previous.
+func applyFile(live, file *unstructured.Unstructured, previous map[string]any) *unstructured.Unstructured {
+	next := declared(file)
+	if live == nil {
+		return &unstructured.Unstructured{Object: apiserver.ThreeWay(nil, nil, next)}
+	}
+	previous = declared(&unstructured.Unstructured{Object: previous})
+	for _, field := range []string{"labels", "annotations"} {
+		entries, _, _ := unstructured.NestedFieldNoCopy(previous, "metadata", field)
+		keys, _ := entries.(map[string]any)
+		maps.DeleteFunc(keys, func(key string, _ any) bool {
+			return key == corev1.LastAppliedConfigAnnotation || slices.ContainsFunc(gitOpsKeys, func(start string) bool { return strings.HasPrefix(key, start) })
+		})
+	}
+	merged := (&unstructured.Unstructured{Object: apiserver.ThreeWay(live.Object, previous, next)}).DeepCopy()
+	merged.SetGroupVersionKind(live.GroupVersionKind())
+	merged.SetName(live.GetName())
+	merged.SetNamespace(live.GetNamespace())
+	return merged
+}
+
+// declared returns a copy of what a file can set. One that was saved from a cluster has more.
+func declared(file *unstructured.Unstructured) map[string]any {
+	fields := map[string]any{}
+	maps.Copy(fields, file.DeepCopy().Object)
+	delete(fields, "status")
+	metadata, _ := fields["metadata"].(map[string]any)
+	maps.DeleteFunc(metadata, func(key string, _ any) bool {
+		return !slices.Contains([]string{"name", "namespace", "labels", "annotations"}, key)
+	})
+	return fields
+}
+
+// lastApplied returns what was last applied to an object from a file, as far as the object tells. That is nothing for one
+// that "kubectl create" made, from which "kubectl apply" removes nothing.
+func lastApplied(live *unstructured.Unstructured) (previous map[string]any, known bool) {
+	if json.Unmarshal([]byte(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &previous) == nil {
+		return previous, true
+	}
+	entries := live.GetManagedFields()
+	for _, entry := range entries {
+		applies := entry.Operation == metav1.ManagedFieldsOperationApply && !strings.Contains(entry.Manager, "crossplane.io/") || entry.Manager == "helm"
+		if owned := apiserver.OwnedFields(entry); applies && entry.Subresource == "" && size(owned) > size(previous) {
+			previous = owned
+		}
+	}
+	return previous, len(entries) > 0
+}
+
+// size counts fields at any depth. The manager with the most is taken to be the one that applies the file.
+func size(fields map[string]any) (n int) {
+	for _, v := range fields {
+		below, _ := v.(map[string]any)
+		n += 1 + size(below)
+	}
+	return n
+}
+
+// usersFields returns the fields of an object that only a file can have set, for when there is no record of who did.
+func usersFields(live *unstructured.Unstructured) map[string]any {
+	fields := declared(live)
+	delete(fields, "metadata")
+	spec, _ := fields["spec"].(map[string]any)
+	maps.DeleteFunc(spec, func(key string, _ any) bool {
+		return strings.HasPrefix(key, "composition") || slices.Contains([]string{"crossplane", "resourceRef", "resourceRefs", "claimRef", "writeConnectionSecretToRef"}, key)
+	})
+	return fields
+}

@@ -1,0 +1,149 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
+)
+
+var kindPath = value.Fields("kind")
+
+// A difference is a Field that is not masked yet.
+type difference struct {
+	jsondiff.Difference
+
+	pending bool
+	at      diagnostic.Position
+}
+
+// creation returns the fields of a new resource.
+func creation(desired *unstructured.Unstructured) (fields []difference) {
+	given := content(desired, false)
+	delete(given, "apiVersion")
+	delete(given, "kind")
+	for _, d := range jsondiff.Leaves(nil, given) {
+		fields = append(fields, difference{Difference: d})
+	}
+	return fields
+}
+
+// differences returns the fields of a resource that change. Where it cannot tell whether some are removed, it leaves
+// those out, and doubt says so.
+func (r *reader) differences(n *node, result *cluster.Result, name string, before, after *unstructured.Unstructured) (fields []difference, doubt string) {
+	c, kind := r.tree.Cluster, after.GroupVersionKind().GroupKind()
+	manager, _ := cluster.Manager(before)
+	tracked, isXR := cluster.HasManagedFields(before), c.Follows(after)
+	if before == after && tracked {
+		return nil, ""
+	}
+	desired := result.ComposedByName()[name]
+	// wasApplied reports whether the Composition that the XR runs now sets a field, and whether that is known.
+	wasApplied := func(path value.Path) (applied, known bool) {
+		if n.baseline() == nil || n.baseline().ComposedByName()[name] == nil {
+			return false, false
+		}
+		return jsondiff.At(n.baseline().ComposedByName()[name].Object, path) != nil, true
+	}
+	var unsure []string
+	for _, d := range jsondiff.Leaves(content(before, isXR), content(after, isXR)) {
+		// Within a value that is replaced whole, a field may be a default, which the API server puts back.
+		if isField := d.Path[len(d.Path)-1].Type == value.SegmentField; d.After == nil && !r.tree.Fleet.Defines(kind) &&
+			(!tracked || isField && apiserver.InAtomic(before, manager, d.Path)) {
+			applied, known := wasApplied(d.Path)
+			if !known {
+				unsure = append(unsure, d.Path.String())
+			}
+			if !applied {
+				continue
+			}
+		}
+		fields = append(fields, difference{Difference: d, at: result.Origin(name, d.Path)})
+	}
+	if tracked {
+		if len(fields) > 0 && !r.tree.Fleet.Defines(kind) && apiserver.NewBuiltIn(after.GroupVersionKind()) == nil {
+			r.tree.Fleet.Note("Where the CRD of a kind is not at hand, its defaults are not applied, and writes to it are not checked. Dump the CRDs, or give them with --crds.")
+		}
+		if len(unsure) > 0 {
+			doubt = fmt.Sprintf("it cannot be told whether %s is removed or is a default; dump the Compositions and their revisions", few(unsure))
+		}
+		return fields, doubt
+	}
+
+	// The API server removes the fields that Crossplane has applied before, and only managedFields say which those are.
+	r.tree.Fleet.Note("Some resources have no managedFields, which say what fields an apply removes. Dump with --show-managed-fields.")
+	stored := desired.DeepCopy()
+	apiserver.EncodeSecret(stored)
+	for _, d := range jsondiff.Leaves(content(after, isXR), content(stored, isXR)) {
+		if d.After != nil {
+			continue
+		}
+		if applied, known := wasApplied(d.Path); applied || !known {
+			unsure = append(unsure, d.Path.String())
+		}
+	}
+	if len(unsure) > 0 {
+		doubt = fmt.Sprintf("without managedFields it cannot be told whether %s is removed; dump with --show-managed-fields", few(unsure))
+	}
+	return fields, doubt
+}
+
+func few(paths []string) string {
+	const most = 3
+	if paths = slices.Compact(paths); len(paths) > most {
+		return fmt.Sprintf("%s or one of %s", strings.Join(paths[:most], ", "), spelling.Count(len(paths)-most, "other field"))
+	}
+	return strings.Join(paths, " or ")
+}
+
+// content returns a resource less what is not the Composition's doing: its status, and what the API server and Crossplane
+// keep in it. Only the maps that lose a field are copied.
+func content(u *unstructured.Unstructured, isXR bool) map[string]any {
+	without := func(v any, keys ...string) map[string]any {
+		fields, _ := v.(map[string]any)
+		rest := make(map[string]any, len(fields))
+		maps.Copy(rest, fields)
+		for _, key := range keys {
+			delete(rest, key)
+		}
+		return rest
+	}
+	object, kept := without(u.Object, "status", "metadata"), map[string]any{}
+	metadata, _ := u.Object["metadata"].(map[string]any)
+	owners, _ := metadata["ownerReferences"].([]any)
+	owners = slices.DeleteFunc(slices.Clone(owners), func(ref any) bool { return jsondiff.At(ref, value.Fields("controller")) == true })
+	if kept["finalizers"] = metadata["finalizers"]; len(owners) > 0 {
+		kept["ownerReferences"] = owners
+	}
+	putIfAny := func(into map[string]any, key string, fields map[string]any) {
+		if delete(into, key); len(fields) > 0 {
+			into[key] = fields
+		}
+	}
+	putIfAny(kept, "labels", without(metadata["labels"], xcrd.LabelKeyNamePrefixForComposed, xcrd.LabelKeyClaimName, xcrd.LabelKeyClaimNamespace))
+	putIfAny(kept, "annotations", without(metadata["annotations"], xcrd.AnnotationKeyCompositionResourceName))
+	if object["metadata"] = kept; isXR {
+		spec := without(object["spec"], "resourceRefs")
+		putIfAny(spec, "crossplane", without(spec["crossplane"], "resourceRefs"))
+		putIfAny(object, "spec", spec)
+	}
+	return object
+}
+
+// withPending returns the fields that change, with those that are known after apply in place of any that they overlap.
+func withPending(fields, pending []difference) []difference {
+	fields = slices.DeleteFunc(fields, func(d difference) bool {
+		return slices.ContainsFunc(pending, func(p difference) bool { return d.Path.HasPrefix(p.Path) })
+	})
+	return append(fields, pending...)
+}
