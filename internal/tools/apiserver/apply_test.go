@@ -215,6 +215,10 @@ func TestApplyToLive(t *testing.T) {
 			reason: "Every kind's metadata is held in a Go type.",
 			kind:   unknown, first: "metadata: {labels: {a: a}}", second: "metadata: {labels: {}, finalizers: [], creationTimestamp: null}, spec: {a: {}}", want: "spec: {a: {}}",
 		},
+		"NoListKeys": {
+			reason: "A built-in kind that the libraries cannot merge is merged with no schema.",
+			kind:   "apiVersion: v1, kind: Binding", second: "target: {name: a}", want: "target: {name: a}",
+		},
 		"StringData": {
 			reason: "Nobody owns the data that stringData made, so a key that is dropped stays.",
 			kind:   secret, first: "stringData: {a: a, b: b}", second: "stringData: {a: c}", want: "data: {a: Yw==, b: Yg==}",

@@ -61,9 +61,10 @@ var openBuiltIns once.Map[*smdschema.Schema, *smdschema.Schema]
 
 func (b *BuiltIn) mergeType() (typed.ParseableType, error) {
 	t, err := typeOf(builtInTypes(), b.gvk)
-	if err == nil {
-		t.Schema, err = openBuiltIns.Get(t.Schema, func() (*smdschema.Schema, error) { return openSchema(t.Schema), nil })
+	if err != nil {
+		return typed.DeducedParseableType, nil //nolint:nilerr // The libraries have no list keys for kinds such as TokenReview.
 	}
+	t.Schema, err = openBuiltIns.Get(t.Schema, func() (*smdschema.Schema, error) { return openSchema(t.Schema), nil })
 	return t, err
 }
 
