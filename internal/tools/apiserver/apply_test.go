@@ -219,6 +219,10 @@ func TestApplyToLive(t *testing.T) {
 			reason: "A built-in kind that the libraries cannot merge is merged with no schema.",
 			kind:   "apiVersion: v1, kind: Binding", second: "target: {name: a}", want: "target: {name: a}",
 		},
+		"RequiredList": {
+			reason: "An empty list with no omitempty comes back as null.",
+			kind:   "apiVersion: rbac.authorization.k8s.io/v1, kind: Role", first: "rules: [{verbs: [get]}]", second: "rules: []", want: "rules: null",
+		},
 		"StringData": {
 			reason: "Nobody owns the data that stringData made, so a key that is dropped stays.",
 			kind:   secret, first: "stringData: {a: a, b: b}", second: "stringData: {a: c}", want: "data: {a: Yw==, b: Yg==}",

@@ -57,6 +57,8 @@ func normalizeStruct(fields, live map[string]any, t reflect.Type) {
 			fields[key] = was
 		case f.omitEmpty || v == nil:
 			delete(fields, key)
+		case jsonTypeOf(v) == "array": // Storage does not tell an empty list from none.
+			fields[key] = nil
 		}
 	}
 }
