@@ -51,6 +51,8 @@ type Section struct {
 	Reason  Reason
 	// NotReady is why a desired resource is not ready, if it is not.
 	NotReady Reason
+	// WaitsFor names the resources and loops that have yet to give what Reason says is not known.
+	WaitsFor []string
 
 	Patches []*PatchTrace
 	Details []*DetailTrace

@@ -51,6 +51,13 @@ func (t *tracer) finish(r *run) {
 	for reason, why := range t.unknowns {
 		reason.Text += r.explain(why)
 	}
+	for _, section := range t.Sections {
+		if why := t.unknowns[&section.Reason]; why != nil {
+			for _, a := range why.waitsFor {
+				section.WaitsFor = append(section.WaitsFor, a.Name)
+			}
+		}
+	}
 }
 
 func (t *tracer) explain(reason *Reason, why *unknown) {
