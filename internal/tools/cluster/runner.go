@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
+	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
 // A FunctionRunner runs a function. The request has no input and no metadata: the runner adds what it needs of those.
@@ -41,6 +43,8 @@ type Functions struct {
 	Addresses map[string]string
 	// DialOptions are for the Addresses.
 	DialOptions []grpc.DialOption
+	// Connections may be nil.
+	Connections *Connections
 	// Targets are addresses too, but only for steps that are not this function's.
 	Targets map[string]string
 	// Packages are by Function name. They tell which function a step with no input calls.
@@ -78,7 +82,7 @@ func (f Functions) HasStandIn(s *Step) bool {
 func (f Functions) choose(s *Step) (runner FunctionRunner, notRunReason string) {
 	switch {
 	case f.Addresses[s.Function] != "":
-		return Remote{Address: f.Addresses[s.Function], Options: f.DialOptions}, ""
+		return Remote{Address: f.Addresses[s.Function], Options: f.DialOptions, Connections: f.Connections}, ""
 	case s.Ours():
 		return InProcess{}, ""
 	case f.Targets[s.Function] != "":
@@ -138,7 +142,12 @@ func (s StandIn) RunFunction(ctx context.Context, _ *Step, req *fnv1.RunFunction
 type Remote struct {
 	Address string
 	Options []grpc.DialOption
+	// Connections keeps the connection for later calls. If it is nil, each call has its own.
+	Connections *Connections
 }
+
+// Connections has one connection for each address, with the options of its first call. gRPC closes those that are idle.
+type Connections = once.Map[string, *grpc.ClientConn]
 
 // RunFunction falls back to the v1beta1 service and takes a response of at most 4 MiB, as Crossplane does. Unlike
 // Crossplane it does not wait for a function that is not listening.
@@ -159,11 +168,15 @@ func (r Remote) RunFunction(ctx context.Context, step *Step, req *fnv1.RunFuncti
 	}
 	req.Meta = &fnv1.RequestMeta{Tag: fmt.Sprintf("%x", sha256.Sum256(encoded)), Capabilities: capabilities}
 
-	conn, err := grpc.NewClient(r.Address, append([]grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials())}, r.Options...)...)
+	conn, err := cmp.Or(r.Connections, &Connections{}).Get(r.Address, func() (*grpc.ClientConn, error) {
+		return grpc.NewClient(r.Address, append([]grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials())}, r.Options...)...)
+	})
 	if err != nil {
 		return Call{}, fmt.Errorf("cannot connect to %s: %w", r.Address, err)
 	}
-	defer conn.Close()
+	if r.Connections == nil {
+		defer conn.Close()
+	}
 	err = conn.Invoke(ctx, fnv1.FunctionRunnerService_RunFunction_FullMethodName, req, call.Response)
 	if status.Code(err) == codes.Unimplemented { // The messages are the same on the wire.
 		err = conn.Invoke(ctx, fnv1beta1.FunctionRunnerService_RunFunction_FullMethodName, req, call.Response)
