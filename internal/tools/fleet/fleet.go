@@ -42,6 +42,8 @@ type Options struct {
 	Functions              cluster.Functions
 	// All takes in every XR, and not only those that Documents bear on.
 	All bool
+	// Loaded is the state of an earlier Fleet with the same Source, to be used again. From makes its own.
+	Loaded state.State
 }
 
 // A Fleet is the XRs of a starting state, with files applied to it. It is safe for concurrent use, but for Settle.
@@ -92,6 +94,8 @@ func Load(ctx context.Context, r *manifest.Reader, stdin io.Reader, o Options) (
 	var s state.State
 	var from *older
 	switch {
+	case o.Loaded != nil && len(o.From) == 0:
+		s = o.Loaded
 	case o.Live:
 		s, err = state.Connect(ctx, state.LiveOptions{Context: o.Context, Namespace: o.Namespace})
 	case len(o.From) > 0:
@@ -113,6 +117,7 @@ var (
 
 func newFleet(ctx context.Context, s state.State, from *older, o Options) (*Fleet, error) {
 	f := &Fleet{Options: o, older: from, kinds: map[schema.GroupKind]bool{}, claims: map[schema.GroupKind]schema.GroupKind{}, notes: map[string]bool{}}
+	f.Functions.Connections = &cluster.Connections{}
 	xrds, _, err := documents(ctx, s, xrdKind)
 	if err != nil {
 		return nil, err

@@ -56,7 +56,7 @@ func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 	for _, root := range lacking {
 		if !anyFound && len(f.edits) == 0 && f.givesComposition(root.GroupKind) {
 			roots[root.Key] = root
-		} else if f.givesComposition(root.GroupKind) || !anyFound {
+		} else if f.All && f.older == nil || f.givesComposition(root.GroupKind) || !anyFound {
 			f.Note(fmt.Sprintf("No %s is taken to exist, as %s.", root.Kind, root.gap.Message))
 		}
 	}
