@@ -16,9 +16,8 @@ import (
 
 // xrFlags say what to reconcile, with the names that crossplane render has. The fields are those of repository.Options.
 type xrFlags struct {
-	XR          string `arg:"" name:"xr" predictor:"file" help:"A file or folder with the composite resource, or with a claim if its XRD is given. - is standard input."`
-	Composition string `arg:"" predictor:"file" help:"A file or folder with its Composition, and perhaps others, XRDs and CRDs."`
-	Functions   string `arg:"" optional:"" predictor:"file" help:"A file or folder of Functions. Those with the Development runtime are called at their target."`
+	// These are arguments, which each command declares in its own way.
+	XR, Composition, Functions string `kong:"-"`
 
 	XRD                 string            `name:"xrd" placeholder:"PATH" predictor:"file" help:"The XR's definition. Applies its defaults, and checks the XR and its new status as the API server would."`
 	CRDs                []string          `name:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"A file, folder or .xpkg of CRDs and XRDs to check composed resources against. Repeatable."`
@@ -32,7 +31,9 @@ type xrFlags struct {
 	Timeout             time.Duration     `default:"1m" help:"How long the pipeline may run."`
 }
 
-func (f xrFlags) load(con *console) (*cluster.Cluster, *cluster.XR, error) {
+// load takes the paths of the XR, the Composition and perhaps the Functions.
+func (f xrFlags) load(con *console, paths ...string) (*cluster.Cluster, *cluster.XR, error) {
+	f.XR, f.Composition, f.Functions = paths[0], paths[1], strings.Join(paths[2:], "")
 	return repository.Options(f).Load(con.files)
 }
 

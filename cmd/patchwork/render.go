@@ -12,7 +12,11 @@ import (
 )
 
 type renderCmd struct {
-	XR    xrFlags    `embed:""`
+	XR          string `arg:"" name:"xr" predictor:"file" help:"A file or folder with the composite resource, or with a claim if its XRD is given. - is standard input."`
+	Composition string `arg:"" predictor:"file" help:"A file or folder with its Composition, and perhaps others, XRDs and CRDs."`
+	Functions   string `arg:"" optional:"" predictor:"file" help:"A file or folder of Functions. Those with the Development runtime are called at their target."`
+
+	Input xrFlags    `embed:""`
 	Print printFlags `embed:""`
 
 	Nested bool `help:"Also render each composed resource that is an XR, if its Composition is given."`
@@ -36,7 +40,7 @@ With --xrd and --crds it also reports each write that the API server would drop 
 }
 
 func (c *renderCmd) Run(ctx context.Context, con *console) error {
-	in, xr, err := c.XR.load(con)
+	in, xr, err := c.Input.load(con, c.XR, c.Composition, c.Functions)
 	if err != nil {
 		return err
 	}
