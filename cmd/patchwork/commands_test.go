@@ -34,15 +34,20 @@ func exits(ts *testscript.TestScript, neg bool, args []string) {
 // serve is the scenario command "serve VARIABLE FILE". It starts a function on
 // a free loopback port, and puts its address in the variable. The function
 // answers with the request's desired state and context, merged with the
-// RunFunctionResponse that the file holds as YAML.
+// RunFunctionResponse that the file holds as YAML. With no file
+// it is this function, but prints a million with an exponent.
 func serve(ts *testscript.TestScript, neg bool, args []string) {
-	if neg || len(args) != 2 {
-		ts.Fatalf("usage: serve VARIABLE FILE")
+	if neg || len(args) == 0 || len(args) > 2 {
+		ts.Fatalf("usage: serve VARIABLE [FILE]")
 	}
-	data, err := yaml.YAMLToJSON([]byte(ts.ReadFile(args[1])))
-	ts.Check(err)
-	fn := &cannedFunction{response: &fnv1.RunFunctionResponse{}}
-	ts.Check(protojson.Unmarshal(data, fn.response))
+	var fn fnv1.FunctionRunnerServiceServer = exponentFunction{}
+	if len(args) == 2 {
+		data, err := yaml.YAMLToJSON([]byte(ts.ReadFile(args[1])))
+		ts.Check(err)
+		response := &fnv1.RunFunctionResponse{}
+		ts.Check(protojson.Unmarshal(data, response))
+		fn = &cannedFunction{response: response}
+	}
 
 	listener, err := (&net.ListenConfig{}).Listen(context.Background(), "tcp", "127.0.0.1:0")
 	ts.Check(err)

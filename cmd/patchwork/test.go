@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/explain"
+	"github.com/function-patchwork/function-patchwork/internal/tools/fleet"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 	"github.com/function-patchwork/function-patchwork/internal/tools/render"
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
@@ -28,25 +30,31 @@ type testCmd struct {
 	JUnit         string            `name:"junit" placeholder:"FILE" predictor:"file" help:"Also write the outcome to this file, as JUnit XML."`
 	Strict        bool              `help:"Fail if there is a patch, an expression of a template or a validation that no test reached."`
 	MissingValues bool              `help:"After each test, take away in turn each value that the Composition reads from a resource, a required resource or the environment. Fail if that changes or deletes a resource."`
-	Function      map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC, without TLS. Repeatable."`
+	Function      map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC. Repeatable."`
 	Timeout       time.Duration     `default:"1m" help:"How long one reconcile may run."`
+
+	Start startFlags `embed:""`
+	TLS   tlsFlags   `embed:""`
 }
 
 func (*testCmd) Help() string {
 	return `Takes an XR through the steps of each document of kind PatchworkTest, in a simulated cluster. What one step composes, the next observes, with the status that it gives. Afterwards it lists the patches, expressions of templates and validations that no test reached. "patchwork schema test" prints the format.
 
+With a starting state, a test's first step starts from what that has of its XR.
+
 It exits with 1 if a test fails, or if a path has no test.
 
   patchwork test .
   patchwork test network.test.yaml --update
-  patchwork test . --strict --junit report.xml`
+  patchwork test . --strict --junit report.xml
+  patchwork test upgrade.test.yaml --live`
 }
 
 func (c *testCmd) Validate() error {
 	if c.Strict && c.Only != nil {
 		return errors.New("--strict needs all the tests, so it does not go with --run")
 	}
-	return nil
+	return cmp.Or(c.Start.check(), c.TLS.check(c.Start, addresses(c.Function)...))
 }
 
 func (c *testCmd) Run(ctx context.Context, con *console) error {
@@ -59,7 +67,10 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 	}
 
 	colours := terminal.For(con.stdout)
-	runner := &testrunner.Runner{Files: con.files, Functions: cluster.Functions{Addresses: c.Function, Timeout: c.Timeout}, Render: render.Options{}.Print, Update: c.Update, MissingValues: c.MissingValues}
+	runner, err := c.runner(con)
+	if err != nil {
+		return err
+	}
 	var outcomes []testrunner.Outcome
 	failed, takenAway := 0, 0
 	for _, t := range cases {
@@ -105,6 +116,16 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 		return errFailed
 	}
 	return nil
+}
+
+func (c *testCmd) runner(con *console) (*testrunner.Runner, error) {
+	options, err := c.TLS.dialOptions()
+	return &testrunner.Runner{
+		Files: con.files, Functions: cluster.Functions{Addresses: c.Function, DialOptions: options, Timeout: c.Timeout},
+		Render: render.Options{}.Print, Update: c.Update, MissingValues: c.MissingValues,
+		Start: fleet.Source(c.Start), Stdin: con.stdin,
+		NoState: c.TLS.check(startFlags{Live: true}, addresses(c.Function)...), // A test's own state counts as any other.
+	}, err
 }
 
 func (c *testCmd) writeJUnit(outcomes []testrunner.Outcome) error {

@@ -25,6 +25,7 @@ type Stage string
 // The stages.
 const (
 	StageGiven   Stage = "with the given resources"
+	StageStored  Stage = "with the resources that it has"
 	StageNothing Stage = "with nothing composed yet"
 	StageCreated Stage = "with what was composed"
 	StageReady   Stage = "with what was composed, ready"
@@ -81,15 +82,21 @@ var errStepFailed = errors.New("the step failed")
 // composed resources. If not, it lets the cluster create them, makes them ready, and goes on until nothing changes. With
 // an error the Report has what was found before it.
 func Run(ctx context.Context, in *cluster.Cluster, xr *cluster.XR, other cluster.FunctionRunner) (*Report, error) {
-	if steps := xr.Composition.Steps; len(steps) > 0 && !slices.ContainsFunc(steps, (*cluster.Step).Ours) {
+	if steps := xr.Composition.Steps; len(steps) > 0 && !callsUs(xr.Composition) {
 		return &Report{}, xr.Composition.Errorf("spec.pipeline", "no step calls this function or function-patch-and-transform, so there is nothing to compare")
 	}
-	c := &comparison{other: other, seen: map[identity]bool{}, wrote: map[patchPlace]bool{}}
+	c := newComparison(other)
 	if err := c.run(ctx, in, xr); err != nil && !errors.Is(err, errStepFailed) {
 		return &c.Report, c.secrets.Error(err)
 	}
-	c.noteUncomparedPatches()
+	c.Notes = append(c.Notes, uncomparedPatches(c.wrote, "; to compare them, use an XR and --observed-resources that have their sources")...)
 	return &c.Report, nil
+}
+
+func callsUs(c *cluster.Composition) bool { return slices.ContainsFunc(c.Steps, (*cluster.Step).Ours) }
+
+func newComparison(other cluster.FunctionRunner) *comparison {
+	return &comparison{other: other, seen: map[identity]bool{}, wrote: map[patchPlace]bool{}}
 }
 
 func (c *comparison) run(ctx context.Context, in *cluster.Cluster, xr *cluster.XR) error {
@@ -120,15 +127,6 @@ func (c *comparison) run(ctx context.Context, in *cluster.Cluster, xr *cluster.X
 func (c *comparison) compareAll(ctx context.Context, result *cluster.Result, stage Stage) error {
 	c.Stages, c.secrets = append(c.Stages, stage), redact.New(result)
 	for _, r := range result.All() {
-		c.result, c.secrets = r, c.secrets.For(r)
-		for _, d := range r.SkippedSteps() {
-			if !slices.ContainsFunc(c.Skipped, func(other *diagnostic.Diagnostic) bool { return other.Error() == d.Error() }) {
-				c.Skipped = append(c.Skipped, d)
-			}
-		}
-		if why := r.Unknown(); why != "" && c.Unknown == "" {
-			c.Unknown = c.secrets.Text(why)
-		}
 		if err := c.compareReconcile(ctx, r); err != nil {
 			return err
 		}
@@ -140,6 +138,10 @@ func (c *comparison) compareAll(ctx context.Context, result *cluster.Result, sta
 }
 
 func (c *comparison) compareReconcile(ctx context.Context, result *cluster.Result) error {
+	c.result, c.secrets, c.Skipped = result, c.secrets.For(result), union(c.Skipped, result.SkippedSteps())
+	if why := unknown(result); why != "" && c.Unknown == "" {
+		c.Unknown = c.secrets.Text(why)
+	}
 	failed, message := result.Fatal()
 	for i, s := range result.Steps {
 		if !s.Ours() || s.Response == nil {
@@ -171,6 +173,26 @@ func (c *comparison) compareReconcile(ctx context.Context, result *cluster.Resul
 	return nil
 }
 
+// unknown returns why the requests of a reconcile, or their effect, may not be those of a cluster, or "".
+func unknown(r *cluster.Result) string {
+	for _, gap := range r.Needs() {
+		if gap.Ref != nil || gap.Details { // The others are about where a response is applied.
+			return gap.Message
+		}
+	}
+	return r.Unknown()
+}
+
+// union adds the diagnostics that a list does not have yet.
+func union(list, more diagnostic.List) diagnostic.List {
+	for _, d := range more {
+		if !slices.ContainsFunc(list, func(other *diagnostic.Diagnostic) bool { return other.Error() == d.Error() }) {
+			list = append(list, d)
+		}
+	}
+	return list
+}
+
 func (c *comparison) callOther(ctx context.Context, s *cluster.StepRun) (cluster.Call, error) {
 	ctx, cancel := c.result.Cluster.Functions.WithTimeout(ctx)
 	defer cancel()
@@ -193,25 +215,27 @@ func (c *comparison) noteWarnings(s *cluster.StepRun) {
 	}
 }
 
-func (c *comparison) noteUncomparedPatches() {
+// uncomparedPatches returns a note of the patches that never wrote, if there are any. It has only positions, so it needs
+// no masking.
+func uncomparedPatches(patches map[patchPlace]bool, advice string) diagnostic.List {
 	const maxPatches = 5
 
 	var positions []diagnostic.Position
-	for p, wrote := range c.wrote {
+	for p, wrote := range patches {
 		if !wrote {
 			positions = append(positions, p.composition.KeyAt(p.input, p.patch))
 		}
 	}
 	slices.SortFunc(positions, diagnostic.Position.Compare)
 	if positions = slices.Compact(positions); len(positions) == 0 {
-		return
+		return nil
 	}
-	d := &diagnostic.Diagnostic{Code: CodeNotCompared, Severity: diagnostic.Note, Message: "these patches had nothing to write; to compare them, use an XR and --observed-resources that have their sources"}
+	d := &diagnostic.Diagnostic{Code: CodeNotCompared, Severity: diagnostic.Note, Message: "these patches had nothing to write" + advice}
 	for _, at := range positions[:min(len(positions), maxPatches)] {
 		d.Notes = append(d.Notes, at.String())
 	}
 	if more := len(positions) - maxPatches; more > 0 {
 		d.Notes = append(d.Notes, fmt.Sprintf("and %d more", more))
 	}
-	c.Notes = append(c.Notes, d) // It has only positions, so it needs no masking.
+	return diagnostic.List{d}
 }

@@ -121,7 +121,7 @@ func TestRun(t *testing.T) {
 		"XRSpecEarlier": {
 			reason: "But a later step can read it.",
 			ours:   patch("type: ToCompositeFieldPath, value: 1, toFieldPath: spec.a"), theirs: thing(""), moreSteps: laterStep,
-			want: []string{`1 the XR spec: (absent), {"a":1}`},
+			want: []string{`1 the XR spec.a: (absent), 1`},
 		},
 		"ContextLast": {reason: "Crossplane discards it.", ours: patch("type: ToContextFieldPath, value: 1, toFieldPath: a"), theirs: thing("")},
 		"ContextEarlier": {

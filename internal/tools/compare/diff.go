@@ -1,16 +1,17 @@
 package compare
 
 import (
-	"maps"
 	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 )
 
 // absent stands for a field or an item that one side lacks.
 const absent description = "(absent)"
+
+// null stands for a null in a diff, which would take it for absent. Applying null is not leaving a field out.
+type null struct{}
 
 // A change is two values at one path that are not equal.
 type change struct {
@@ -18,46 +19,42 @@ type change struct {
 	theirs, ours any
 }
 
-// diff appends the smallest changes that account for how two values differ. Lists are compared item by item.
-func diff(changes []change, path value.Path, theirs, ours any) []change {
-	switch a := theirs.(type) {
-	case map[string]any:
-		if b, ok := ours.(map[string]any); ok {
-			for _, key := range keysOfBoth(a, b, strings.Compare) {
-				changes = diff(changes, append(path, value.Segment{Field: key}), orAbsent(a, key), orAbsent(b, key))
-			}
-			return changes
-		}
-	case []any:
-		if b, ok := ours.([]any); ok {
-			for i := range max(len(a), len(b)) {
-				changes = diff(changes, append(path, value.Segment{Type: value.SegmentIndex, Index: uint32(i)}), item(a, i), item(b, i))
-			}
-			return changes
-		}
-	}
+// diff returns the changes that account for how two values differ.
+func diff(theirs, ours any) (changes []change) {
 	if reflect.DeepEqual(theirs, ours) {
-		return changes
+		return nil
 	}
-	return append(changes, change{slices.Clone(path), theirs, ours})
+	for _, d := range jsondiff.Leaves(replace(theirs, nil, null{}), replace(ours, nil, null{})) {
+		changes = append(changes, change{d.Path, replace(orAbsent(d.Before), null{}, nil), replace(orAbsent(d.After), null{}, nil)})
+	}
+	return changes
 }
 
-func keysOfBoth[K comparable](a, b map[K]any, order func(K, K) int) []K {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.SortFunc(keys, order)
-	return slices.Compact(keys)
+// replace returns a copy of a JSON value that has one scalar in place of another.
+func replace(v, from, to any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for key := range v {
+			fields[key] = replace(v[key], from, to)
+		}
+		return fields
+	case []any:
+		items := make([]any, len(v))
+		for i := range v {
+			items[i] = replace(v[i], from, to)
+		}
+		return items
+	}
+	if v == from {
+		return to
+	}
+	return v
 }
 
-func orAbsent[K comparable](m map[K]any, key K) any {
-	if v, ok := m[key]; ok {
-		return v
+func orAbsent(v any) any {
+	if v == nil {
+		return absent
 	}
-	return absent
-}
-
-func item(list []any, i int) any {
-	if i < len(list) {
-		return list[i]
-	}
-	return absent
+	return v
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -52,15 +54,17 @@ func (c *comparison) compareStep(step int, theirs *fnv1.RunFunctionResponse) {
 	last := step == len(c.result.Composition.Steps)-1
 	a, b := effectsOf(theirs, last), effectsOf(s.Response, last)
 	patches := patchesBySubject(s.Trace)
-	for _, subject := range keysOfBoth(a, b, Subject.compare) {
-		x, y := orAbsent(a, subject), orAbsent(b, subject)
+	subjects := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.SortFunc(subjects, Subject.compare)
+	for _, subject := range slices.Compact(subjects) {
+		x, y := orAbsent(a[subject]), orAbsent(b[subject])
 		if x == absent || y == absent {
 			if subject.Part == PartResource {
 				c.add(step, subject, change{theirs: describeResource(x), ours: describeResource(y)}, false, nil)
 			}
 			continue
 		}
-		changes := diff(nil, nil, x, y)
+		changes := diff(x, y)
 		secret := len(changes) > 0 && (subject.Part == PartConnection || subject.Part == PartResourceConnection || subject.Part == PartResource && (isSecret(x) || isSecret(y)))
 		for _, ch := range changes {
 			c.add(step, subject, ch, secret, patches[subject])

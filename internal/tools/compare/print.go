@@ -13,17 +13,30 @@ func (r *Report) Format(p terminal.Palette, other string) string {
 	if len(r.Differences) == 0 {
 		return ""
 	}
+	return header(p, other) + r.format(p, func(d Difference) string {
+		return "\n" + p.Bold(fmt.Sprintf("Reconcile %d, %s, %s", d.Reconcile+1, r.Stages[d.Reconcile], d.step()))
+	}) + "\n"
+}
+
+func header(p terminal.Palette, other string) string {
+	return p.Red("--- "+terminal.Printable(other)) + "\n" + p.Green("+++ patchwork") + "\n"
+}
+
+func (d Difference) step() string {
+	if d.XR != "" {
+		return fmt.Sprintf("step %q of the nested XR %q", d.Step, d.XR)
+	}
+	return fmt.Sprintf("step %q", d.Step)
+}
+
+// format has a title for each step of each reconcile.
+func (r *Report) format(p terminal.Palette, title func(Difference) string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n%s\n", p.Red("--- "+terminal.Printable(other)), p.Green("+++ patchwork"))
 	previous := Difference{Reconcile: -1}
 	for _, d := range r.Differences {
 		opens := d.Reconcile != previous.Reconcile || d.XR != previous.XR || d.Step != previous.Step
 		if opens {
-			title := fmt.Sprintf("Reconcile %d, %s, step %q", d.Reconcile+1, r.Stages[d.Reconcile], d.Step)
-			if d.XR != "" {
-				title += fmt.Sprintf(" of the nested XR %q", d.XR)
-			}
-			fmt.Fprintf(&b, "\n%s\n", p.Bold(title))
+			b.WriteString(title(d) + "\n")
 		}
 		if opens || d.Subject != previous.Subject {
 			fmt.Fprintf(&b, "  %s\n", p.Cyan(d.Subject.String()))
@@ -43,7 +56,7 @@ func (r *Report) Format(p terminal.Palette, other string) string {
 		}
 		previous = d
 	}
-	return b.String() + "\n"
+	return b.String()
 }
 
 // excerpts cuts long values, such as policy documents, to the part where they begin to differ.

@@ -171,9 +171,10 @@ func (p *printer) outcome(s *compose.Section) string {
 
 // summary writes the deletions, the connection details and the XR's readiness.
 func (p *printer) summary() {
+	needs := p.result.Needs()
 	for _, r := range p.result.Removals {
 		switch {
-		case !p.wants(r.Name) || p.focus != nil && p.focus.resource == "":
+		case len(needs) > 0 || !p.wants(r.Name) || p.focus != nil && p.focus.resource == "":
 		case r.Orphaned:
 			fmt.Fprintf(p.w, "%s is %s, as %s\n", p.Bold(p.message(r.Name)), p.Yellow("left behind"), p.message(r.Reason))
 		default:
@@ -192,6 +193,8 @@ func (p *printer) summary() {
 		fmt.Fprintln(p.w, "no step runs, as the XR is paused or being deleted")
 	case p.result.Unknown() != "":
 		fmt.Fprintf(p.w, "the outcome is %s, as %s\n", p.Yellow("unknown"), p.message(p.result.Unknown()))
+	case len(needs) > 0:
+		fmt.Fprintf(p.w, "the outcome is %s, as %s\n", p.Yellow("unknown"), p.message(needs[0].Message))
 	case p.result.StatusKept:
 		fmt.Fprintln(p.w, "the XR's readiness stays as it was, as a write is refused")
 	case ready.Status == corev1.ConditionTrue:

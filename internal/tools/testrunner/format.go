@@ -22,6 +22,9 @@ type Test struct {
 	Composition Source `json:"composition"`
 	// XR is the composite resource, or a claim if definitions has its XRD: a path, or the object.
 	XR Source `json:"xr"`
+	// State is the path of a file or folder with what "kubectl get -o yaml" wrote. The first step starts from what that
+	// has of the XR. xr is applied to the XR there, or only names it if it has no spec.
+	State string `json:"state,omitempty"`
 	// Definitions are XRDs and CRDs: paths of files or folders, or objects. They give defaults, and a write that the
 	// API server would refuse fails the test.
 	Definitions []Source `json:"definitions,omitempty"`

@@ -16,8 +16,10 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/fleet"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
+	"github.com/function-patchwork/function-patchwork/internal/tools/state"
 )
 
 // How long a step may take to settle. A value needs one more reconcile for each nested XR that it goes up through.
@@ -37,11 +39,19 @@ type Runner struct {
 	// MissingValues takes away each value that the Composition reads, after a test's last step.
 	MissingValues bool
 
+	// Start is the starting state of every test, if it is set. It wins over a test's own. Stdin is for a dump on "-".
+	Start fleet.Source
+	Stdin io.Reader
+	// NoState is why Functions must not get a cluster's data, or nil.
+	NoState error
+
 	// Coverage is of all the tests so far.
 	Coverage Coverage
 
 	// compositions has each one that a test has used, so that it is compiled once.
 	compositions map[*yaml.Node]*cluster.Composition
+	// states has those that have been read: Start under "", and a test's own by its path.
+	states map[string]state.State
 	// goldens has what this run has made of each golden file.
 	goldens map[string][]*manifest.Document
 }
@@ -100,6 +110,7 @@ type testRun struct {
 func (r *Runner) Run(ctx context.Context, c Case) Outcome {
 	if r.compositions == nil {
 		r.compositions, r.goldens = map[*yaml.Node]*cluster.Composition{}, map[string][]*manifest.Document{}
+		r.states = map[string]state.State{}
 	}
 	start, t := time.Now(), &testRun{Runner: r, Outcome: Outcome{Case: c}, ready: map[string]bool{}, pipelineSteps: map[string]bool{}}
 	err := c.err
@@ -126,7 +137,7 @@ func (r *Runner) Run(ctx context.Context, c Case) Outcome {
 func (t *testRun) run(ctx context.Context) error {
 	test, err := decode(t.doc)
 	if err == nil {
-		err = t.setUp(test)
+		err = t.setUp(ctx, test)
 	}
 	if err == nil {
 		t.cluster.Nested, t.cluster.SkipSteps = test.Nested, test.SkipSteps
@@ -173,6 +184,9 @@ func (t *testRun) runStep(ctx context.Context, step Step) error {
 	t.changes.Updated = t.cluster.Diff(before, t.resources).Updated
 
 	expect := cmp.Or(step.Expect, &Expect{})
+	if expect.ConnectionDetails != nil && t.lacksOwnSecret() {
+		return nil
+	}
 	t.check(expect)
 	if expect.Golden == "" || t.Result.Failed() != nil {
 		return nil
@@ -222,10 +236,19 @@ func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// checkKnown fails the step and returns errUnknown if a pipeline step could not be run.
+// checkKnown fails the step and returns errUnknown if a pipeline step could not be run, or the starting state lacks
+// what the reconcile needs.
 func (t *testRun) checkKnown() (err error) {
 	seen := map[*cluster.Step]bool{}
 	for _, r := range t.Result.All() {
+		for _, gap := range r.Needs() {
+			t.lacks(gap.Message)
+			err = errUnknown
+		}
+		if gap := fleet.GapOf(r.Err); gap != nil {
+			t.lacks(gap.Message)
+			err = errUnknown
+		}
 		for _, s := range r.Steps {
 			if s.Skipped() && !s.LeftOut && !seen[s.Step] {
 				seen[s.Step], err = true, errUnknown

@@ -1,6 +1,7 @@
 package testrunner
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -86,7 +87,7 @@ func (t *testRun) setRequired(list []Source, at value.Path) error {
 }
 
 // setUp makes the cluster that a test starts with.
-func (t *testRun) setUp(test *Test) (err error) {
+func (t *testRun) setUp(ctx context.Context, test *Test) (err error) {
 	sources := repository.Sources{XRDSetting: "its XRD in definitions"}
 	if sources.Composition, err = t.read(test.Composition, value.Fields("composition")); err != nil {
 		return err
@@ -104,6 +105,9 @@ func (t *testRun) setUp(test *Test) (err error) {
 	}
 	if sources.XR, err = t.read(test.XR, value.Fields("xr")); err != nil {
 		return err
+	}
+	if test.State != "" || t.Start.IsSet() {
+		return t.setUpFromState(ctx, test, sources)
 	}
 	p, err := sources.Pair(t.Files)
 	if err != nil {
