@@ -92,7 +92,7 @@ func (c *Cluster) applyComposed(xr *XR, existing, desired *unstructured.Unstruct
 	live := existing
 	if live == nil {
 		live = &unstructured.Unstructured{}
-		live.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(string(xr.Object.GetUID())+strconv.Itoa(len(c.made)+1))).String()))
+		live.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(string(xr.Object.GetUID())+c.seed+strconv.Itoa(len(c.made)+1))).String()))
 		c.made[live.GetUID()] = true
 		live.SetCreationTimestamp(Now)
 	}

@@ -56,6 +56,8 @@ type Cluster struct {
 	start *Start
 	gone  map[objectKey]bool
 	gaps  map[objectKey][]Gap
+	// seed keeps new UIDs apart from those of the starting state, which may be a simulation's too.
+	seed string
 }
 
 type objectKey struct{ apiVersion, kind, namespace, name string }

@@ -27,6 +27,8 @@ type Start struct {
 	Server *apiserver.Server
 	// State has the XRs and their resources. Required has what steps ask for.
 	State, Required state.State
+	// Seed goes into the UIDs of new resources.
+	Seed string
 	// Pick returns the Composition that an XR runs. Its error may be a *state.Gap.
 	Pick func(context.Context, *unstructured.Unstructured) (*Composition, error)
 	// IsXR reports whether a kind is that of an XR.
@@ -49,7 +51,7 @@ type Gap struct {
 // New returns a cluster with no objects yet, in which nested XRs are followed.
 func (s *Start) New() *Cluster {
 	c := newCluster(s.Server)
-	c.start, c.Nested = s, true
+	c.start, c.Nested, c.seed = s, true, "start"+s.Seed
 	return c
 }
 

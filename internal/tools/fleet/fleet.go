@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
@@ -125,6 +126,7 @@ func newFleet(ctx context.Context, s state.State, from *older, o Options) (*Flee
 	definitions := manifest.NewDefinitions(slices.Concat(filter(o.Definitions, (*manifest.Document).IsXRD), xrds, o.Documents)...)
 	f.start = &cluster.Start{
 		State: s,
+		Seed:  strings.Join(o.From, " "),
 		Server: apiserver.New(definitions.Lookup(func(kind schema.GroupKind) *manifest.Document {
 			if item, _ := s.CRD(ctx, kind); item != nil { // Without it the kind has no schema, as in a dump.
 				return manifest.FromObject(item.Object())

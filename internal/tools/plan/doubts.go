@@ -93,7 +93,7 @@ func (r *reader) doubtGaps(n *node) {
 	for _, gap := range gaps {
 		switch {
 		case gap.Ref != nil:
-			n.doubtReference(gap)
+			n.doubtReference(gap, gaps)
 		case gap.Details && gap.Resource == "":
 			u.doubt(flow.At(program.Details, nil), gap.Message)
 		case gap.Details:
@@ -111,8 +111,15 @@ func (r *reader) doubtGaps(n *node) {
 
 // doubtReference deals with a resource that the XR has and the state lacks. Only the object knows its name in the
 // Composition, so it may be any that seems to be new.
-func (n *node) doubtReference(gap cluster.Gap) {
-	u, claimed := &n.unknown, false
+func (n *node) doubtReference(gap cluster.Gap, gaps []cluster.Gap) {
+	u, kind := &n.unknown, gap.Ref.GroupVersionKind().GroupKind()
+	candidates, lacking := 0, 0
+	for _, other := range gaps {
+		if other.Ref != nil && other.Ref.GroupVersionKind().GroupKind() == kind {
+			lacking++
+		}
+	}
+	named := false
 	u.anyResource = gap.Message
 	if n.last != nil {
 		desired := n.last.ComposedByName()
@@ -123,17 +130,19 @@ func (n *node) doubtReference(gap cluster.Gap) {
 			}
 		}
 		for name, d := range desired {
-			if n.Resources[name] == nil && d.GroupVersionKind().GroupKind() == gap.Ref.GroupVersionKind().GroupKind() {
+			if n.Resources[name] == nil && d.GroupVersionKind().GroupKind() == kind {
 				u.doubtResource(name, program.Resources, nil, gap.Message)
 				u.doubtResource(name, program.Secrets, nil, gap.Message)
 				if u.names[name] == "" || d.GetName() == gap.Ref.Name {
 					u.names[name] = gap.Message
 				}
-				claimed = claimed || d.GetName() == gap.Ref.Name
+				if named = named || d.GetName() == gap.Ref.Name; d.GetGenerateName() != "" {
+					candidates++
+				}
 			}
 		}
 	}
-	if !claimed {
+	if !named && candidates < lacking {
 		u.unnamed = append(u.unnamed, gap)
 	}
 }

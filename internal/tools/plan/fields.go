@@ -75,7 +75,7 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 			r.tree.Fleet.Note("Where the CRD of a kind is not at hand, its defaults are not applied, and writes to it are not checked. Dump the CRDs, or give them with --crds.")
 		}
 		if len(unsure) > 0 {
-			doubt = fmt.Sprintf("it cannot be told whether %s is removed or is a default; dump the Compositions and their revisions", few(unsure))
+			doubt = fmt.Sprintf("%s may be removed, or may be a default; dump the Compositions and their revisions", few(unsure))
 		}
 		return fields, doubt
 	}
@@ -93,7 +93,7 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 		}
 	}
 	if len(unsure) > 0 {
-		doubt = fmt.Sprintf("without managedFields it cannot be told whether %s is removed; dump with --show-managed-fields", few(unsure))
+		doubt = fmt.Sprintf("%s may be removed, which only managedFields tell; dump with --show-managed-fields", few(unsure))
 	}
 	return fields, doubt
 }

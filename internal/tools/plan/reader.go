@@ -213,13 +213,13 @@ func (r *reader) findWrites(ctx context.Context, n *node) {
 	for _, w := range writes {
 		switch {
 		case c.WasMade(w.after):
-			at := w.result.Origin(w.name, nil)
+			at := w.result.Origin(w.name, kindPath)
 			desired := w.result.ComposedByName()[w.name]
 			n.add(w.name, Create, w.after, "", at).fields = withPending(creation(desired), n.pendingFields(w.name, nil))
 		case !isSame(c.Get(w.after), w.after): // It is deleted in the end.
 		case w.before == nil:
 			w.before = cmp.Or(r.tree.Stored(ctx, w.after), w.after)
-			added := n.add(w.name, Update, w.after, "it exists, and the XR takes it over", w.result.Origin(w.name, nil))
+			added := n.add(w.name, Update, w.after, "it exists, and the XR takes it over", w.result.Origin(w.name, kindPath))
 			added.fields, _ = r.differences(n, w.result, w.name, w.before, w.after)
 		default:
 			r.addUpdate(n, w.result, w.name, w.before, w.after)

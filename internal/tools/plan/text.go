@@ -17,7 +17,7 @@ import (
 var signs = map[Action]string{Delete: "-", Orphan: "/", Unknown: "?", Create: "+", Update: "~", Keep: "=", Wait: "."}
 
 // verbs say what a sign alone would not.
-var verbs = map[Action]string{Orphan: "is left behind", Unknown: "cannot be told", Keep: "is kept", Wait: "waits"}
+var verbs = map[Action]string{Orphan: "is left behind", Unknown: "unknown", Keep: "is kept", Wait: "waits"}
 
 // A row is one line of a group. Only the first of a resource has a sign and a name.
 type row struct {
@@ -30,7 +30,15 @@ type row struct {
 // rows returns the group's lines, with no control character in them.
 func (g *group) rows() (rows []row) {
 	first := g.xrs[0]
-	for i, c := range first.Resources {
+	resources := first.Resources
+	if len(resources) > 1 && !slices.ContainsFunc(g.xrs, func(xr *XR) bool { return !xr.isUnknown() }) {
+		resources = nil
+		for _, text := range g.variants(func(xr *XR) string { return Change{Action: Unknown, Reason: xr.Resources[0].Reason}.describe() }) {
+			rows = append(rows, row{action: Unknown, text: terminal.Line(text)})
+		}
+		rows[0].sign, rows[0].name = signs[Unknown], spelling.Count(len(first.Resources), "resource")
+	}
+	for i, c := range resources {
 		start := len(rows)
 		add := func(at string, alarming bool, text func(Change) string) {
 			for _, t := range g.variants(func(xr *XR) string { return text(xr.Resources[i]) }) {
@@ -54,16 +62,25 @@ func (g *group) rows() (rows []row) {
 	}
 	if first.Error != "" {
 		for _, text := range g.variants(func(xr *XR) string { return string(xr.Error) }) {
+			sign, name := "!", "error"
 			for text := range strings.SplitSeq(text, "\n") {
-				rows = append(rows, row{sign: "!", name: "error", text: terminal.Line(text), alarming: true})
+				rows, sign, name = append(rows, row{sign: sign, name: name, text: terminal.Line(text), alarming: true}), "", ""
 			}
 		}
 	}
 	return rows
 }
 
+// isUnknown reports whether all that is listed of an XR is unknown, for one reason.
+func (xr *XR) isUnknown() bool {
+	return !slices.ContainsFunc(xr.Resources, func(c Change) bool { return c.Action != Unknown || c.Reason != xr.Resources[0].Reason })
+}
+
 func (c Change) describe() string {
 	text := strings.TrimSpace(c.Kind + " " + verbs[c.Action])
+	if c.Action == Unknown && c.Kind != "" {
+		text = c.Kind + ", unknown"
+	}
 	if c.Reason == "" {
 		return text
 	}

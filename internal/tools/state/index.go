@@ -31,6 +31,8 @@ func Of(objects ...*unstructured.Unstructured) State {
 type index struct {
 	kinds map[schema.GroupKind]*kindIndex
 	crds  func() map[schema.GroupKind]*Item
+	// controllers has those that objects name: by kind and name, and by kind alone.
+	controllers map[owner]bool
 	// complete says that what it lacks does not exist.
 	complete bool
 }
@@ -46,14 +48,24 @@ type kindIndex struct {
 	sorted, lacking map[string][]*Item
 }
 
+type owner struct {
+	schema.GroupKind
+
+	objectName
+}
+
 type objectName struct{ namespace, name string }
 
 func newIndex(items []*Item) *index {
 	byKind := map[schema.GroupKind][]*Item{}
+	x := &index{kinds: map[schema.GroupKind]*kindIndex{}, controllers: map[owner]bool{}}
 	for _, item := range items {
 		byKind[item.GroupKind()] = append(byKind[item.GroupKind()], item)
+		if ref := item.Controller; ref != nil {
+			kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind()
+			x.controllers[owner{kind, objectName{item.Namespace, ref.Name}}], x.controllers[owner{GroupKind: kind}] = true, true
+		}
 	}
-	x := &index{kinds: map[schema.GroupKind]*kindIndex{}}
 	for kind, items := range byKind {
 		x.kinds[kind] = newKindIndex(items)
 	}
@@ -149,6 +161,9 @@ func (x *index) Get(_ context.Context, gvk schema.GroupVersionKind, namespace, n
 	} else if ok {
 		lacks += ", only one in the namespace " + elsewhere
 	}
+	if x.controllers[owner{gvk.GroupKind(), objectName{namespace, name}}] {
+		return nil, &Gap{Controls, lacks + controls + advice(gvk, namespace, name)}
+	}
 	return nil, &Gap{NoObject, lacks + "; if it exists, " + advice(gvk, namespace, name)}
 }
 
@@ -188,6 +203,9 @@ func (x *index) noKind(gvk schema.GroupVersionKind, namespace, name string) erro
 	if len(groups) > 0 {
 		lacks += ", only " + slices.Min(groups)
 	}
+	if x.controllers[owner{gvk.GroupKind(), objectName{namespace, name}}] {
+		return &Gap{Controls, lacks + controls + advice(gvk, "", "")}
+	}
 	var ifNone string
 	if name == "" && gvk.Version != "" { // kubectl's own empty List does not say of what.
 		ifNone = fmt.Sprintf(`, or if there are none the line {"apiVersion":%q,"kind":%q,"items":[]}`, gvk.GroupVersion(), gvk.Kind+"List")
@@ -197,6 +215,8 @@ func (x *index) noKind(gvk schema.GroupVersionKind, namespace, name string) erro
 	}
 	return &Gap{NoKind, lacks + "; " + advice(gvk, namespace, name) + ifNone}
 }
+
+const controls = ", but has resources that one controls; "
 
 func noVersion(gvk schema.GroupVersionKind, other *Item) error {
 	return &Gap{NoVersion, fmt.Sprintf("the dump has %s in %s, not in %s; %s",

@@ -48,6 +48,8 @@ const (
 	NoObject
 	// NoVersion is a dump that has the object, or one of those to list, only in another version.
 	NoVersion
+	// Controls is a dump that lacks an object which must exist, as it has others that the object controls.
+	Controls
 	// Forbidden is a read that the cluster refuses.
 	Forbidden
 )
