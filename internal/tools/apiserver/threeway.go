@@ -3,9 +3,6 @@ package apiserver
 import (
 	"maps"
 	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/json"
 )
 
 // shared are the objects in which others keep fields too, whoever has written there.
@@ -41,11 +38,8 @@ func ThreeWay(live, previous, next map[string]any) map[string]any {
 }
 
 // OwnedFields returns the fields of a managedFields entry as a previous for ThreeWay. A list counts as one value.
-func OwnedFields(entry metav1.ManagedFieldsEntry) map[string]any {
-	var set map[string]any
-	if entry.FieldsV1 != nil {
-		_ = json.Unmarshal(entry.FieldsV1.GetRawBytes(), &set) // It was made from a decoded object.
-	}
+func OwnedFields(entry map[string]any) map[string]any {
+	set, _ := entry["fieldsV1"].(map[string]any)
 	return fieldNames(set)
 }
 

@@ -28,7 +28,7 @@ func (c *Cluster) Follows(u *unstructured.Unstructured) bool {
 		return false
 	}
 	kind := u.GroupVersionKind().GroupKind()
-	if c.start != nil && (c.start.IsXR(kind) || len(c.composite(u).GetResourceReferences()) > 0) {
+	if c.start != nil && (c.start.IsXR(kind) || hasResourceRefs(u)) {
 		return true
 	}
 	return slices.ContainsFunc(c.Compositions, func(c *manifest.Composition) bool { return c.CompositeType.GroupKind() == kind })
@@ -75,6 +75,13 @@ func (c *Cluster) descend(ctx context.Context, xr *XR, r, outermost *Result, dep
 		}
 	}
 	return nil
+}
+
+// hasResourceRefs reports whether an object is an XR that has composed something, whatever its XRD's scope.
+func hasResourceRefs(u *unstructured.Unstructured) bool {
+	spec, _ := u.Object["spec"].(map[string]any)
+	machinery, _ := spec["crossplane"].(map[string]any)
+	return machinery["resourceRefs"] != nil || spec["resourceRefs"] != nil && spec["compositionRef"] != nil
 }
 
 // pick returns a nested XR's Composition. One of Compositions wins over that of the starting state.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -240,33 +241,45 @@ func (r *reconcile) admitStored(u *unstructured.Unstructured) error {
 
 // withOthersStatus returns the status that the pipeline has given an XR, with the fields that others have set.
 func (r *reconcile) withOthersStatus(status map[string]any) map[string]any {
-	previous, known := r.Cluster.statuses[r.xr.GetUID()]
-	for _, entry := range r.stored.GetManagedFields() {
-		if !known && entry.Manager == managedfields.CompositeManager && entry.Subresource == "status" {
-			previous, _ = apiserver.OwnedFields(entry)["status"].(map[string]any)
-		}
-	}
-	if r.status = status; r.Cluster.start == nil || !known && !HasManagedFields(r.stored) {
+	if r.status = status; r.Cluster.start == nil {
 		return status
 	}
 	live, _ := r.stored.Object["status"].(map[string]any)
-	return apiserver.ThreeWay(live, previous, status)
+	return apiserver.ThreeWay(live, r.appliedStatus(), status)
+}
+
+// appliedStatus returns the fields of its status that Crossplane last applied to the XR. Without a record, that is all.
+func (r *reconcile) appliedStatus() map[string]any {
+	status, known := r.Cluster.statuses[r.xr.GetUID()]
+	if !known && !HasManagedFields(r.stored) {
+		status, _ = r.stored.Object["status"].(map[string]any)
+	}
+	for _, entry := range ManagedFields(r.stored) {
+		if !known && entry["manager"] == managedfields.CompositeManager && entry["subresource"] == "status" {
+			status, _ = apiserver.OwnedFields(entry)["status"].(map[string]any)
+		}
+	}
+	return status
 }
 
 // HasManagedFields reports whether an object says who has set its fields. kubectl leaves that out unless it is asked.
-func HasManagedFields(u *unstructured.Unstructured) bool { return len(managers(u)) > 0 }
+func HasManagedFields(u *unstructured.Unstructured) bool { return len(ManagedFields(u)) > 0 }
 
-// managers returns an object's managedFields as they are, which is far cheaper than decoding them.
-func managers(u *unstructured.Unstructured) []any {
-	entries, _, _ := unstructured.NestedFieldNoCopy(u.Object, "metadata", "managedFields")
-	list, _ := entries.([]any)
-	return list
+// ManagedFields returns an object's managedFields as they are, which is far cheaper than decoding them.
+func ManagedFields(u *unstructured.Unstructured) (entries []map[string]any) {
+	field, _, _ := unstructured.NestedFieldNoCopy(u.Object, "metadata", "managedFields")
+	list, _ := field.([]any)
+	for _, item := range list {
+		if entry, ok := item.(map[string]any); ok {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }
 
 // Manager returns the field manager with which Crossplane applies a resource, which may be nil, and whether it has.
 func Manager(live *unstructured.Unstructured) (name string, found bool) {
-	for i := 0; live != nil && i < len(managers(live)); i++ {
-		entry, _ := managers(live)[i].(map[string]any)
+	for _, entry := range ManagedFields(cmp.Or(live, &unstructured.Unstructured{})) {
 		if name, _ := entry["manager"].(string); strings.HasPrefix(name, managedfields.ComposedManager) {
 			return name, true
 		}
@@ -283,4 +296,16 @@ func looksLegacy(u *unstructured.Unstructured) bool {
 // Composite returns a view of an XR that knows where its kind has Crossplane's fields.
 func (s *Start) Composite(u *unstructured.Unstructured) *composite.Unstructured {
 	return (&Cluster{server: s.Server, start: s}).composite(u)
+}
+
+// isStatusStored reports whether an XR of a starting state has all that is applied to it, which was valid then.
+func (r *reconcile) isStatusStored(applied *unstructured.Unstructured) bool {
+	start := r.Cluster.start
+	if start == nil || start.Redefined(r.xr.GroupVersionKind().GroupKind()) {
+		return false
+	}
+	after := &unstructured.Unstructured{Object: apiserver.ThreeWay(r.stored.Object, map[string]any{"status": r.appliedStatus()}, applied.Object)}
+	status, _ := after.Object["status"].(map[string]any)
+	status["conditions"], _, _ = unstructured.NestedFieldNoCopy(r.stored.Object, "status", "conditions") // They are Crossplane's own.
+	return reflect.DeepEqual(after, r.stored)
 }

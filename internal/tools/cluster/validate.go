@@ -43,7 +43,7 @@ func (r *reconcile) validateWrites(ctx context.Context, appliedXR *unstructured.
 	if err != nil {
 		return err
 	}
-	if xr != nil {
+	if xr != nil && !r.isStatusStored(appliedXR) {
 		if err := r.validateStatus(ctx, xr, appliedXR); err != nil {
 			return err
 		}

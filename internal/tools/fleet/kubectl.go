@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 )
 
 // gitOpsKeys start the labels and annotations that Argo CD, Flux and Helm add to a file as they apply it.
@@ -58,10 +58,11 @@ func lastApplied(live *unstructured.Unstructured) (previous map[string]any, know
 	if json.Unmarshal([]byte(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &previous) == nil {
 		return previous, true
 	}
-	entries := live.GetManagedFields()
+	entries := cluster.ManagedFields(live)
 	for _, entry := range entries {
-		applies := entry.Operation == metav1.ManagedFieldsOperationApply && !strings.Contains(entry.Manager, "crossplane.io/") || entry.Manager == "helm"
-		if owned := apiserver.OwnedFields(entry); applies && entry.Subresource == "" && size(owned) > size(previous) {
+		manager, _ := entry["manager"].(string)
+		applies := entry["operation"] == "Apply" && !strings.Contains(manager, "crossplane.io/") || manager == "helm"
+		if owned := apiserver.OwnedFields(entry); applies && entry["subresource"] == nil && size(owned) > size(previous) {
 			previous = owned
 		}
 	}

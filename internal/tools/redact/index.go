@@ -43,9 +43,11 @@ func newIndex(result *cluster.Result, shared literals) *index {
 			}
 		}
 	}
-	x.searchDocuments()
+	if len(known) > 0 { // Else no Secret in sight has any data.
+		x.searchDocuments()
+	}
 	for f, p := range result.Patches() {
-		if f != nil && slices.ContainsFunc(valuesOf(p), x.holds) {
+		if len(known) > 0 && f != nil && slices.ContainsFunc(valuesOf(p), x.holds) {
 			x.flows.Taint(f)
 		}
 	}
@@ -84,7 +86,7 @@ func (x *index) literals() literals {
 			l.addResources(answer.GetItems()...)
 		}
 		l.addState(step.Response.GetDesired())
-		l.addSecrets(step.Response.GetContext().AsMap())
+		l.addSecretsOf(structpb.NewStructValue(step.Response.GetContext()))
 	}
 	return l
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -17,6 +18,8 @@ import (
 
 const (
 	secretKind = "Secret"
+	// managedFields are half of an object, and hold no values.
+	managedFields = "managedFields"
 
 	// shortestLiteral keeps a secret such as "1" from matching all over. A shorter one is masked only by where it flows.
 	shortestLiteral = 4
@@ -58,8 +61,26 @@ func (l literals) addSecrets(v any) {
 		if v["kind"] == secretKind {
 			l.addSecret(v)
 		}
-		for _, field := range v {
-			l.addSecrets(field)
+		for key, field := range v {
+			if key != managedFields {
+				l.addSecrets(field)
+			}
+		}
+	}
+}
+
+// addSecretsOf is addSecrets for a message, which it does not copy.
+func (l literals) addSecretsOf(v *structpb.Value) {
+	fields := v.GetStructValue().GetFields()
+	if fields["kind"].GetStringValue() == secretKind {
+		l.addSecret(v.GetStructValue().AsMap())
+	}
+	for _, item := range v.GetListValue().GetValues() {
+		l.addSecretsOf(item)
+	}
+	for key, field := range fields {
+		if key != managedFields {
+			l.addSecretsOf(field)
 		}
 	}
 }
@@ -86,7 +107,7 @@ func (l literals) addResources(resources ...*fnv1.Resource) {
 		for _, data := range r.GetConnectionDetails() {
 			l.addDatum(string(data))
 		}
-		l.addSecrets(r.GetResource().AsMap())
+		l.addSecretsOf(structpb.NewStructValue(r.GetResource()))
 	}
 }
 
