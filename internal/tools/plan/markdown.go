@@ -36,12 +36,12 @@ func (p *Plan) WriteMarkdown(w io.Writer) error {
 				name = r.name
 			}
 			if r.sign == signs[Delete] || r.sign == signs[Orphan] || r.alarming && r.action == Update {
-				alarms = append(alarms, fmt.Sprintf("- %s of %s: %s %s", spelling.Count(len(g.xrs), "XR"), terminal.Line(g.xrs[0].Kind), name, r.text))
+				alarms = append(alarms, fmt.Sprintf("- %s, %s: %s: %s", terminal.Line(g.xrs[0].Kind), spelling.Count(len(g.xrs), "XR"), name, r.text))
 			}
 		}
 	}
 	if len(alarms) > 0 {
-		fmt.Fprintf(&out, "**Deleted, left behind or renamed outside the cluster**\n\n%s\n", fenced(alarms, maxAlarms))
+		fmt.Fprintf(&out, "**Deleted, left behind or given another external name**\n\n%s\n", fenced(alarms, maxAlarms))
 	}
 	if len(p.Notes) > 0 {
 		fmt.Fprintf(&out, "**Notes**\n\n%s\n", fenced(p.Notes, maxNotes))
