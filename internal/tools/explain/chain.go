@@ -67,7 +67,12 @@ func (c Chain) HasCause() bool {
 func (c Chain) root() *link {
 	l := &link{name: "the XR", title: fleet.Describe(c.XR)}
 	describeObject(l, c.XR, c.Secrets.For(c.From).Text)
-	if c.addXR(l, c.From, c.XR); l.state == "" && isReady(c.XR) {
+	c.addXR(l, c.From, c.XR)
+	xr := c.XR
+	if _, stored := conditionStatus(xr, "Ready"); !stored && c.From.XR != nil && len(c.From.Needs()) == 0 {
+		xr = c.From.XR // One from a file has no status of its own.
+	}
+	if l.state == "" && isReady(xr) {
 		l.state = "is ready"
 	}
 	l.state = cmp.Or(l.state, "is not ready")

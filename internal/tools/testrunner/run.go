@@ -87,6 +87,9 @@ type testRun struct {
 
 	definitions *manifest.Definitions
 
+	// stored says that the XR comes from a starting state.
+	stored bool
+
 	cluster  *cluster.Cluster
 	xr       *cluster.XR
 	required []*unstructured.Unstructured

@@ -51,6 +51,12 @@ func (t *testRun) composition(source Source, at value.Path) (*cluster.Compositio
 	t.cluster.Compositions = slices.Concat(given, slices.DeleteFunc(slices.Clone(t.cluster.Compositions), func(old *manifest.Composition) bool {
 		return slices.ContainsFunc(given, func(c *manifest.Composition) bool { return c.Name() == old.Name() })
 	}))
+	fitting := slices.DeleteFunc(slices.Clone(given), func(c *manifest.Composition) bool {
+		return c.CompositeType.GroupKind() != t.xr.Object.GroupVersionKind().GroupKind()
+	})
+	if t.stored && len(fitting) == 1 { // The XR refers to the one that it runs now.
+		given = fitting
+	}
 	picked := given[0]
 	if len(given) > 1 {
 		if picked, err = manifest.PickComposition(t.xr.Object, t.definitions, given); err != nil {

@@ -46,7 +46,7 @@ func (t *testRun) setUpFromState(ctx context.Context, test *Test, sources reposi
 		return err
 	}
 	t.cluster, t.xr, t.definitions = found.Tree.Cluster, n.XR, f.Start().Server.Definitions
-	t.xr.Context = patchContext(test.Context, nil, test.Environment)
+	t.stored, t.xr.Context = true, patchContext(test.Context, nil, test.Environment)
 	if t.xr.Composition, err = t.composition(test.Composition, value.Fields("composition")); err != nil {
 		return err
 	}
