@@ -158,7 +158,7 @@ func (c Chain) resource(r *cluster.Result, name string, u *unstructured.Unstruct
 	l := &link{name: mask(r.Prefix[len(c.From.Prefix):] + name), title: mask(name)}
 	if u != nil {
 		l.title += mask(fmt.Sprintf(" (%s %s)", u.GetKind(), u.GetName()))
-		describeObject(l, u, mask)
+		describeObject(l, u, maskQuotes(c.Secrets.For(r), name, u))
 	}
 	for _, f := range r.Findings {
 		if f.IsRefusal() && f.Resource == name && !ownerDeleted {

@@ -3,13 +3,17 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
 // inUseLabel marks an object whose deletion a Usage refuses.
@@ -49,6 +53,38 @@ func describeObject(l *link, u *unstructured.Unstructured, mask func(string) str
 		if c["status"] != "True" || message != "" || !slices.Contains([]any{"Ready", "Synced", "Responsive"}, c["type"]) {
 			l.facts = append(l.facts, mask(fact))
 		}
+	}
+}
+
+// maskQuotes returns what masks a resource's messages. They may quote a secret field of its spec, whose value no Secret at
+// hand need have any more.
+func maskQuotes(secrets *redact.Secrets, name string, u *unstructured.Unstructured) func(string) string {
+	const shortest = 4
+	var quotable []string
+	var walk func(at redact.Field, v any)
+	walk = func(at redact.Field, v any) {
+		switch v := v.(type) {
+		case map[string]any:
+			for key, field := range v {
+				walk(at.Child(value.Segment{Field: key}), field)
+			}
+		case []any:
+			for _, item := range v {
+				walk(at.Child(value.Segment{Type: value.SegmentIndex}), item)
+			}
+		case string:
+			if len(v) >= shortest && secrets.Covers(at) {
+				quotable = append(quotable, v)
+			}
+		}
+	}
+	walk(redact.Field{In: program.Resources, Resource: name, Path: value.Fields("spec")}, u.Object["spec"])
+	slices.SortFunc(quotable, func(a, b string) int { return len(b) - len(a) })
+	return func(text string) string {
+		for _, secret := range quotable {
+			text = strings.ReplaceAll(text, secret, redact.Masked)
+		}
+		return secrets.Text(text)
 	}
 }
 
