@@ -65,7 +65,7 @@ new is composed by resources[0] {NotReady it does not exist yet}
 waits is held back by resources[1] {Unknown it waits for new to be ready}
 out is left out by resources[2] {ConditionFalse its condition is false}
 out is untouched by resources[3] {NoResource no earlier step or entry has made it yet}
-once is kept by resources[4] {Lifecycle it exists, and its update policy is Skip}
+once is kept by resources[4] {UpdateSkip it exists, and its update policy is Skip}
 orphan is kept {Lifecycle nothing but a person deletes it}
 results [HeldBack]`,
 		},
