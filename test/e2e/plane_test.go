@@ -25,6 +25,8 @@ type plane struct {
 
 	// certs is a folder of certificates that serve every party, as client and as server.
 	certs string
+	// kubeconfig is the file of a user who may do anything.
+	kubeconfig string
 
 	etcd, apiServer *process
 	core            *server
@@ -33,7 +35,7 @@ type plane struct {
 // startPlane starts a control plane that has the XRDs and CRDs in the files.
 func startPlane(t testing.TB, files ...string) *plane {
 	p := &plane{certs: servertest.NewCA(t).WriteDir(t, t.TempDir(), "system:masters")}
-	kubeconfig := p.startKubernetes(t)
+	p.kubeconfig = p.startKubernetes(t)
 	s := &scope{TB: t, plane: p}
 
 	crossplaneCRDs, err := filepath.Glob(filepath.Join(tool("../crossplane-crds"), "*.yaml"))
@@ -41,7 +43,7 @@ func startPlane(t testing.TB, files ...string) *plane {
 	s.define(crossplaneCRDs...)
 	s.create(`{apiVersion: v1, kind: Namespace, metadata: {name: crossplane-system}}`)
 	metricsPort := newPort()
-	core := start(t, []string{"KUBECONFIG=" + kubeconfig}, tool("crossplane-core"), "core", "start",
+	core := start(t, []string{"KUBECONFIG=" + p.kubeconfig}, tool("crossplane-core"), "core", "start",
 		"--package-runtime=External", "--enable-webhooks=false",
 		"--tls-client-certs-dir="+p.certs, "--xpkg-cache-dir="+t.TempDir(),
 		"--metrics-port="+metricsPort, "--health-probe-port="+newPort(),
@@ -53,7 +55,7 @@ func startPlane(t testing.TB, files ...string) *plane {
 	s.define(files...)
 
 	// The collector looks for new kinds only every 30 seconds, so it starts last.
-	start(t, nil, tool("kube-controller-manager"), "--kubeconfig="+kubeconfig,
+	start(t, nil, tool("kube-controller-manager"), "--kubeconfig="+p.kubeconfig,
 		"--controllers=garbage-collector-controller", "--leader-elect=false", "--secure-port=0")
 	return p
 }
@@ -139,7 +141,7 @@ func (s *scope) route(revision *object, fn *server) {
 
 // TestCluster runs all the tests that need a control plane, on one.
 func TestCluster(t *testing.T) {
-	p := startPlane(t, append(standIns(), strictXRD, strictCRDs, parityDefinitions, appExample+"xrd.yaml", networkExample+"xrd.yaml", networkExample+"crds.yaml")...)
+	p := startPlane(t, append(standIns(), strictXRD, strictCRDs, parityDefinitions, planDefinitions, appExample+"xrd.yaml", networkExample+"xrd.yaml", networkExample+"crds.yaml")...)
 	for name, test := range map[string]func(*testing.T, *plane){
 		"NamespacedXR":      testNamespacedXR,
 		"Claim":             testClaim,
@@ -162,6 +164,7 @@ func TestCluster(t *testing.T) {
 		"OriginLabels":      testOriginLabels,
 		"Verdicts":          testVerdicts,
 		"Parity":            testParity,
+		"Plan":              testPlan,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, p) })
 	}
