@@ -5,9 +5,7 @@ package e2e
 import (
 	"fmt"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -94,28 +92,6 @@ func testCRDSurvives(t *testing.T, p *plane) {
 			s.delete(c.crd)
 			s.awaitGone(c.crd)
 		})
-	}
-}
-
-// testCRDStaysDeleted has a person delete a kept CRD between the moment that
-// Crossplane observes it and the moment that it applies the response.
-func testCRDStaysDeleted(t *testing.T, p *plane) {
-	s := p.parallel(t)
-	fn, _ := s.ownFunction(function(t))
-	c := s.composeCRD()
-	s.edit(c.xr, "resources:"+thingEntry("another"))
-
-	must(t, fn.Process.Signal(syscall.SIGSTOP))
-	s.patch(c.xr, `spec: {changed: true}`)
-	time.Sleep(time.Second) // For Crossplane to make its call. If it is late, the test only proves less.
-	s.delete(c.crd)
-	s.awaitGone(c.crd)
-	must(t, fn.Process.Signal(syscall.SIGCONT))
-
-	s.reconcile(c.xr)
-	s.awaitCondition(c.xr, "Synced", "True")
-	if s.find(c.crd) != nil {
-		t.Error("keeping the CRD as it is has made it again")
 	}
 }
 

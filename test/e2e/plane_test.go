@@ -157,7 +157,6 @@ func TestCluster(t *testing.T) {
 		"Network":           testNetwork,
 		"RequiredResource":  testRequiredResource,
 		"CRDSurvives":       testCRDSurvives,
-		"CRDStaysDeleted":   testCRDStaysDeleted,
 		"CRDDeleted":        testCRDDeleted,
 		"CRDUpdates":        testCRDUpdates,
 		"UpdateSkip":        testUpdateSkip,

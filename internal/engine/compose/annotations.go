@@ -19,7 +19,6 @@ var (
 	keepPath    = value.Fields("metadata", "annotations", KeepAnnotation)
 	forEachPath = value.Fields("metadata", "annotations", ForEachAnnotation)
 	ownersPath  = value.Fields("metadata", "ownerReferences")
-	uidPath     = value.Fields("metadata", "uid")
 )
 
 // finishResources gives each resource that has an entry its labels and annotations. No patch can undo that.
@@ -120,15 +119,6 @@ func (s scope) protect() error {
 		return s.fail(s.at.place, fmt.Errorf("cannot mark the resource as kept: %w", err))
 	}
 	return nil
-}
-
-// pin declares a kept resource's UID, which no manager owns. If a person deletes the resource between this response and
-// Crossplane's applying it, the API server then rejects the write, which would otherwise make it again for good.
-func (s scope) pin() {
-	metadata := s.res.observed.Field("metadata")
-	if uid := metadata.Field("uid"); s.res.isProtected() && uid.Str() != "" && !metadata.Field("managedFields").IsEmpty() {
-		_ = s.arena.Set(&s.res.Object, uidPath, uid) // Its metadata is an object.
-	}
 }
 
 // unprotect undoes protect.

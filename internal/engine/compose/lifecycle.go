@@ -133,7 +133,6 @@ func (s scope) keepOrphans() error {
 		case !res.isDesired() && (policy == v1beta1.DeleteSkip || res.isProtected()):
 			if err = s.keep(Reason{CodeLifecycle, "nothing but a person deletes it"}); err == nil {
 				err = s.protect()
-				s.pin()
 			}
 		}
 		if err != nil {

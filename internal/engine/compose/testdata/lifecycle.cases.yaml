@@ -120,7 +120,8 @@
   want: {xr.spec.a: 1}
   warning: ["environment.patches[0]", spec.a]
 
-- name: keeping-cannot-bring-back-what-a-person-has-just-deleted
+# Crossplane would copy it to the XR's resourceRefs, whose schema refuses it.
+- name: a-kept-resource-declares-no-uid
   observed:
     old:
       metadata:
@@ -129,7 +130,8 @@
         managedFields: [{manager: apiextensions.crossplane.io/composed/abc, operation: Apply, fieldsV1: {"f:spec": {"f:a": {}}}}]
       spec: {a: live, b: theirs}
   resource: {}
-  want: {resources.old.metadata.uid: u1, resources.old.spec: {a: live}}
+  want: {resources.old.spec: {a: live}}
+  missing: [resources.old.metadata.uid]
 
 - name: an-annotation-that-would-cost-the-keep-mark
   resource: {lifecycle: {delete: Skip}, base: {metadata: {annotations: {replicas: 3}}}}
