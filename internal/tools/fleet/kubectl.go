@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 )
 
 // gitOpsKeys start the labels and annotations that Argo CD, Flux and Helm add to a file as they apply it.
@@ -26,18 +28,45 @@ func applyFile(live, file *unstructured.Unstructured, previous map[string]any) *
 		return &unstructured.Unstructured{Object: apiserver.ThreeWay(nil, nil, next)}
 	}
 	previous = declared(&unstructured.Unstructured{Object: previous})
+	// sent is the file as it reaches kubectl, which gives it annotations even if it has none.
+	sent := &unstructured.Unstructured{Object: apiserver.ThreeWay(map[string]any{"metadata": map[string]any{"annotations": map[string]any{}}}, nil, declared(file))}
 	for _, field := range []string{"labels", "annotations"} {
 		entries, _, _ := unstructured.NestedFieldNoCopy(previous, "metadata", field)
 		keys, _ := entries.(map[string]any)
-		maps.DeleteFunc(keys, func(key string, _ any) bool {
-			return key == corev1.LastAppliedConfigAnnotation || slices.ContainsFunc(gitOpsKeys, func(start string) bool { return strings.HasPrefix(key, start) })
+		maps.DeleteFunc(keys, func(key string, v any) bool {
+			added := slices.ContainsFunc(gitOpsKeys, func(start string) bool { return strings.HasPrefix(key, start) })
+			if _, given, _ := unstructured.NestedFieldNoCopy(next, "metadata", field, key); added && !given {
+				_ = unstructured.SetNestedField(sent.Object, v, "metadata", field, key) // A file whose labels are no map is refused later.
+			}
+			return added || key == corev1.LastAppliedConfigAnnotation
 		})
 	}
 	merged := (&unstructured.Unstructured{Object: apiserver.ThreeWay(live.Object, previous, next)}).DeepCopy()
 	merged.SetGroupVersionKind(live.GroupVersionKind())
 	merged.SetName(live.GetName())
 	merged.SetNamespace(live.GetNamespace())
+	if file.GetName() == live.GetName() { // Else it is what a claim gives its XR.
+		recordApplied(merged, sent)
+	}
 	return merged
+}
+
+// recordApplied brings the annotation of client-side apply up to date, if an object has it. A Composition that copies an
+// XR's annotations copies that one too.
+func recordApplied(u, sent *unstructured.Unstructured) {
+	var was map[string]any
+	if json.Unmarshal([]byte(u.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &was) != nil {
+		return
+	}
+	unstructured.RemoveNestedField(sent.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	// Tools differ in whether they record a namespace, or annotations that are empty.
+	isSpelling := func(d jsondiff.Difference) bool {
+		return d.Path.String() == "metadata.annotations" || d.Path.String() == "metadata.namespace"
+	}
+	if differences := jsondiff.Leaves(declared(&unstructured.Unstructured{Object: was}), sent.Object); len(slices.DeleteFunc(differences, isSpelling)) > 0 {
+		text, _ := sent.MarshalJSON() // It is decoded JSON.
+		meta.AddAnnotations(u, map[string]string{corev1.LastAppliedConfigAnnotation: string(text)})
+	}
 }
 
 // declared returns a copy of what a file can set. One that was saved from a cluster has more.
