@@ -51,12 +51,44 @@ func (w *walk) diff(was, is value.Path, before, after any) {
 	}
 }
 
-// diffItems pairs the items at the end that match, and the others from the start.
+// A run is some items of a list, and where they are.
+type run struct {
+	path  value.Path
+	first int
+	items []any
+}
+
+func (r run) at(i int) value.Path {
+	return append(r.path, value.Segment{Type: value.SegmentIndex, Index: uint32(r.first + i)})
+}
+
+// diffItems pairs the items that have the same name, as far as they are in the same order, and then those between.
 func (w *walk) diffItems(was, is value.Path, before, after []any) {
-	index := func(path value.Path, i int) value.Path {
-		return append(path, value.Segment{Type: value.SegmentIndex, Index: uint32(i)})
+	places := map[string]int{}
+	for i, item := range slices.Backward(after) {
+		places[nameOf(item)] = i
 	}
-	tail := 0
+	a, b := 0, 0
+	for i, item := range before {
+		if j, ok := places[nameOf(item)]; ok && j >= b && nameOf(item) != "" {
+			x, y := run{was, a, before[a:i]}, run{is, b, after[b:j]}
+			w.diffRuns(x, y)
+			w.diff(x.at(i-a), y.at(j-b), item, after[j])
+			a, b = i+1, j+1
+		}
+	}
+	w.diffRuns(run{was, a, before[a:]}, run{is, b, after[b:]})
+}
+
+func nameOf(item any) string {
+	fields, _ := item.(map[string]any)
+	name, _ := fields["name"].(string)
+	return name
+}
+
+// diffRuns pairs the items at the end that match, and the others from the start. One with another name is another item.
+func (w *walk) diffRuns(was, is run) {
+	before, after, tail := was.items, is.items, 0
 	for tail < min(len(before), len(after)) && len(before) != len(after) && holds(before[len(before)-1-tail], after[len(after)-1-tail]) {
 		tail++
 	}
@@ -64,15 +96,17 @@ func (w *walk) diffItems(was, is value.Path, before, after []any) {
 	for i := range max(a, b) {
 		switch {
 		case i >= a:
-			w.found = append(w.found, Difference{Path: slices.Clone(index(is, i)), After: after[i]})
+			w.found = append(w.found, Difference{Path: slices.Clone(is.at(i)), After: after[i]})
 		case i >= b:
-			w.found = append(w.found, Difference{Path: slices.Clone(index(was, i)), Before: before[i]})
+			w.found = append(w.found, Difference{Path: slices.Clone(was.at(i)), Before: before[i]})
+		case nameOf(before[i]) != nameOf(after[i]) && nameOf(before[i]) != "" && nameOf(after[i]) != "":
+			w.found = append(w.found, Difference{slices.Clone(is.at(i)), before[i], after[i]})
 		default:
-			w.diff(index(was, i), index(is, i), before[i], after[i])
+			w.diff(was.at(i), is.at(i), before[i], after[i])
 		}
 	}
 	for i := range tail {
-		w.diff(index(was, a+i), index(is, b+i), before[a+i], after[b+i])
+		w.diff(was.at(a+i), is.at(b+i), before[a+i], after[b+i])
 	}
 }
 

@@ -51,7 +51,12 @@ func (g *group) rows() (rows []row) {
 		for _, f := range c.Fields {
 			if c.Action == Update || f.Pending {
 				add(f.At, c.Action == Update && f.Path == externalName.String(), func(c Change) string {
-					return c.Fields[slices.IndexFunc(c.Fields, func(other Field) bool { return other.Path == f.Path })].describe(c.Action)
+					// One item may go from an index that another comes to.
+					i := slices.IndexFunc(c.Fields, func(other Field) bool { return other.Path == f.Path && (other.After == nil) == (f.After == nil) })
+					if i < 0 {
+						i = slices.IndexFunc(c.Fields, func(other Field) bool { return other.Path == f.Path })
+					}
+					return c.Fields[i].describe(c.Action)
 				})
 			}
 		}
