@@ -74,6 +74,9 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 		if len(fields) > 0 && !r.tree.Fleet.Defines(kind) && apiserver.NewBuiltIn(after.GroupVersionKind()) == nil {
 			r.tree.Fleet.Note("Where the CRD of a kind is not at hand, its defaults are not applied, and writes to it are not checked. Dump the CRDs, or give them with --crds.")
 		}
+		if slices.ContainsFunc(fields, mayGetDefault) && apiserver.NewBuiltIn(after.GroupVersionKind()) != nil {
+			r.tree.Fleet.Note("Kubernetes may give defaults to what is removed from one of its own kinds, or put in a list there. They are not shown.")
+		}
 		if len(unsure) > 0 {
 			doubt = fmt.Sprintf("%s may be removed, or may be a default; dump the Compositions and their revisions", few(unsure))
 		}
@@ -96,6 +99,15 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 		doubt = fmt.Sprintf("%s may be removed, which only managedFields tell; dump with --show-managed-fields", few(unsure))
 	}
 	return fields, doubt
+}
+
+// mayGetDefault reports whether a difference removes a field of a spec, or writes more than a scalar to one.
+func mayGetDefault(d difference) bool {
+	switch d.After.(type) {
+	case nil, map[string]any, []any:
+		return d.Path[0].Field == "spec"
+	}
+	return false
 }
 
 func few(paths []string) string {
