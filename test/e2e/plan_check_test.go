@@ -8,18 +8,21 @@ import (
 	"maps"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
 // schemaDefaults are those of the scenarios' kinds, by the field's name. A plan lists what a new resource is given and not
-// these, and it has them for no resource whose CRD it lacks.
+// these. An update may lack them only where the plan has no schema with defaults, and says so.
 var schemaDefaults = fields{"protocol": "TCP", "tier": "standard", "compositionUpdatePolicy": "Automatic"}
+
+var maskedValue = regexp.MustCompile(`^<secret( \d+)?>$`)
+
+func isMasked(v any) bool { return maskedValue.MatchString(fmt.Sprint(v)) }
 
 // planned is what `patchwork plan --output json` gave.
 type planned struct {
@@ -29,6 +32,7 @@ type planned struct {
 		Error     string          `json:"error"`
 		Resources []plannedChange `json:"resources"`
 	} `json:"xrs"`
+	Notes []string `json:"notes"`
 
 	from, output string
 	exit         int
@@ -85,18 +89,21 @@ func (p planned) ends(exit int) error {
 	return nil
 }
 
-// cannotTell checks the unknowns. Those that go by KIND/NAME stand for objects that the state lacks, and so cannot name.
-func (p planned) cannotTell(b blindSpot) error {
-	var named []string
+// cannotTell checks the unknowns. An object that the state lacks may go by its KIND/NAME.
+func (p planned) cannotTell(b blindSpot, w world) error {
+	var unknown []string
 	for _, c := range p.changes("unknown") {
 		if !strings.Contains(c.Reason, b.Says) {
 			return fmt.Errorf("the reason for %s does not say %q", c.Name, b.Says)
 		}
-		if strings.Count(c.Name, "/") == 1 {
-			named = append(named, c.Name)
+		for _, o := range w {
+			if strings.HasSuffix(c.Name, "/"+o.GetKind()+"/"+o.GetName()) {
+				c.Name = w.id(o)
+			}
 		}
+		unknown = append(unknown, c.Name)
 	}
-	return differentNames("-want, +unknown", b.Unknown, named)
+	return differentNames("-want, +unknown", b.Unknown, unknown)
 }
 
 // equals checks that the plan has all that was done, but to the unknown resources, and no more.
@@ -107,7 +114,7 @@ func (p planned) equals(done map[string]realChange, unknown []string) error {
 		id := c.Action + " " + c.Kind + " " + c.Name
 		ids = append(ids, id)
 		if actual, ok := done[id]; ok && (c.Action == "create" || c.Action == "update") {
-			if err := c.leadsTo(actual, p.lacksCRDs); err != nil {
+			if err := c.leadsTo(actual, p.lacksDefaults(actual.after)); err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", id, err))
 			}
 		}
@@ -116,8 +123,16 @@ func (p planned) equals(done map[string]realChange, unknown []string) error {
 	return errors.Join(append(errs, differentNames("-done, +planned", want, ids))...)
 }
 
+func (p planned) lacksDefaults(o *object) bool {
+	saysSo := func(words string) bool { return strings.Contains(strings.Join(p.Notes, " "), words) }
+	if o.GroupVersionKind().Group == planGroup {
+		return p.lacksCRDs && saysSo("its defaults are not applied")
+	}
+	return saysSo("Kubernetes may give defaults")
+}
+
 // leadsTo checks that the planned fields turn the object as it was into the object as it is.
-func (c plannedChange) leadsTo(actual realChange, lacksCRDs bool) error {
+func (c plannedChange) leadsTo(actual realChange, lacksDefaults bool) error {
 	o := &object{Object: fields{"apiVersion": actual.after.GetAPIVersion(), "kind": c.Kind}}
 	if actual.before != nil {
 		o = actual.before.DeepCopy()
@@ -142,7 +157,7 @@ func (c plannedChange) leadsTo(actual realChange, lacksCRDs bool) error {
 		}
 	}
 	var defaults fields
-	if lacksCRDs || actual.before == nil {
+	if lacksDefaults || actual.before == nil {
 		defaults = schemaDefaults
 	}
 	if diff := cmp.Diff(tidy(actual.after.Object, defaults), tidy(o.Object, defaults)); diff != "" {
@@ -152,7 +167,7 @@ func (c plannedChange) leadsTo(actual realChange, lacksCRDs bool) error {
 }
 
 func (f plannedField) startsAt(o *object) error {
-	if was := field(o, f.Path); !reflect.DeepEqual(f.Before, was) && (f.Before != redact.Masked || was == nil) {
+	if was := field(o, f.Path); !reflect.DeepEqual(f.Before, was) && (!isMasked(f.Before) || was == nil) {
 		return fmt.Errorf("%s was %v, and not %v", f.Path, was, f.Before)
 	}
 	return nil
@@ -170,7 +185,7 @@ func (f plannedField) index() (int, bool) {
 
 // write sets a field or inserts an item. A value that the plan does not show is taken from the real object.
 func (f plannedField) write(o, actual *object) error {
-	if f.Pending || f.After == redact.Masked {
+	if f.Pending || isMasked(f.After) {
 		f.After = field(actual, f.Path)
 	}
 	if i, isItem := f.index(); isItem && f.Before == nil {

@@ -19,8 +19,7 @@ import (
 )
 
 const (
-	claimNameLabel  = "crossplane.io/claim-name"
-	entryAnnotation = "crossplane.io/composition-resource-name"
+	claimNameLabel = "crossplane.io/claim-name"
 )
 
 // planXRKinds has the kind of XR for each kind of XR or claim.
@@ -32,7 +31,7 @@ func (r *planRun) objects(f planFiles) (compositions, others []*object) {
 	for kind, input := range f.Compositions {
 		c := r.composition(kind, string(input))
 		c.SetName(nameOf(kind))
-		c.SetLabels(f.Labels)
+		c.SetLabels(labels.Merge(f.Labels, labels.Set{scenarioLabel: r.scenario}))
 		set(r, c, "spec.compositeTypeRef.apiVersion", planGroup+"/v1")
 		compositions = append(compositions, c)
 	}
@@ -194,7 +193,7 @@ func (w world) id(o *object) string {
 	if owner == nil {
 		return o.GetName()
 	}
-	return cmp.Or(o.GetLabels()[claimNameLabel], owner.Name) + "/" + o.GetAnnotations()[entryAnnotation]
+	return cmp.Or(o.GetLabels()[claimNameLabel], owner.Name) + "/" + resourceName(o)
 }
 
 // A realChange is the content of a composed resource before and after. Each is nil where there is no object.
@@ -240,7 +239,7 @@ func content(o *object) *object {
 	for _, label := range []string{"crossplane.io/composite", claimNameLabel, "crossplane.io/claim-namespace"} {
 		unstructured.RemoveNestedField(c.Object, "metadata", "labels", label)
 	}
-	unstructured.RemoveNestedField(c.Object, "metadata", "annotations", entryAnnotation)
+	unstructured.RemoveNestedField(c.Object, "metadata", "annotations", "crossplane.io/composition-resource-name")
 	for _, key := range []string{"resourceRefs", "compositionRevisionRef", "compositionSelector"} { // The last is from reconcileOnce.
 		unstructured.RemoveNestedField(c.Object, "spec", "crossplane", key)
 	}

@@ -23,6 +23,7 @@ import (
 const (
 	planDefinitions = "testdata/plan-definitions.yaml"
 	planGroup       = "plan.example.org"
+	scenarioLabel   = planGroup + "/scenario"
 
 	// planSecret starts every secret value of a scenario. Its length is a multiple of three, so its base64 starts theirs.
 	planSecret = "hunter"
@@ -76,6 +77,9 @@ type planRun struct {
 
 	// reader and noSecrets are kubeconfigs, and crds is a dump of the composed kinds' CRDs.
 	reader, noSecrets, crds string
+	// scenario is the scenario's name, and others has those of the rest.
+	scenario string
+	others   []string
 	// kinds has the apiVersion of each kind that has been composed.
 	kinds map[string]string
 }
@@ -94,9 +98,14 @@ func testPlan(t *testing.T, p *plane) {
 	if len(files) == 0 {
 		t.Fatalf("there are no scenarios: %v", err)
 	}
+	var names []string
 	for _, file := range files {
-		t.Run(strings.TrimSuffix(filepath.Base(file), ".yaml"), func(t *testing.T) {
+		names = append(names, strings.TrimSuffix(filepath.Base(file), ".yaml"))
+	}
+	for i, file := range files {
+		t.Run(names[i], func(t *testing.T) {
 			r := shared
+			r.scenario, r.others = names[i], slices.Concat(names[:i], names[i+1:])
 			r.scope, r.kinds = p.parallel(t), map[string]string{}
 			must(t, yaml.UnmarshalStrict([]byte(strings.ReplaceAll(readFile(t, file), "$NAME", r.name)), &r.planScenario))
 			r.run()
@@ -128,7 +137,11 @@ func (r *planRun) run() {
 		r.report(p, p.ends(3), p.equals(done, nil), differentNames("-want, +kept", r.Kept, p.resources("keep")))
 	}
 	for i, b := range r.Blind {
-		r.report(blind[i], blind[i].ends(1), blind[i].equals(done, b.Unknown), blind[i].cannotTell(b))
+		r.report(blind[i], blind[i].ends(1), blind[i].equals(done, b.Unknown), blind[i].cannotTell(b, before))
+	}
+	if r.Change.Compositions == nil { // Files that change nothing bear on no XR, but a Composition does.
+		r.Change.Compositions = r.Start.Compositions
+		files = r.write("unchanged.yaml", slices.Concat(r.objects(r.Change)))
 	}
 	for _, p := range r.planAll(files, "after") {
 		r.report(p, p.ends(0), p.equals(nil, nil), differentNames("-want, +kept", r.Kept, p.resources("keep")))
@@ -188,8 +201,10 @@ func (r *planRun) plan(from, kubeconfig string, args ...string) planned {
 	return p
 }
 
+// dump leaves out the Compositions of other tests and scenarios, which would be most of it.
 func (r *planRun) dump(name string, kinds []string, flags ...string) string {
-	return r.save(name, r.kubectl(append([]string{"get", strings.Join(kinds, ",")}, flags...)...))
+	selector := fmt.Sprintf("!e2e.example.org/edit,%s notin (%s)", scenarioLabel, strings.Join(r.others, ","))
+	return r.save(name, r.kubectl(append([]string{"get", strings.Join(kinds, ","), "--selector", selector}, flags...)...))
 }
 
 func (r *planRun) save(name, content string) string {
