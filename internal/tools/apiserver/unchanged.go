@@ -124,6 +124,17 @@ func equal(a, b any) bool {
 // InAtomic reports whether a path of fields and indexes of live lies strictly inside a list or object that a manager
 // has applied, and owns as one value.
 func InAtomic(live *unstructured.Unstructured, manager string, path value.Path) bool {
+	_, inAtomic := ownership(live, manager, path)
+	return inAtomic
+}
+
+// Owns reports whether a manager has applied the very value at a path of live.
+func Owns(live *unstructured.Unstructured, manager string, path value.Path) bool {
+	owns, _ := ownership(live, manager, path)
+	return owns
+}
+
+func ownership(live *unstructured.Unstructured, manager string, path value.Path) (owns, inAtomic bool) {
 	entries := managedFields(live)
 	set, v := fieldsOf(applyEntry(entries, manager)), any(live.Object)
 	var keys []string
@@ -133,18 +144,18 @@ func InAtomic(live *unstructured.Unstructured, manager string, path value.Path) 
 		key := "f:" + segment.Field
 		switch {
 		case set == nil || !isObject && !isList:
-			return false
+			return false, false
 		case set.size() == 0:
-			return keys != nil && !isGranular(entries, keys)
+			return false, keys != nil && !isGranular(entries, keys)
 		case segment.Type == value.SegmentField:
 			v = fields[segment.Field]
 		case int(segment.Index) < len(items):
 			v = items[segment.Index]
 			key = set.keyOf(v, set.keyFields())
 		default:
-			return false
+			return false, false
 		}
 		set, keys = set.below(key), append(keys, key)
 	}
-	return false
+	return set != nil, false
 }
