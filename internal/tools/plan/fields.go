@@ -56,7 +56,11 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 		return jsondiff.At(n.baseline().ComposedByName()[name].Object, path) != nil, true
 	}
 	var unsure []string
-	for _, d := range jsondiff.Leaves(content(before, isXR), content(after, isXR)) {
+	all := jsondiff.Leaves(content(before, isXR), content(after, isXR))
+	for _, d := range all {
+		if d.After == nil && tracked && !r.tree.Fleet.Defines(kind) && isFilledIn(before, manager, d.Path) {
+			continue
+		}
 		// Within a value that is replaced whole, a field may be a default, which the API server puts back.
 		if isField := d.Path[len(d.Path)-1].Type == value.SegmentField; d.After == nil && !r.tree.Fleet.Defines(kind) &&
 			(!tracked || isField && apiserver.InAtomic(before, manager, d.Path)) {
@@ -71,12 +75,7 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 		fields = append(fields, difference{Difference: d, at: result.Origin(name, d.Path)})
 	}
 	if tracked {
-		if len(fields) > 0 && !r.tree.Fleet.Defines(kind) && apiserver.NewBuiltIn(after.GroupVersionKind()) == nil {
-			r.tree.Fleet.Note("Where the CRD of a kind is not at hand, its defaults are not applied, and writes to it are not checked. Dump the CRDs, or give them with --crds.")
-		}
-		if slices.ContainsFunc(fields, mayGetDefault) && apiserver.NewBuiltIn(after.GroupVersionKind()) != nil {
-			r.tree.Fleet.Note("Kubernetes may give defaults to what is removed from one of its own kinds, or put in a list there. They are not shown.")
-		}
+		r.noteDefaults(after, len(fields) > 0, all)
 		if len(unsure) > 0 {
 			doubt = fmt.Sprintf("%s may be removed, or may be a default; dump the Compositions and their revisions", few(unsure))
 		}
@@ -101,8 +100,27 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 	return fields, doubt
 }
 
+// noteDefaults says so if an update may get defaults that are not known.
+func (r *reader) noteDefaults(u *unstructured.Unstructured, changes bool, all []jsondiff.Difference) {
+	switch gvk := u.GroupVersionKind(); {
+	case !changes || r.tree.Fleet.Defines(gvk.GroupKind()):
+	case apiserver.NewBuiltIn(gvk) == nil:
+		r.tree.Fleet.Note("Where the CRD of a kind is not at hand, its defaults are not applied, and writes to it are not checked. Dump the CRDs, or give them with --crds.")
+	case slices.ContainsFunc(all, mayGetDefault):
+		r.tree.Fleet.Note("Kubernetes may give defaults to what is removed from one of its own kinds, or put in a list there. They are not shown.")
+	}
+}
+
+// isFilledIn reports whether a path is that of a field of a keyed item which Crossplane has not set. It goes when the item
+// gets a new key, such as another port, and is taken to be a default that the new item gets too.
+func isFilledIn(live *unstructured.Unstructured, manager string, path value.Path) bool {
+	n := len(path)
+	return n > 1 && path[n-1].Type == value.SegmentField && path[n-2].Type == value.SegmentIndex &&
+		apiserver.Owns(live, manager, path[:n-1]) && !apiserver.Owns(live, manager, path)
+}
+
 // mayGetDefault reports whether a difference removes a field of a spec, or writes more than a scalar to one.
-func mayGetDefault(d difference) bool {
+func mayGetDefault(d jsondiff.Difference) bool {
 	switch d.After.(type) {
 	case nil, map[string]any, []any:
 		return d.Path[0].Field == "spec"
