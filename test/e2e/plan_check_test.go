@@ -167,7 +167,7 @@ func (c plannedChange) leadsTo(actual realChange, lacksDefaults bool) error {
 }
 
 func (f plannedField) startsAt(o *object) error {
-	if was := field(o, f.Path); !reflect.DeepEqual(f.Before, was) && (!isMasked(f.Before) || was == nil) {
+	if was := field(o, f.Path); !reflect.DeepEqual(tidy(f.Before, nil), tidy(was, nil)) && (!isMasked(f.Before) || was == nil) {
 		return fmt.Errorf("%s was %v, and not %v", f.Path, was, f.Before)
 	}
 	return nil

@@ -18,3 +18,5 @@ change:
   - {apiVersion: plan.example.org/v1, kind: Site, metadata: {name: edited}, spec: {size: 2, crossplane: {compositionUpdatePolicy: Manual}}}
   - {apiVersion: plan.example.org/v1, kind: Site, metadata: {name: released}, spec: {size: 1}}
 want: [update Store free/db, update Store edited/db, update Store released/db]
+blind:
+- {without: compositionrevisions, says: CompositionRevision, unknown: [pinned/db, edited/db]}
