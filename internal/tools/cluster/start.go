@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,7 +62,15 @@ func (c *Cluster) Open(ctx context.Context, u *unstructured.Unstructured) (*XR, 
 	c.Add(u)
 	xr := &XR{Object: u}
 	c.gaps[keyOf(u)] = nil
-	for _, ref := range c.composite(u).GetResourceReferences() {
+	refs := c.composite(u).GetResourceReferences()
+	if len(refs) == 0 && !c.made[u.GetUID()] { // A dump that was written by hand may have only owner references.
+		for _, item := range c.start.State.Controlled(u.GroupVersionKind().GroupKind())[u.GetName()] {
+			if cmp.Or(u.GetNamespace(), item.Namespace) == item.Namespace && xcrd.GetCompositionResourceName(item.Object()) != "" {
+				refs = append(refs, corev1.ObjectReference{APIVersion: item.GroupVersion().String(), Kind: item.Kind, Namespace: item.Namespace, Name: item.Name})
+			}
+		}
+	}
+	for _, ref := range refs {
 		if ref.Name == "" { // Native composition leaves a gap for a resource that it could not render.
 			continue
 		}
@@ -74,11 +83,31 @@ func (c *Cluster) Open(ctx context.Context, u *unstructured.Unstructured) (*XR, 
 		if err != nil && !errors.Is(err, state.ErrNotServed) {
 			return nil, err
 		}
-		if resource != nil && !controlledByAnother(resource, u) {
+		if resource == nil {
+			continue
+		}
+		if fillInUIDs(u, resource); !controlledByAnother(resource, u) {
 			xr.refs = append(xr.refs, keyOf(resource))
 		}
 	}
 	return xr, nil
+}
+
+// fillInUIDs makes an XR the controller of a resource that names it as that, where a dump has left out their UIDs.
+func fillInUIDs(xr, resource *unstructured.Unstructured) {
+	owners := resource.GetOwnerReferences()
+	for i, ref := range owners {
+		if ref.Kind == xr.GetKind() && ref.Name == xr.GetName() && (ref.UID == "" || xr.GetUID() == "") {
+			xr.SetUID(cmp.Or(xr.GetUID(), ref.UID, madeUpUID(xr)))
+			owners[i].UID = xr.GetUID()
+			resource.SetOwnerReferences(owners)
+		} else if ref.Kind == xr.GetKind() && ref.Name == xr.GetName() && ref.UID != xr.GetUID() && xr.GetUID() == madeUpUID(xr) {
+			xr.SetUID(ref.UID) // As a resource, the XR has got one before its own resources could tell.
+		}
+	}
+	if resource.GetUID() == "" {
+		resource.SetUID(madeUpUID(resource))
+	}
 }
 
 // Gaps returns those among the resources that an XR referred to when it was opened.

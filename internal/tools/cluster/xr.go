@@ -40,8 +40,7 @@ func (r *reconcile) admitXR() error {
 	r.Admitted, r.xr = u.DeepCopy(), r.Cluster.composite(u)
 
 	if r.xr.GetUID() == "" {
-		id := strings.Join([]string{u.GroupVersionKind().String(), u.GetNamespace(), u.GetName()}, "\x00")
-		r.xr.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(id)).String()))
+		r.xr.SetUID(madeUpUID(u))
 	}
 	if r.Cluster.start == nil || r.xr.GetResourceVersion() == "" {
 		r.xr.SetResourceVersion("999")
@@ -51,6 +50,11 @@ func (r *reconcile) admitXR() error {
 	}
 	r.stored = r.xr.Unstructured.DeepCopy()
 	return nil
+}
+
+func madeUpUID(u *unstructured.Unstructured) types.UID {
+	id := strings.Join([]string{u.GroupVersionKind().String(), u.GetNamespace(), u.GetName()}, "\x00")
+	return types.UID(uuid.NewSHA1(uuid.Nil, []byte(id)).String())
 }
 
 func (r *reconcile) references(resources []*unstructured.Unstructured) []corev1.ObjectReference {

@@ -33,6 +33,8 @@ type catalog struct {
 	// once the files are applied.
 	given, stored map[string]*manifest.Composition
 	byKind        map[schema.GroupKind][]*manifest.Composition
+	// called has the Functions that those of the state call.
+	called map[string]bool
 	// gap is why stored is empty, if the state cannot tell.
 	gap *state.Gap
 
@@ -54,6 +56,12 @@ func newCatalog(ctx context.Context, f *Fleet) (*catalog, error) {
 	}
 	if c.given, err = byName(filter(f.Documents, func(d *manifest.Document) bool { return d.GroupVersionKind().GroupKind() == compositionKind })); err != nil {
 		return nil, err
+	}
+	c.called = map[string]bool{}
+	for _, composition := range c.stored {
+		for _, s := range composition.Steps {
+			c.called[s.Function] = true
+		}
 	}
 	all := map[string]*manifest.Composition{}
 	if c.gap = gap; f.older == nil {

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -13,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
@@ -40,6 +43,7 @@ func (f *Fleet) findEdits(ctx context.Context) (others []*manifest.Document, err
 			continue
 		}
 		if f.recognize(ctx, d); !f.kinds[kind] && !f.IsClaim(kind) {
+			f.noteLikelyTypo(d)
 			others = append(others, d)
 			continue
 		}
@@ -48,6 +52,9 @@ func (f *Fleet) findEdits(ctx context.Context) (others []*manifest.Document, err
 			return nil, err
 		}
 		key := keyOf(e.file)
+		if f.Namespace != "" && key.Namespace != "" && key.Namespace != f.Namespace {
+			continue
+		}
 		if f.IsClaim(kind) {
 			key, e.err = f.claimedBy(ctx, e, claimed)
 		}
@@ -57,6 +64,20 @@ func (f *Fleet) findEdits(ctx context.Context) (others []*manifest.Document, err
 		f.edits[key] = e
 	}
 	return others, nil
+}
+
+// noteLikelyTypo says so if a document's kind is close to that of an XR or a claim in its group.
+func (f *Fleet) noteLikelyTypo(d *manifest.Document) {
+	var kinds []string
+	for _, kind := range slices.AppendSeq(slices.Collect(maps.Keys(f.kinds)), maps.Keys(f.claims)) {
+		if kind.Group == d.GroupVersionKind().Group {
+			kinds = append(kinds, kind.Kind)
+		}
+	}
+	slices.Sort(kinds)
+	if meant := spelling.Nearest(d.Kind(), kinds); meant != "" {
+		f.Note(fmt.Sprintf("%s: no XRD defines %s, so it is not taken for an XR. Did you mean %s?", d.At("kind"), d.Kind(), meant))
+	}
 }
 
 // recognize learns that a kind which has no XRD at hand is that of an XR or a claim, from the object in a dump.
@@ -137,6 +158,9 @@ func isAbsence(err error) bool {
 	return err == nil || errors.Is(err, state.ErrNotServed) || gap != nil && (gap.Reason == state.NoKind || gap.Reason == state.NoObject)
 }
 
+// claimManager applies what a claim gives its XR.
+const claimManager = "apiextensions.crossplane.io/claim"
+
 // apply returns an XR, which may be nil, after an edit. If the API server would refuse that, it returns an error.
 func (f *Fleet) apply(ctx context.Context, e *edit, xr *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	kind, isClaim := f.claims[e.file.GroupVersionKind().GroupKind()]
@@ -158,7 +182,14 @@ func (f *Fleet) apply(ctx context.Context, e *edit, xr *unstructured.Unstructure
 		return applyFile(xr, next, cluster.ClaimedXR(e.claim, kind.Kind).Object), nil
 	}
 	f.Note(fmt.Sprintf("The state lacks %s claims, so all the fields of their XRs are taken to come from their files.", claim.GetKind()))
-	return applyFile(xr, next, usersFields(xr)), nil
+	previous := usersFields(xr)
+	for _, entry := range cluster.ManagedFields(xr) {
+		if entry["manager"] == claimManager {
+			previous["metadata"] = apiserver.OwnedFields(entry)["metadata"]
+			unstructured.RemoveNestedField(previous, "metadata", "annotations", meta.AnnotationKeyExternalName) // It comes from the XR.
+		}
+	}
+	return applyFile(xr, next, previous), nil
 }
 
 // admit returns what the API server stores when a file is applied to a live object, which may be nil.

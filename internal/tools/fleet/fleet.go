@@ -58,6 +58,9 @@ type Fleet struct {
 	kinds  map[schema.GroupKind]bool
 	claims map[schema.GroupKind]schema.GroupKind
 
+	// knowsFunctions says that the state has the cluster's Functions.
+	knowsFunctions bool
+
 	catalog  *catalog
 	edits    map[Key]*edit
 	required *overlay
@@ -157,7 +160,7 @@ func newFleet(ctx context.Context, s state.State, from *older, o Options) (*Flee
 	for kind := range f.catalog.byKind {
 		f.kinds[kind] = true
 	}
-	if err := f.findPackages(ctx); err != nil {
+	if err := cmp.Or(f.checkUpdates(xrds), f.findPackages(ctx)); err != nil {
 		return nil, err
 	}
 	others, err := f.findEdits(ctx)
@@ -187,7 +190,7 @@ func GapOf(err error) *state.Gap {
 // findPackages learns which package each Function is, by which a step finds its stand-in.
 func (f *Fleet) findPackages(ctx context.Context) error {
 	docs, _, err := documents(ctx, f.start.State, functionKind)
-	f.Functions.Packages = map[string]string{}
+	f.Functions.Packages, f.knowsFunctions = map[string]string{}, len(docs) > 0 && f.older == nil
 	for _, d := range slices.Concat(docs, f.Documents) {
 		if d.GroupVersionKind().GroupKind() == functionKind {
 			f.Functions.Packages[d.Name()] = d.Text("spec", "package")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 	"github.com/function-patchwork/function-patchwork/internal/tools/state"
 )
 
@@ -69,6 +70,11 @@ func settleOlder(ctx context.Context, r *manifest.Reader, o Options) (state.Stat
 	if f, err = newFleet(ctx, state.Of(), nil, o); err != nil {
 		return nil, nil, err
 	}
+	for _, e := range f.edits {
+		if endpoint, _ := f.start.Server.Endpoint(e.file.GroupVersionKind()); endpoint != nil && !slices.Contains(docs, e.source) {
+			endpoint.Prune(e.file) // It cannot have had the fields that are new.
+		}
+	}
 	trees, err := settle(ctx, f, true, nil, func(t *Tree) settled { return t.settled(ctx) })
 	if err != nil {
 		return nil, nil, err
@@ -89,8 +95,11 @@ func (t *Tree) settled(ctx context.Context) settled {
 		switch {
 		case n.Unknown() != "":
 			doubt.All = "under the older files " + n.Unknown()
-		case n.Err != nil || last != nil && (last.Err != nil || len(last.Refused()) > 0):
-			doubt.All = `it fails under the older files; "patchwork explain" shows why`
+		case len(n.Failures()) > 0:
+			doubt.All = "it fails under the older files: " + n.Failures()[0].Error()
+			if last != nil {
+				doubt.All = redact.New(last).Text(doubt.All)
+			}
 		case last != nil:
 			for _, w := range last.Waiting() {
 				doubt.HeldBack[w.Name] = w.Reason

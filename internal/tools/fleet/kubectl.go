@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
@@ -84,18 +85,32 @@ func declared(file *unstructured.Unstructured) map[string]any {
 // lastApplied returns what was last applied to an object from a file, as far as the object tells. That is nothing for one
 // that "kubectl create" made, from which "kubectl apply" removes nothing.
 func lastApplied(live *unstructured.Unstructured) (previous map[string]any, known bool) {
-	if json.Unmarshal([]byte(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &previous) == nil {
-		return previous, true
-	}
+	var previousTime, annotatedTime string
 	entries := cluster.ManagedFields(live)
 	for _, entry := range entries {
 		manager, _ := entry["manager"].(string)
+		time, _ := entry["time"].(string)
+		owned := apiserver.OwnedFields(entry)
+		if jsondiff.At(owned, value.Fields("metadata", "annotations", corev1.LastAppliedConfigAnnotation)) != nil {
+			annotatedTime = time
+		}
 		applies := entry["operation"] == "Apply" && !strings.Contains(manager, "crossplane.io/") || manager == "helm"
-		if owned := apiserver.OwnedFields(entry); applies && entry["subresource"] == nil && size(owned) > size(previous) {
-			previous = owned
+		if applies && entry["subresource"] == nil && size(owned) > size(previous) {
+			previous, previousTime = owned, time
 		}
 	}
+	// The annotation of client-side apply stays behind when server-side apply takes over, which then has as many fields.
+	var annotated map[string]any
+	if json.Unmarshal([]byte(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &annotated) == nil &&
+		(previous == nil || previousTime < annotatedTime || specSize(previous) < specSize(annotated)) {
+		return annotated, true
+	}
 	return previous, len(entries) > 0
+}
+
+func specSize(object map[string]any) int {
+	spec, _ := object["spec"].(map[string]any)
+	return size(spec)
 }
 
 // size counts fields at any depth. The manager with the most is taken to be the one that applies the file.

@@ -11,6 +11,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/tools/state"
@@ -41,6 +42,7 @@ func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 		case err != nil && !errors.Is(err, state.ErrNotServed):
 			return nil, err
 		}
+		f.noteUnlisted(kind, items)
 		for _, item := range items {
 			if f.Namespace == "" || f.Namespace == cmp.Or(item.Namespace, item.Labels[xcrd.LabelKeyClaimNamespace]) {
 				root, err := f.rootOf(ctx, item)
@@ -70,7 +72,21 @@ func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 		}
 		roots[root.Key] = root
 	}
+	if len(roots) == 0 && f.Namespace != "" {
+		f.Note(fmt.Sprintf("The namespace %s has no XR or claim of the kinds in question.", f.Namespace))
+	}
 	return slices.SortedFunc(maps.Values(roots), func(a, b Root) int { return a.compare(b.Key) }), nil
+}
+
+// noteUnlisted says so if a dump has some XRs of a kind, and the resources of others.
+func (f *Fleet) noteUnlisted(kind schema.GroupKind, items []*state.Item) {
+	unlisted := maps.Clone(f.start.State.Controlled(kind))
+	for _, item := range items {
+		delete(unlisted, item.Name)
+	}
+	if len(items) > 0 && len(unlisted) > 0 && f.Namespace == "" {
+		f.Note(fmt.Sprintf("The dump has resources of %s XRs that it lacks, and which are left out: %s.", kind.Kind, spelling.List(slices.Sorted(maps.Keys(unlisted)))))
+	}
 }
 
 func (f *Fleet) givesComposition(kind schema.GroupKind) bool {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
 // maxRounds ends XRs that never settle. A value needs a round for each nested XR that it goes up through.
@@ -70,6 +71,27 @@ func (n *Node) Unknown() string {
 		return last.Unknown()
 	}
 	return ""
+}
+
+// Failures returns why the XR's file, its pipeline or its writes would fail, in the end.
+func (n *Node) Failures() (list diagnostic.List) {
+	if n.Refused != nil {
+		list = diagnostic.Of(n.Refused)
+	}
+	switch last := n.Last(); {
+	case n.Unknown() != "" || n.Deleted:
+	case n.Err != nil:
+		list = append(list, diagnostic.Of(n.Err)...)
+	case last != nil && last.Err != nil:
+		list = append(list, diagnostic.Of(last.Err)...)
+	case last != nil:
+		for _, f := range last.Findings {
+			if f.IsRefusal() {
+				list = append(list, f.Diagnostic())
+			}
+		}
+	}
+	return list
 }
 
 func (t *Tree) reconcile(ctx context.Context, n *Node, ready bool) {

@@ -120,7 +120,11 @@ func (t *Tree) open(ctx context.Context, n *Node, e *edit) {
 	if e != nil {
 		var edited *unstructured.Unstructured
 		edited, n.Refused = t.Fleet.apply(ctx, e, u)
-		u = cmp.Or(edited, u, e.file)
+		if u = cmp.Or(edited, u); u == nil {
+			if u = e.file; t.Fleet.IsClaim(keyOf(u).GroupKind) {
+				u = cluster.ClaimedXR(u, t.Fleet.claims[keyOf(u).GroupKind].Kind)
+			}
+		}
 	}
 	if t.add(ctx, n, u); n.Before == nil && n.Refused != nil {
 		n.Err, n.Refused = n.Refused, nil
@@ -166,6 +170,9 @@ func (t *Tree) bearsOn(ctx context.Context, n *Node) bool {
 func (t *Tree) Pick(ctx context.Context, n *Node) bool {
 	if n.Err == nil {
 		n.Composition, n.Err = t.Fleet.catalog.pick(ctx, n.Object)
+	}
+	if n.Err == nil {
+		n.Err = t.Fleet.checkFunctions(n.Composition)
 	}
 	return n.Err == nil
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
-	"github.com/function-patchwork/function-patchwork/internal/tools/fleet"
 	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 )
 
@@ -235,41 +234,4 @@ func (n *node) pendingFields(name string, live *unstructured.Unstructured) (fiel
 		add(difference{Difference: jsondiff.Difference{Path: p.Patch.Target.Segments}, at: n.last.Composition.InInput(n.last.Composition.Steps[f.Step], f.Place)})
 	}
 	return fields
-}
-
-// doubtUnseen is for a state that was made from older files, in which no resource has a status or connection details. A
-// flow that reads one has written nothing, so if only one side has it, there is no telling what it changes.
-func (r *reader) doubtUnseen(n *node) {
-	if len(r.tree.Fleet.From) == 0 || n.last == nil || n.baseline() == nil {
-		return
-	}
-	was, is := unseenFlows(n.Node, n.baseline()), unseenFlows(n.Node, n.last)
-	const why = "a patch or template that has changed reads what a provider reports, and older files have none of that"
-	for _, side := range [][2]map[string]*flow.Flow{{was, is}, {is, was}} {
-		for key, f := range side[0] {
-			if side[1][key] != nil || f.To == nil {
-				continue
-			}
-			n.unknown.doubt(f.To, why)
-			for name := range n.Resources {
-				if f.Writes.In == program.Resource && n.last.Flows().Group(name) == f.Resource && n.last.ComposedByName()[name] != nil {
-					n.unknown.names[name] = why
-				}
-			}
-		}
-	}
-}
-
-// unseenFlows returns the flows that depend on what providers report of an XR's resources, by what the input says there.
-func unseenFlows(n *fleet.Node, result *cluster.Result) map[string]*flow.Flow {
-	unseen := node{pending: reach{result: result}}
-	for name, u := range n.Resources {
-		unseen.doubtNew(name, u)
-	}
-	unseen.pending.spread()
-	flows := map[string]*flow.Flow{}
-	for f := range unseen.pending.flows {
-		flows[fmt.Sprint(f.Resource, f.To, jsondiff.At(result.Composition.Steps[f.Step].Input, f.Place.Path()))] = f
-	}
-	return flows
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -61,6 +62,9 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 		if d.After == nil && tracked && !r.tree.Fleet.Defines(kind) && isFilledIn(before, manager, d.Path) {
 			continue
 		}
+		if i := slices.IndexFunc(d.Path, isIndex); i >= 0 && !tracked && !r.tree.Fleet.Defines(kind) && n.appliesAgain(name, desired, d.Path[:i]) {
+			continue // The list may be one that merges, with items of others.
+		}
 		// Within a value that is replaced whole, a field may be a default, which the API server puts back.
 		if isField := d.Path[len(d.Path)-1].Type == value.SegmentField; d.After == nil && !r.tree.Fleet.Defines(kind) &&
 			(!tracked || isField && apiserver.InAtomic(before, manager, d.Path)) {
@@ -98,6 +102,17 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 		doubt = fmt.Sprintf("%s may be removed, which only managedFields tell; dump with --show-managed-fields", few(unsure))
 	}
 	return fields, doubt
+}
+
+func isIndex(s value.Segment) bool { return s.Type == value.SegmentIndex }
+
+// appliesAgain reports whether a resource is given the same value at a path as it is by the Composition that runs now.
+func (n *node) appliesAgain(name string, desired *unstructured.Unstructured, path value.Path) bool {
+	if n.baseline() == nil {
+		return false
+	}
+	was := n.baseline().ComposedByName()[name]
+	return was != nil && reflect.DeepEqual(jsondiff.At(was.Object, path), jsondiff.At(desired.Object, path))
 }
 
 // noteDefaults says so if an update may get defaults that are not known.

@@ -14,108 +14,117 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
-// A masker keeps a tree's secret data out of its plan.
+// A masker keeps a tree's secret data out of its plan: what the new Compositions move, and what the old ones have.
 type masker struct {
-	*reader
-
-	// results has a reconcile of each XR that has one, or that may pass a secret down to one that has.
-	results func() map[*node]*cluster.Result
-	secrets func() *redact.Secrets
+	newer, older func() map[*node]*redact.Secrets
+	// blind says that some old Composition cannot be followed.
+	blind func() bool
 }
 
-func (r *reader) newMasker() *masker {
-	m := &masker{reader: r}
-	var outermost *cluster.Result
-	m.results = sync.OnceValue(func() map[*node]*cluster.Result {
-		results := map[*node]*cluster.Result{}
-		for _, n := range r.nodes {
-			for above := n; n.last != nil && above != nil && results[above] == nil; above = above.parent {
-				if results[above] = above.last; above.last == nil {
-					results[above] = above.baseline()
+func (r *reader) newMasker(ctx context.Context) *masker {
+	movesSecrets := func(n *node) bool {
+		current := r.tree.Current(ctx, n.Node)
+		moves, _ := r.movesSecrets.Get(current, func() (bool, error) {
+			return current != nil && redact.MayMoveSecrets(current, r.tree.Cluster.Functions), nil
+		})
+		return moves
+	}
+	return &masker{
+		newer: sync.OnceValue(func() map[*node]*redact.Secrets {
+			return r.secretsOf(func(n *node) *cluster.Result {
+				if n.last == nil && n.current() != nil { // It may pass a secret to one that is reconciled.
+					return new(*n.current())
 				}
+				return n.last
+			})
+		}),
+		older: sync.OnceValue(func() map[*node]*redact.Secrets {
+			if !slices.ContainsFunc(r.nodes, movesSecrets) {
+				return nil
+			}
+			return r.secretsOf(func(n *node) *cluster.Result { return n.current() })
+		}),
+		blind: sync.OnceValue(func() bool {
+			return slices.ContainsFunc(r.nodes, func(n *node) bool {
+				return n.Before != nil && (r.tree.Current(ctx, n.Node) == nil || movesSecrets(n) && n.baseline() == nil)
+			})
+		}),
+	}
+}
+
+// secretsOf returns the secrets of each XR that has a result. They pass between the XRs.
+func (r *reader) secretsOf(resultOf func(*node) *cluster.Result) map[*node]*redact.Secrets {
+	all := map[*node]*redact.Secrets{}
+	var outermost *cluster.Result
+	var secrets *redact.Secrets
+	for _, n := range r.nodes {
+		switch result := resultOf(n); {
+		case result == nil:
+		case outermost == nil:
+			outermost, result.Prefix, result.Nested, secrets = result, "", nil, redact.New(result)
+			all[n] = secrets
+		default:
+			outermost.Nested, result.Prefix, result.Nested = append(outermost.Nested, result), n.Prefix(), nil
+			all[n] = secrets.For(result)
+		}
+	}
+	return all
+}
+
+// text masks a name, a path or a message.
+func (m *masker) text(n *node, text string) string {
+	for _, all := range []map[*node]*redact.Secrets{m.newer(), m.older()} {
+		for above := n; above != nil; above = above.parent {
+			if all[above] != nil {
+				text = all[above].Text(text)
+				break
 			}
 		}
-		for _, n := range r.nodes {
-			if result := results[n]; result != nil && outermost == nil {
-				outermost, result.Prefix = result, ""
-			} else if result != nil {
-				outermost.Nested, result.Prefix = append(outermost.Nested, result), n.Prefix()
-			}
-		}
-		return results
-	})
-	m.secrets = sync.OnceValue(func() *redact.Secrets {
-		if m.results(); outermost == nil {
-			return nil
-		}
-		return redact.New(outermost)
-	})
-	return m
+	}
+	return text
 }
 
 // xr completes an XR's plan with its changes and failures.
-func (m *masker) xr(ctx context.Context, n *node, xr *XR, failures diagnostic.List) *XR {
-	xr.Resources = make([]Change, 0, len(n.changes))
-	if len(n.changes)+len(failures) == 0 {
-		return xr
-	}
-	secrets, text := m.secrets(), func(s string) string { return s }
-	if result := m.results()[n]; result != nil {
-		secrets = secrets.For(result)
-	}
-	if secrets != nil {
-		text = secrets.Text
-	}
+func (m *masker) xr(n *node, xr *XR, failures diagnostic.List) *XR {
 	var lines []string
 	for _, d := range failures {
-		lines = append(lines, strings.TrimPrefix(line(d.Position)+": "+text(d.Message), ": "))
+		lines = append(lines, strings.TrimPrefix(line(d.Position)+": "+m.text(n, d.Message), ": "))
 	}
-	xr.Error = nullIfEmpty(strings.Join(lines, "\n"))
+	xr.Error, xr.Resources = nullIfEmpty(strings.Join(lines, "\n")), make([]Change, 0, len(n.changes))
 
 	slices.SortStableFunc(n.changes, func(a, b change) int {
 		return cmp.Or(slices.Index(Actions, a.Action)-slices.Index(Actions, b.Action), cmp.Compare(a.Name, b.Name))
 	})
-	wasSecret := m.wasSecret(ctx, n)
 	for _, c := range n.changes {
 		c.Fields = make([]Field, len(c.fields))
 		for i, d := range c.fields {
-			at := redact.Field{In: program.Resources, Resource: c.Name, Path: d.Path}
-			f := Field{Path: text(d.Path.String()), Before: secrets.Value(at, d.Before), After: secrets.Value(at, d.After), Pending: d.pending, At: line(d.at)}
-			if d.Before != nil && !secrets.Covers(at) && wasSecret(at) {
-				f.Before = redact.Masked
-			}
-			if d.pending {
-				f.After = KnownAfterApply
-			}
-			c.Fields[i] = f
+			c.Fields[i] = m.field(n, redact.Field{In: program.Resources, Resource: c.Name, Path: d.Path}, d)
 		}
-		c.Name, c.Object, c.Reason = text(c.Name), text(c.Object), text(c.Reason)
+		c.Name, c.Object, c.Reason = m.text(n, c.Name), m.text(n, c.Object), m.text(n, c.Reason)
 		xr.Resources = append(xr.Resources, c.Change)
 	}
 	return xr
 }
 
 // secretName matches the fields whose names say that they hold a secret.
-var secretName = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|token|secret|credentials?|(secret|private|access|api)[-_]?key|secretString)\]?$`)
+var secretName = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|token|secret|credentials?|(secret|private|access|api)[-_]?key|secretString)['"]?\]?$`)
 
-// wasSecret returns a test of whether the Composition that the XR runs now has put secret data in a field. If the state
-// does not have that, only the field's name tells.
-func (m *masker) wasSecret(ctx context.Context, n *node) func(redact.Field) bool {
-	older := sync.OnceValues(func() (*redact.Secrets, bool) {
-		current := m.tree.Current(ctx, n.Node)
-		if current == nil {
-			return nil, false
-		}
-		if moves, _ := m.movesSecrets.Get(current, func() (bool, error) { return redact.MayMoveSecrets(current, m.tree.Cluster.Functions), nil }); !moves {
-			return nil, true
-		}
-		if n.baseline() == nil {
-			return nil, false
-		}
-		return redact.New(n.baseline()), true
-	})
-	return func(f redact.Field) bool {
-		secrets, known := older()
-		return secrets != nil && secrets.Covers(f) || !known && secretName.MatchString(f.Path.String())
+func (m *masker) field(n *node, at redact.Field, d difference) Field {
+	newer, older := m.newer()[n], m.older()[n]
+	f := Field{Path: m.text(n, d.Path.String()), Before: newer.Value(at, d.Before), After: newer.Value(at, d.After), Pending: d.pending, At: line(d.at)}
+	if d.pending {
+		f.After = KnownAfterApply
 	}
+	if older == nil && !m.blind() || newer.Covers(at) {
+		return f
+	}
+	// A new value may be an old secret too, which has moved.
+	wasSecret := func(v any) bool { return v != nil && older != nil && older.HoldsDerived(v) }
+	if d.Before != nil && (wasSecret(d.Before) || older != nil && older.Covers(at) || m.blind() && secretName.MatchString(f.Path)) {
+		f.Before = redact.Masked
+	}
+	if wasSecret(d.After) {
+		f.After = redact.Masked
+	}
+	return f
 }

@@ -4,8 +4,10 @@ package plan
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/fleet"
@@ -51,7 +53,7 @@ type XR struct {
 	// Claim is NAMESPACE/NAME, and Parent the XR that composes this one, as KIND/[NAMESPACE/]NAME.
 	Claim  string `json:"claim,omitempty"`
 	Parent string `json:"parent,omitempty"`
-	// State is "new", "deleted", "paused", "being deleted" or empty.
+	// State is "new", "deleted", "paused", "being deleted", "on revision NAME" if the XR is held to one, or empty.
 	State string `json:"state,omitempty"`
 	// Error is why its pipeline would fail or its writes be refused, a line for each cause.
 	Error     nullIfEmpty `json:"error"`
@@ -82,6 +84,7 @@ type Change struct {
 
 	// label stands for a Name that is particular to the XR, so that the same change to others goes with it.
 	label string
+	key   fleet.Key
 }
 
 // A Field is a value that changes. One that is absent is nil.
@@ -108,12 +111,34 @@ func Run(ctx context.Context, f *fleet.Fleet, progress fleet.Progress) (*Plan, e
 	for _, action := range Actions {
 		p.Summary[action] = 0
 	}
+	p.findCollisions()
 	for _, xr := range p.XRs {
 		for _, c := range xr.Resources {
 			p.Summary[c.Action]++
 		}
 	}
 	return p, nil
+}
+
+// findCollisions gives an error to each XR that creates an object which another creates too. Which of them is first on a
+// cluster is chance.
+func (p *Plan) findCollisions() {
+	creators := map[fleet.Key]*XR{}
+	for _, xr := range p.XRs {
+		xr.Resources = slices.DeleteFunc(xr.Resources, func(c Change) bool {
+			first := creators[c.key]
+			switch {
+			case c.Action != Create || first == xr:
+				return false
+			case first == nil:
+				creators[c.key] = xr
+				return false
+			}
+			problem := fmt.Sprintf("%s: resource %q is %s %q, which %s %s creates too, and only one can control it", c.At, c.Name, c.Kind, c.Object, first.Kind, first.id())
+			xr.Error = nullIfEmpty(strings.TrimPrefix(string(xr.Error)+"\n"+problem, "\n"))
+			return true
+		})
+	}
 }
 
 // Errors counts the XRs that have one.

@@ -66,6 +66,21 @@ func untracked(objects []*object) []*object {
 	return objects
 }
 
+func byHand(objects []*object) []*object {
+	for _, u := range objects {
+		unstructured.RemoveNestedField(u.Object, "spec", "crossplane", "resourceRefs")
+		owners := u.GetOwnerReferences()
+		if len(owners) == 1 {
+			owners[0].UID = ""
+			u.SetOwnerReferences(owners)
+		}
+		if u.GetKind() != "Vault" {
+			u.SetUID("")
+		}
+	}
+	return objects
+}
+
 // withRevision adds a revision app-1 of the Composition app.
 func withRevision(objects []*object) []*object {
 	u := objects[slices.IndexFunc(objects, func(u *object) bool { return u.GetKind() == "Composition" && u.GetName() == "app" })].DeepCopy()
@@ -84,6 +99,8 @@ func scenarios(t *testing.T) map[string]scenario {
 		userPatch    = `        - {expression: "required.admin[0].data.password.lowerAscii()", toFieldPath: spec.login}` + "\n"
 		composition  = "metadata: {name: app}"
 		environment  = "apiVersion: apiextensions.crossplane.io/v1beta1\nkind: EnvironmentConfig"
+		netPatch     = "        - {type: ToCompositeFieldPath, fromFieldPath: status.vpc}\n"
+		requirement  = "      requiredResources:\n      - {name: admin, apiVersion: v1, kind: Secret, nameExpression: \"'admin'\", namespaceExpression: \"'system'\"}\n"
 		searchIsLast = "spec: {size: 20}\n"
 	)
 	versioning := []string{"versioning: false", "versioning: true"}
@@ -126,14 +143,24 @@ func scenarios(t *testing.T) map[string]scenario {
 		"taken over": {reason: "An object that nothing controls is updated.", after: entry("{name: config, base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: new}}}"), state: func(objects []*object) []*object {
 			return append(objects, &object{Object: parse(t, "", "{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: web, uid: u}, data: {a: old}}")[0].Object()})
 		}},
-		"composed input": {reason: "What one XR composes, another requires.", before: shared, after: []string{"zone: a", "zone: b"}, only: composition},
-		"paused":         {reason: "It is listed, and not reconciled.", after: versioning, state: merged(t, "App", `metadata: {annotations: {crossplane.io/paused: "true"}}`), only: composition},
-		"pinned":         {reason: "It stays on its revision.", after: versioning, state: all(withRevision, merged(t, "App", pinned)), only: composition},
-		"selector":       {reason: "It stays on the last revision with its labels.", after: versioning, state: all(withRevision, merged(t, "App", "spec: {crossplane: {compositionUpdatePolicy: Automatic, compositionRevisionSelector: {matchLabels: {channel: stable}}}}")), only: composition},
-		"GitOps":         {reason: "The labels that Argo CD adds to a file stay.", before: []string{"{team: pay}", "{team: pay, app.kubernetes.io/instance: shop}"}, after: []string{", app.kubernetes.io/instance: shop", ""}},
-		"namespace":      {reason: "Other namespaces are left out.", after: versioning, only: composition, source: fleet.Source{Namespace: "web"}},
-		"secret changed": {reason: "Neither value is shown.", after: []string{"lowerAscii()", "upperAscii()", "db://", "sql://"}},
-		"secret removed": {reason: "Only the older Composition knows that the value is secret.", after: []string{"        patches:\n" + userPatch, ""}, only: composition},
+		"composed input":     {reason: "What one XR composes, another requires.", before: shared, after: []string{"zone: a", "zone: b"}, only: composition},
+		"paused":             {reason: "It is listed, and not reconciled.", after: versioning, state: merged(t, "App", `metadata: {annotations: {crossplane.io/paused: "true"}}`), only: composition},
+		"pinned":             {reason: "It stays on its revision.", after: versioning, state: all(withRevision, merged(t, "App", pinned)), only: composition},
+		"selector":           {reason: "It stays on the last revision with its labels.", after: versioning, state: all(withRevision, merged(t, "App", "spec: {crossplane: {compositionUpdatePolicy: Automatic, compositionRevisionSelector: {matchLabels: {channel: stable}}}}")), only: composition},
+		"GitOps":             {reason: "The labels that Argo CD adds to a file stay.", before: []string{"{team: pay}", "{team: pay, app.kubernetes.io/instance: shop}"}, after: []string{", app.kubernetes.io/instance: shop", ""}},
+		"namespace":          {reason: "Other namespaces are left out.", after: versioning, only: composition, source: fleet.Source{Namespace: "web"}},
+		"secret changed":     {reason: "Neither value is shown.", after: []string{"lowerAscii()", "upperAscii()", "db://", "sql://"}},
+		"secret removed":     {reason: "Only the older Composition knows that the value is secret.", after: []string{"        patches:\n" + userPatch, ""}, only: composition},
+		"secret, no Secrets": {reason: "The older Composition's flows are enough to tell.", after: []string{"        patches:\n" + userPatch, "", requirement, ""}, only: composition, state: without("Secret")},
+		"secret, nested":     {reason: "An old secret is followed into a nested XR.", before: []string{netPatch, netPatch + strings.Replace(userPatch, "spec.login", "spec.cidr", 1)}, after: []string{strings.Replace(userPatch, "spec.login", "spec.cidr", 1), ""}, only: composition},
+		"secret key":         {reason: "An old secret is masked in a path too.", before: []string{"kind: User}", `kind: User, spec: {keys: {"${required.admin[0].data.password}": x}}}`}, after: []string{`"${required.admin[0].data.password}": x`, "other: x", "        patches:\n" + userPatch, "", requirement, ""}, only: composition},
+		"no references":      {reason: "A dump that was written by hand may have only owner references, and no UIDs.", after: []string{"name: bucket", "name: files"}, state: byHand},
+		"no nested XRs":      {reason: "Their resources are not new.", state: without("Net"), only: composition},
+		"collision":          {reason: "Two XRs cannot create one object.", before: []string{"namespace: web", "namespace: shop", "{name: db}", "{name: shared}"}, after: entry("{name: config, base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}")},
+		"no Function":        {reason: "A Function that is not installed fails every XR.", before: []string{"data: {region: north}\n", "data: {region: north}\n---\n{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: function-patchwork}}\n"}, after: []string{"{name: function-patchwork}", "{name: function-pachwork}"}, only: composition},
+		"server-side":        {reason: "Server-side apply removes a field that an old annotation does not have.", after: []string{"cache: true, ", ""}, state: merged(t, "App", `metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}"}, managedFields: [{manager: argocd-controller, operation: Apply, apiVersion: example.org/v1, fieldsType: FieldsV1, fieldsV1: {"f:spec": {"f:cache": {}, "f:size": {}}}}]}`)},
+		"untracked, list":    {reason: "Without managedFields, another's item in a list that does not change is not removed.", state: all(merged(t, "Bucket", "spec: {rules: [{days: 1}, {days: 7, prefix: logs}]}"), untracked)},
+		"from, condition":    {reason: "A resource that a status decides on may exist.", from: true, before: []string{"${secrets.db.password}", "", "xr.spec.?cache.orValue(false)", "xr.spec.?cache.orValue(false) && has(resources.db.status.id)"}, after: []string{"cache: true, ", ""}},
 		"no Secrets": {reason: "Only what reads them is unknown.", after: versioning, state: func(objects []*object) []*object {
 			return slices.DeleteFunc(objects, func(u *object) bool { return u.GetKind() == "Secret" && u.GetName() == "db" })
 		}},

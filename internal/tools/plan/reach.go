@@ -25,6 +25,8 @@ type reach struct {
 	// unnamed are the gaps that are not known to be any entry's, and anyResource is set if one is a resource.
 	unnamed     []cluster.Gap
 	anyResource string
+	// unseen has the resources and loops of which a state that was made from older files cannot say whether they exist.
+	unseen map[string]string
 }
 
 // doubtResource puts a path of a resource in doubt, and reports whether that is news.

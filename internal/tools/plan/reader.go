@@ -7,8 +7,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
+	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -33,8 +35,10 @@ type node struct {
 	parent  *node
 	last    *cluster.Result
 	changes []change
-	// baseline reconciles the XR with no file applied, at most once. It gives nil if it cannot.
-	baseline func() *cluster.Result
+	// current reconciles the XR with no file applied, at most once. It gives nil if the state lacks its Composition.
+	current func() *cluster.Result
+	// imagined says that the XR seems new only because the state lacks it.
+	imagined bool
 	// unknown follows what the state lacks, and pending what is yet to be created.
 	unknown, pending reach
 }
@@ -53,7 +57,7 @@ func newReader(t *fleet.Tree, movesSecrets *once.Map[*cluster.Composition, bool]
 func (r *reader) read(ctx context.Context) (xrs []*XR) {
 	byNode := map[*fleet.Node]*node{}
 	for _, n := range r.tree.Nodes {
-		byNode[n] = &node{Node: n, parent: byNode[n.Parent], last: n.Last(), baseline: r.baselineOf(ctx, n)}
+		byNode[n] = &node{Node: n, parent: byNode[n.Parent], last: n.Last(), current: sync.OnceValue(func() *cluster.Result { return r.tree.Baseline(ctx, n) })}
 		r.nodes = append(r.nodes, byNode[n])
 	}
 	r.followDoubts()
@@ -61,16 +65,20 @@ func (r *reader) read(ctx context.Context) (xrs []*XR) {
 		r.findRemovals(n)
 	}
 	for _, n := range r.nodes {
+		if n.Before == nil && n.parent != nil {
+			c := n.parent.find(n.Name)
+			n.imagined = n.parent.imagined || c != nil && c.Action == Unknown
+		}
 		if n.last != nil && n.last.Composes() && n.Unknown() == "" && !n.Deleted {
 			r.findHolds(n)
 		}
 		r.findWrites(ctx, n)
 		r.findUnknowns(n)
 	}
-	mask := r.newMasker()
+	mask := r.newMasker(ctx)
 	for _, n := range r.nodes {
-		if n.Affected || n.Deleted {
-			xrs = append(xrs, mask.xr(ctx, n, n.header(), n.failures()))
+		if (n.Affected || n.Deleted) && !n.imagined {
+			xrs = append(xrs, mask.xr(n, n.header(), n.Failures()))
 		}
 	}
 	if root := r.nodes[0]; r.tree.ParentGap != nil && root.Affected && (root.Unknown() != "" || fleet.Differs(root.Before, root.Object)) {
@@ -81,17 +89,12 @@ func (r *reader) read(ctx context.Context) (xrs []*XR) {
 	return xrs
 }
 
-func (r *reader) baselineOf(ctx context.Context, n *fleet.Node) func() *cluster.Result {
-	var result *cluster.Result
-	done := false
-	return func() *cluster.Result {
-		if !done {
-			if result, done = r.tree.Baseline(ctx, n), true; result != nil && (!result.Composes() || result.Unknown() != "") {
-				result = nil
-			}
-		}
-		return result
+// baseline returns what the XR composes with no file applied, or nil if that is not known.
+func (n *node) baseline() *cluster.Result {
+	if r := n.current(); r != nil && r.Composes() && r.Unknown() == "" {
+		return r
 	}
+	return nil
 }
 
 func (n *node) header() *XR {
@@ -107,35 +110,17 @@ func (n *node) header() *XR {
 		xr.State = "deleted"
 	case n.Before == nil && fleet.GapOf(n.Err) == nil:
 		xr.State = cmp.Or(xr.State, "new")
+	case n.Composition != nil && n.Composition.Kind() == xpv1.CompositionRevisionKind:
+		xr.State = cmp.Or(xr.State, "on revision "+n.Composition.Name())
 	}
 	return xr
-}
-
-// failures returns why the XR's file, its pipeline or its writes would fail, in the end.
-func (n *node) failures() (list diagnostic.List) {
-	if n.Refused != nil {
-		list = diagnostic.Of(n.Refused)
-	}
-	switch {
-	case n.Unknown() != "" || n.Deleted:
-	case n.Err != nil:
-		list = append(list, diagnostic.Of(n.Err)...)
-	case n.last != nil && n.last.Err != nil:
-		list = append(list, diagnostic.Of(n.last.Err)...)
-	case n.last != nil:
-		for _, f := range n.last.Findings {
-			if f.IsRefusal() {
-				list = append(list, f.Diagnostic())
-			}
-		}
-	}
-	return list
 }
 
 func (n *node) add(name string, action Action, u *unstructured.Unstructured, reason string, at diagnostic.Position) *change {
 	c := change{Change: Change{Name: name, Action: action, Reason: reason, At: line(at)}}
 	if u != nil {
 		c.Kind, c.Object = u.GetKind(), u.GetName()
+		c.key = fleet.Key{GroupKind: u.GroupVersionKind().GroupKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
 	}
 	if name == n.connectionSecret() {
 		c.label = "connection Secret"
@@ -258,6 +243,7 @@ func (r *reader) findUnknowns(n *node) {
 		all = cmp.Or(n.Unknown(), all)
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(n.Resources)), maps.Keys(older.HeldBack))
+	names = slices.AppendSeq(names, maps.Keys(n.unknown.unseen))
 	for _, c := range n.changes {
 		names = append(names, c.Name)
 	}
@@ -269,14 +255,14 @@ func (r *reader) findUnknowns(n *node) {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		why := cmp.Or(all, n.unknown.names[name], n.unknown.touches(name), n.heldBefore(older, name))
+		why := cmp.Or(all, n.unknown.names[name], n.unseen(name), n.unknown.touches(name), n.heldBefore(older, name))
 		if c := n.find(name); why == "" && c != nil && c.Action == Wait && n.Resources[name] == nil {
 			why = n.unknown.anyResource
 		}
 		if why == "" || !n.Affected && !n.Deleted || n.Idle() != "" && !n.Deleted {
 			continue
 		}
-		certain := older.All == "" && n.unknown.decidedBy(name) == ""
+		certain := older.All == "" && n.unseen(name) == "" && n.unknown.decidedBy(name) == ""
 		n.changes = slices.DeleteFunc(n.changes, func(c change) bool {
 			return c.Name == name && (c.Action != Delete && c.Action != Orphan || !certain)
 		})
@@ -290,7 +276,7 @@ func (r *reader) findUnknowns(n *node) {
 			continue
 		}
 		c := n.add(gap.Ref.Kind+"/"+gap.Ref.Name, Unknown, nil, gap.Message, diagnostic.Position{})
-		c.Kind, c.Object, c.label = gap.Ref.Kind, gap.Ref.Name, "?"
+		c.Kind, c.Object, c.label = gap.Ref.Kind, gap.Ref.Name, "(missing)"
 	}
 }
 

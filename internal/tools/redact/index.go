@@ -14,6 +14,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 )
 
 // An index has the secret data of a reconcile. It finds that in two ways, as each alone misses some. Following the
@@ -64,8 +65,25 @@ func newIndex(result *cluster.Result, shared literals) *index {
 			known.addValues(valuesOf(p))
 		}
 	}
+	x.addLiveValues(known)
 	x.derived, x.reasons = known.masker(public), x.withheldReasons()
 	return x
+}
+
+// addLiveValues adds what secret flows have left in resources before, although they may have no value this time.
+func (x *index) addLiveValues(known literals) {
+	graph := x.result.Flows()
+	for _, f := range graph.Flows {
+		if f.Writes.In != program.Resource || !x.flows.IsTainted(f) {
+			continue
+		}
+		for name, u := range x.result.Observed() {
+			if graph.Group(name) == f.Resource {
+				v, _ := value.FromInterface(jsondiff.At(u.Object, f.Writes.Path.PlainPrefix())) // It is decoded JSON.
+				known.addValues([]value.Value{v})
+			}
+		}
+	}
 }
 
 // literals returns the data of every Secret, credential and connection detail in sight.

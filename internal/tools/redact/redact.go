@@ -115,6 +115,11 @@ func (s *Secrets) value(at Field, v any, secret bool) any {
 // Holds reports whether a value has secret data in it, as a key too.
 func (s *Secrets) Holds(v value.Value) bool { return s.index().holds(v) }
 
+// HoldsDerived reports whether a JSON value has secret data in it, or anything that patches have made of that.
+func (s *Secrets) HoldsDerived(v any) bool {
+	return s.index().derived.matches(fmt.Sprint(v))
+}
+
 // Covers reports whether a field is secret, lies within one that is, or holds one that is.
 func (s *Secrets) Covers(f Field) bool {
 	owner, name := s.result.Owner(f.Resource)

@@ -29,10 +29,9 @@ func Of(objects ...*unstructured.Unstructured) State {
 
 // An index is a State in memory.
 type index struct {
-	kinds map[schema.GroupKind]*kindIndex
-	crds  func() map[schema.GroupKind]*Item
-	// controllers has those that objects name: by kind and name, and by kind alone.
-	controllers map[owner]bool
+	kinds      map[schema.GroupKind]*kindIndex
+	crds       func() map[schema.GroupKind]*Item
+	controlled map[schema.GroupKind]map[string][]*Item
 	// complete says that what it lacks does not exist.
 	complete bool
 }
@@ -48,22 +47,19 @@ type kindIndex struct {
 	sorted, lacking map[string][]*Item
 }
 
-type owner struct {
-	schema.GroupKind
-
-	objectName
-}
-
 type objectName struct{ namespace, name string }
 
 func newIndex(items []*Item) *index {
 	byKind := map[schema.GroupKind][]*Item{}
-	x := &index{kinds: map[schema.GroupKind]*kindIndex{}, controllers: map[owner]bool{}}
+	x := &index{kinds: map[schema.GroupKind]*kindIndex{}, controlled: map[schema.GroupKind]map[string][]*Item{}}
 	for _, item := range items {
 		byKind[item.GroupKind()] = append(byKind[item.GroupKind()], item)
 		if ref := item.Controller; ref != nil {
 			kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind()
-			x.controllers[owner{kind, objectName{item.Namespace, ref.Name}}], x.controllers[owner{GroupKind: kind}] = true, true
+			if x.controlled[kind] == nil {
+				x.controlled[kind] = map[string][]*Item{}
+			}
+			x.controlled[kind][ref.Name] = append(x.controlled[kind][ref.Name], item)
 		}
 	}
 	for kind, items := range byKind {
@@ -161,7 +157,7 @@ func (x *index) Get(_ context.Context, gvk schema.GroupVersionKind, namespace, n
 	} else if ok {
 		lacks += ", only one in the namespace " + elsewhere
 	}
-	if x.controllers[owner{gvk.GroupKind(), objectName{namespace, name}}] {
+	if x.controls(gvk.GroupKind(), namespace, name) {
 		return nil, &Gap{Controls, lacks + controls + advice(gvk, namespace, name)}
 	}
 	return nil, &Gap{NoObject, lacks + "; if it exists, " + advice(gvk, namespace, name)}
@@ -185,6 +181,14 @@ func (x *index) List(_ context.Context, gvk schema.GroupVersionKind, namespace s
 	return within(k.sorted[gvk.Version], namespace), nil
 }
 
+func (x *index) Controlled(kind schema.GroupKind) map[string][]*Item { return x.controlled[kind] }
+
+// controls reports whether an object, or with no name any of a kind, is the controller of another.
+func (x *index) controls(kind schema.GroupKind, namespace, name string) bool {
+	return name == "" && len(x.controlled[kind]) > 0 ||
+		slices.ContainsFunc(x.controlled[kind][name], func(item *Item) bool { return namespace == "" || item.Namespace == namespace })
+}
+
 func (x *index) CRD(_ context.Context, kind schema.GroupKind) (*Item, error) {
 	return x.crds()[kind], nil
 }
@@ -203,7 +207,7 @@ func (x *index) noKind(gvk schema.GroupVersionKind, namespace, name string) erro
 	if len(groups) > 0 {
 		lacks += ", only " + slices.Min(groups)
 	}
-	if x.controllers[owner{gvk.GroupKind(), objectName{namespace, name}}] {
+	if x.controls(gvk.GroupKind(), namespace, name) {
 		return &Gap{Controls, lacks + controls + advice(gvk, "", "")}
 	}
 	var ifNone string

@@ -28,7 +28,7 @@ func ask(ctx context.Context, s State, question string) string {
 		items, err = s.List(ctx, gvk, namespace)
 	}
 	if gap, ok := errors.AsType[*Gap](err); ok {
-		return [...]string{"NoKind", "NoObject", "NoVersion", "Forbidden"}[gap.Reason] + ": " + gap.Message
+		return [...]string{"NoKind", "NoObject", "NoVersion", "Controls", "Forbidden"}[gap.Reason] + ": " + gap.Message
 	}
 	if errors.Is(err, ErrNotServed) {
 		return "NotServed: " + err.Error()

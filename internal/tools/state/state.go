@@ -21,6 +21,9 @@ type State interface {
 	// List returns the objects of a namespace, or of all if that is empty, sorted by namespace and name. Callers must
 	// not change the slice.
 	List(ctx context.Context, gvk schema.GroupVersionKind, namespace string) ([]*Item, error)
+	// Controlled returns the objects that those of a kind control, by the controller's name. A cluster gives none, as its
+	// XRs always say what they compose.
+	Controlled(kind schema.GroupKind) map[string][]*Item
 	// CRD returns nil if the kind has none, or if that cannot be read.
 	CRD(ctx context.Context, kind schema.GroupKind) (*Item, error)
 }
