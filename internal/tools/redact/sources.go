@@ -14,12 +14,17 @@ import (
 
 // Sources knows which lines of the user's files have a Secret's data. It needs no reconcile.
 type Sources struct {
-	files *manifest.Reader
+	files Files
 	lines map[*manifest.File]map[int]bool
 }
 
-// NewSources returns the Sources of the files that a Reader reads.
-func NewSources(files *manifest.Reader) *Sources {
+// Files are a *manifest.Reader, or the manifest.Contents of one file.
+type Files interface {
+	Seen(name string) (f *manifest.File, parsed bool)
+}
+
+// NewSources returns the Sources of some files.
+func NewSources(files Files) *Sources {
 	return &Sources{files, map[*manifest.File]map[int]bool{}}
 }
 
