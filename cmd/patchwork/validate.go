@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
@@ -13,29 +14,26 @@ import (
 )
 
 type validateCmd struct {
-	Paths  []string `arg:"" name:"path" predictor:"file" help:"Files or folders of Compositions, XRDs and CRDs, or - for standard input."`
+	Paths  []string `arg:"" name:"path" predictor:"file" help:"Files or folders of Compositions, XRs, XRDs and CRDs, or - for standard input."`
 	XRD    []string `name:"xrd" aliases:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"One more path, which must have an XRD or a CRD. Repeatable."`
 	Strict bool     `help:"Fail on warnings too."`
-	Output string   `short:"o" enum:"text,json,github" default:"text" placeholder:"FORMAT" help:"One of text (the default), json, and github for annotations in GitHub Actions."`
+	Output string   `short:"o" enum:"text,json,github,sarif" default:"text" placeholder:"FORMAT" help:"One of text (the default), json, github for annotations in GitHub Actions, and sarif for code scanning."`
 }
 
 func (*validateCmd) Help() string {
-	return `An error is what the function would refuse outright. A warning is what it would accept and you cannot have meant, such as a patch that does nothing.
+	return `An error is what the function, the API server or Crossplane would certainly refuse. A warning is what you cannot have meant, such as a patch that does nothing. A comment "# patchwork:ignore RULE" silences a rule for the next node.
 
-With XRDs and CRDs among the paths, it also checks field paths, expressions and types against their schemas. Other documents are passed over. It exits with 1 if there is an error, or with --strict a warning.
+With XRDs and CRDs among the paths, it also checks field paths, expressions, types, XRs and claims against their schemas. Other documents are passed over. It exits with 1 if there is an error, or with --strict a warning.
 
   patchwork validate composition.yaml
   patchwork validate --strict apis/ crds/
   helm template chart/ | patchwork validate --output github -`
 }
 
-func (c *validateCmd) Run(con *console) error {
-	report, err := c.check(con.files)
+func (c *validateCmd) Run(ctx context.Context, con *console) error {
+	report, err := c.check(ctx, con.files)
 	if err != nil {
 		return err
-	}
-	for _, f := range report.Findings {
-		*f = con.stdout.Filter(*f)
 	}
 	out := bufio.NewWriter(con.stdout)
 	if c.Output != "text" {
@@ -47,8 +45,10 @@ func (c *validateCmd) Run(con *console) error {
 		err = writeReportJSON(out, report, len(con.files.PassedOver()))
 	case "github":
 		writeAnnotations(out, report, summary)
-	default:
-		writeReport(out, terminal.For(con.stdout), report, summary)
+	case "sarif":
+		err = writeSARIF(out, report)
+	default: // The findings are redacted already, and their files are gone.
+		writeReport(out, terminal.For(con.stdout.Verbatim), report, summary)
 	}
 	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
@@ -60,12 +60,25 @@ func (c *validateCmd) Run(con *console) error {
 }
 
 // check returns the findings for the paths, with the CRDs and the levels of the repository's settings.
-func (c *validateCmd) check(files *manifest.Reader) (*validate.Report, error) {
+func (c *validateCmd) check(ctx context.Context, files *manifest.Reader) (*validate.Report, error) {
 	configured, err := files.ConfiguredCRDs()
 	if err != nil {
 		return nil, err
 	}
-	report := validate.Check(files, slices.Concat(c.Paths, configured, c.XRD)...)
+	var lacking diagnostic.List
+	for _, path := range c.XRD {
+		if _, err := files.Read(path); err != nil {
+			continue // It will be a finding.
+		}
+		if _, err := repository.ReadDefinitions(files, "--xrd or --crds", path); err != nil {
+			d := diagnostic.Of(err)[0]
+			d.Code, lacking = validate.Unreadable, append(lacking, d)
+		}
+	}
+	report, err := validate.Check(ctx, files, slices.Concat(c.Paths, configured, c.XRD)...)
+	if err != nil {
+		return nil, err
+	}
 	report.Findings = slices.DeleteFunc(report.Findings, func(f *diagnostic.Diagnostic) bool {
 		level := files.Level(f.Code, f.Position.File)
 		switch level {
@@ -76,14 +89,6 @@ func (c *validateCmd) check(files *manifest.Reader) (*validate.Report, error) {
 		}
 		return level == manifest.LevelOff
 	})
-	for _, path := range c.XRD {
-		if _, err := files.Read(path); err != nil {
-			continue // It is a finding already.
-		}
-		if _, err := repository.ReadDefinitions(files, "--xrd or --crds", path); err != nil {
-			d := diagnostic.Of(err)[0]
-			d.Code, report.Findings = validate.Unreadable, append(report.Findings, d)
-		}
-	}
+	report.Findings = append(report.Findings, lacking...)
 	return report, nil
 }

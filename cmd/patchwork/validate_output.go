@@ -27,6 +27,9 @@ func writeReport(w io.Writer, palette terminal.Palette, report *validate.Report,
 
 func summarizeReport(report *validate.Report) string {
 	checked := spelling.Count(report.Checked, "Composition") + " checked"
+	if report.Checked == 0 && report.XRs > 0 {
+		checked = spelling.Count(report.XRs, "XR") + " checked"
+	}
 	if untyped := report.Checked - report.Typed; untyped > 0 {
 		checked += fmt.Sprintf(", %d without an XRD", untyped)
 	}
@@ -36,6 +39,7 @@ func summarizeReport(report *validate.Report) string {
 type reportJSON struct {
 	Compositions int           `json:"compositions"`
 	WithXRD      int           `json:"withXRD"`
+	XRs          int           `json:"xrs,omitempty"`
 	PassedOver   int           `json:"passedOver,omitempty"`
 	Errors       int           `json:"errors"`
 	Warnings     int           `json:"warnings"`
@@ -57,7 +61,7 @@ type findingJSON struct {
 
 func writeReportJSON(w io.Writer, report *validate.Report, passedOver int) error {
 	out := reportJSON{
-		Compositions: report.Checked, WithXRD: report.Typed, PassedOver: passedOver,
+		Compositions: report.Checked, WithXRD: report.Typed, XRs: report.XRs, PassedOver: passedOver,
 		Errors: report.Findings.Count(diagnostic.Error), Warnings: report.Findings.Count(diagnostic.Warning),
 		Findings: make([]findingJSON, len(report.Findings)),
 	}
@@ -67,6 +71,10 @@ func writeReportJSON(w io.Writer, report *validate.Report, passedOver int) error
 			Severity: f.Severity.String(), Rule: f.Code, Message: f.Message, Suggestion: f.Label, Notes: f.Notes,
 		}
 	}
+	return writeIndented(w, out)
+}
+
+func writeIndented[T reportJSON | sarifLog](w io.Writer, out T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
@@ -92,8 +100,13 @@ func writeAnnotations(w io.Writer, report *validate.Report, summary string) {
 		if f.Position.Column > 0 && f.Position.EndLine == f.Position.Line { // GitHub takes columns only within one line.
 			properties += fmt.Sprintf(",endColumn=%d", f.Position.EndColumn)
 		}
-		lines := slices.DeleteFunc(append([]string{f.Message, f.Label}, f.Notes...), func(line string) bool { return line == "" })
-		fmt.Fprintf(w, "::%s %s,title=%s::%s\n", f.Severity, properties, f.Code, commandData.Replace(terminal.Printable(strings.Join(lines, "\n"))))
+		fmt.Fprintf(w, "::%s %s,title=%s::%s\n", f.Severity, properties, f.Code, commandData.Replace(wholeMessage(f)))
 	}
 	fmt.Fprintln(w, summary)
+}
+
+// wholeMessage returns a finding's message, suggestion and notes, one to a line.
+func wholeMessage(f *diagnostic.Diagnostic) string {
+	lines := slices.DeleteFunc(append([]string{f.Message, f.Label}, f.Notes...), func(line string) bool { return line == "" })
+	return terminal.Printable(strings.Join(lines, "\n"))
 }

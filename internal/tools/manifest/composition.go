@@ -37,10 +37,18 @@ type Step struct {
 	Input        map[string]any
 	Credentials  []xpv1.FunctionCredentials
 	Requirements xpv1.FunctionRequirements
+
+	// native says that it stands for a native Composition, whose spec is its input.
+	native bool
 }
 
 // InputPlace returns where the step's input stands in the Composition.
-func (s Step) InputPlace() program.Place { return s.Place.Field("input") }
+func (s Step) InputPlace() program.Place {
+	if s.native {
+		return "spec"
+	}
+	return s.Place.Field("input")
+}
 
 // Compile compiles the step's input from the bytes that Crossplane would send. If the function would reject it, the
 // error is program.Problems, and the program is only as much as could be compiled: it may be read, but not run.

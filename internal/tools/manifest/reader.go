@@ -120,25 +120,38 @@ func (r *Reader) file(e entry, named bool) *parsed {
 	if p := r.files[e.real]; p != nil {
 		return p
 	}
+	p := r.parse(e, &r.buffer, func(size int) bool { return named && r.parsesWhole(size) })
+	r.files[e.real], r.names[displayName(e.name)] = p, p
+	return p
+}
+
+// parsesWhole charges a file that is named to maxNamedBytes, if it fits.
+func (r *Reader) parsesWhole(size int) bool {
+	fits := r.namedBytes+size <= maxNamedBytes
+	if fits {
+		r.namedBytes += size
+	}
+	return fits
+}
+
+// parse reads a file by way of a buffer, and indexes it unless it is wanted whole. It leaves the Reader as it is.
+func (r *Reader) parse(e entry, buffer *bytes.Buffer, whole func(size int) bool) *parsed {
 	name, p := displayName(e.name), &parsed{}
-	r.buffer.Reset()
-	again, err := r.load(e.name, &r.buffer)
+	buffer.Reset()
+	again, err := r.load(e.name, buffer)
 	if err == nil {
-		if size := r.buffer.Len(); named && r.namedBytes+size <= maxNamedBytes {
-			r.namedBytes += size
-		} else {
-			p.file = index(name, r.buffer.Bytes(), again)
+		if !whole(buffer.Len()) {
+			p.file = index(name, buffer.Bytes(), again)
 		}
 		if p.file == nil {
-			p.file, err = parseText(name, r.buffer.String())
+			p.file, err = parseText(name, buffer.String())
 		}
 	}
 	if err != nil {
 		p.err = fileError(name, err)
 		_, unreadable := errors.AsType[*fs.PathError](err)
-		p.unrelated = !unreadable && !HasTestName(name) && !related.Match(r.buffer.Bytes())
+		p.unrelated = !unreadable && !HasTestName(name) && !related.Match(buffer.Bytes())
 	}
-	r.files[e.real], r.names[name] = p, p
 	return p
 }
 

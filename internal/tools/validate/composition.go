@@ -1,13 +1,15 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-
-	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -31,37 +33,66 @@ func (p *pipeline) checkInputKind(s manifest.Step) {
 	}
 }
 
-// checkCompositeType warns of an undefined compositeTypeRef that is a near miss of an XRD which has no Composition.
-func (p *pipeline) checkCompositeType() {
-	own, candidates := p.doc.CompositeType.GroupKind(), p.definitions.uncomposed
-	isNear := func(a, b string) bool {
-		return max(len(a)-len(b), len(b)-len(a)) <= 2 && spelling.Nearest(a, []string{b}) != ""
-	}
-	i := slices.IndexFunc(candidates, func(gk kschema.GroupKind) bool {
-		return gk.Group == own.Group && isNear(own.Kind, gk.Kind) || gk.Kind == own.Kind && isNear(own.Group, gk.Group)
+// inputFields are the fields of an input that may slip out of it, into the step.
+var inputFields = []string{
+	"condition", "environment", "patchSets", "requiredResources", "resources", "status", "statusConditions",
+	"validations", "vars", "writeConnectionSecretToRef",
+}
+
+// checkOwnFields reports the fields that no release of Crossplane has, outside the steps' inputs.
+func (c *checker) checkOwnFields(doc *manifest.Composition) {
+	doc.Shape().Prune(doc.Value, make(value.Path, 0, 16), func(path value.Path, siblings manifest.Shape) {
+		_, inStep := siblings["functionRef"]
+		switch name := path[len(path)-1].Field; {
+		case isDirective(path):
+		case inStep && slices.Contains(inputFields, name):
+			c.refuse(doc.KeyAtPath(path), Misplaced, name+" stands beside the step's input, so the function does not get it", "indent it under input")
+		default:
+			c.refuse(doc.KeyAtPath(path), UnknownField, fmt.Sprintf("a %s has no field %.300s", doc.Kind(), path), spelling.Suggest(name, slices.Sorted(maps.Keys(siblings))))
+		}
 	})
-	if i >= 0 && len(p.definitions.byKind[own]) == 0 {
-		p.report(p.doc.KeyAt("spec.compositeTypeRef"), UnknownName, fmt.Sprintf("none of the XRDs defines %.253s", own), didYouMean(candidates[i].String()))
+	if modes := []string{"Pipeline", "Resources"}; !slices.Contains(modes, cmp.Or(doc.Text("spec", "mode"), modes[0])) {
+		c.refuse(doc.At("spec.mode"), WrongValue, fmt.Sprintf("a Composition has no mode %.100q", doc.Text("spec", "mode")), spelling.Suggest(doc.Text("spec", "mode"), modes))
 	}
+}
+
+// checkRequiredFields reports what a pipeline cannot do without. With no type or name, it is only a part of one.
+func (p *pipeline) checkRequiredFields() {
+	if p.doc.Native || p.mayChange || p.doc.CompositeType.Empty() || p.doc.Name() == "" {
+		return
+	}
+	if len(p.doc.Steps) == 0 {
+		p.refuse(p.doc.KeyAt("spec.pipeline"), Refused, "a pipeline needs at least one step", "")
+	}
+	for _, s := range p.doc.Steps {
+		if s.Name == "" {
+			p.refuse(p.doc.KeyAt(s.Place, "step"), Refused, "a step needs a name, in the field step", "")
+		}
+		if s.Function == "" {
+			p.refuse(p.doc.KeyAt(s.Place, "functionRef"), Refused, "a step needs a functionRef with a name", "")
+		}
+	}
+}
+
+// reportNative says that a Composition is a native one. What native mode lets pass is no error until it is migrated.
+func (p *pipeline) reportNative() {
+	for _, f := range p.Findings {
+		if f.Code == DroppedWrite {
+			f.Notes = append(f.Notes, "native mode stores it, so this matters once the Composition is a pipeline")
+		}
+		if (f.Code == UnknownField || f.Code == Misplaced) && f.Severity == diagnostic.Error {
+			f.Severity, f.Notes = diagnostic.Warning, append(f.Notes, "native mode drops the field in silence")
+		}
+	}
+	p.report(p.doc.KeyAt("spec.resources"), Native,
+		"this Composition is a native one, which Crossplane v2 refuses; it is checked as the pipeline that it would become", `"patchwork migrate" turns it into that`)
 }
 
 // checkNativeFields warns of the fields of a native Composition, which a pipeline ignores.
 func (p *pipeline) checkNativeFields() {
 	for _, place := range []program.Place{"spec.resources", "spec.patchSets"} {
-		if _, n, ok := p.doc.Find(place); ok && len(n.Content) > 0 {
+		if _, n, ok := p.doc.Find(place); ok && len(n.Content) > 0 && !p.doc.Native {
 			p.report(p.doc.KeyAt(place), Native, string(place)+" has no effect in a pipeline", "move it into a step's input")
-		}
-	}
-}
-
-// checkStepFields warns of the input's fields that are in the step itself.
-func (s *step) checkStepFields() {
-	for _, name := range []string{
-		"condition", "environment", "patchSets", "requiredResources", "resources", "status", "statusConditions",
-		"validations", "vars", "writeConnectionSecretToRef",
-	} {
-		if key, _, ok := s.doc.Find(s.source.Place.Field(name)); ok {
-			s.report(s.doc.File.Position(key), Misplaced, name+" stands beside the step's input, so the function does not get it", "indent it under input")
 		}
 	}
 }

@@ -3,9 +3,6 @@ package validate
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -27,63 +24,9 @@ type objectType struct {
 
 var untypedResource = &objectType{name: "the resource", root: anyObject}
 
-// definitions are the XRDs and CRDs among the files.
-type definitions struct {
-	byKind map[kschema.GroupKind][]*manifest.Definition
-	types  map[typeKey]*objectType
-	// uncomposed has the kinds of the XRDs that no Composition is for.
-	uncomposed []kschema.GroupKind
-}
-
 type typeKey struct {
 	definition *manifest.Definition
 	gvk        kschema.GroupVersionKind
-}
-
-func newDefinitions(docs []*manifest.Document) *definitions {
-	defs := &definitions{byKind: map[kschema.GroupKind][]*manifest.Definition{}, types: map[typeKey]*objectType{}}
-	composed := map[kschema.GroupKind]bool{}
-	for _, d := range docs {
-		if d.IsComposition() {
-			composed[kschema.FromAPIVersionAndKind(d.Text("spec", "compositeTypeRef", "apiVersion"), d.Text("spec", "compositeTypeRef", "kind")).GroupKind()] = true
-		}
-		def := d.Definition()
-		if def == nil {
-			continue
-		}
-		if d.IsXRD() {
-			defs.uncomposed = append(defs.uncomposed, def.Defines)
-		}
-		for _, kind := range []string{def.Defines.Kind, def.ClaimKind} {
-			if gk := (kschema.GroupKind{Group: def.Defines.Group, Kind: kind}); kind != "" {
-				defs.byKind[gk] = append(defs.byKind[gk], def)
-			}
-		}
-	}
-	defs.uncomposed = slices.DeleteFunc(defs.uncomposed, func(gk kschema.GroupKind) bool { return composed[gk] })
-	return defs
-}
-
-// nearest returns the definition of a kind that is nearest to a file, as a repository may have one for each of its
-// folders. Of equally near ones the last wins.
-func (defs *definitions) nearest(gk kschema.GroupKind, file string) *manifest.Definition {
-	var nearest *manifest.Definition
-	most := 0
-	own := strings.Split(file, string(filepath.Separator))
-	for _, def := range defs.byKind[gk] {
-		shared := 0
-		for part := range strings.SplitSeq(def.File.Name, string(filepath.Separator)) {
-			if shared == len(own) || part != own[shared] {
-				break
-			}
-			shared++
-		}
-		// A file in the shared folder itself is nearer than one in another folder below it.
-		if nearness := 2*shared + 1 - min(strings.Count(def.File.Name, string(filepath.Separator))-shared, 1); nearness >= most {
-			nearest, most = def, nearness
-		}
-	}
-	return nearest
 }
 
 // resourceType is typeOf for a composed or required resource.
@@ -94,36 +37,60 @@ func (p *pipeline) resourceType(apiVersion, kind string, place ...program.Place)
 
 // builtIn returns one of Kubernetes' own types, or nil.
 func (defs *definitions) builtIn(gvk kschema.GroupVersionKind) *objectType {
-	key := typeKey{gvk: gvk}
-	if b := apiserver.NewBuiltIn(gvk); b != nil && defs.types[key] == nil {
-		defs.types[key] = &objectType{name: gvk.Kind, root: newSchema(b.Schema(), false)}
+	b := apiserver.NewBuiltIn(gvk)
+	if b == nil {
+		return nil
 	}
-	return defs.types[key]
+	t, _ := defs.builtIns.Get(gvk, func() (*objectType, error) {
+		return &objectType{name: gvk.Kind, root: newSchema(b.Schema(), false)}, nil
+	})
+	return t
+}
+
+// A loaded definition is one with its file.
+type loaded struct {
+	definition *manifest.Definition
+	file       *definitionFile
+}
+
+// definitionOf returns the last of the nearest definitions of a kind, or nil. A pipeline gets the same one each time.
+func (p *pipeline) definitionOf(gk kschema.GroupKind) (*manifest.Definition, *definitionFile) {
+	l, ok := p.loaded[gk]
+	if !ok {
+		if nearest := p.definitions.nearest(gk, p.doc.File.Name); len(nearest) > 0 {
+			l.definition, l.file = p.definitions.load(nearest[len(nearest)-1])
+		}
+		p.loaded[gk] = l
+	}
+	return l.definition, l.file
 }
 
 // typeOf returns a type that the Composition names at a place, or nil if it has no usable definition.
 func (p *pipeline) typeOf(gvk kschema.GroupVersionKind, place ...program.Place) *objectType {
-	key := typeKey{p.definitions.nearest(gvk.GroupKind(), p.doc.File.Name), gvk}
-	if key.definition == nil {
+	def, file := p.definitionOf(gvk.GroupKind())
+	if def == nil {
 		return nil
 	}
-	if known := p.definitions.types[key]; known != nil {
-		return known
-	}
-	t, err := key.definition.Type(gvk)
+	t, err := file.objectType(def, gvk)
 	if err != nil {
-		f := finding(Unchecked, "the fields of "+gvk.Kind+" are not checked, as its definition cannot be used", "")
-		f.Notes = []string{err.Error()}
-		p.add(p.doc.At(append(place, "apiVersion")...), f)
-		return nil
+		p.add(p.doc.At(append(place, "apiVersion")...), cmp.Or(unserved(def, gvk.Version), unusable(gvk.Kind, err)))
 	}
-	root := newSchema(t.Schema(), false)
-	maps.Copy(root.fields, objectFields)
-	if key.definition.Scope == manifest.ScopeLegacyCluster {
-		addCrossplaneV1(root)
-	}
-	p.definitions.types[key] = &objectType{name: gvk.Kind, root: root, definition: key.definition, statusSeemsOpen: opensStatus(key.definition, gvk.Version)}
-	return p.definitions.types[key]
+	return t
+}
+
+func (f *definitionFile) objectType(def *manifest.Definition, gvk kschema.GroupVersionKind) (*objectType, error) {
+	return f.types.Get(typeKey{def, gvk}, func() (*objectType, error) {
+		t, err := def.Type(gvk)
+		if err != nil {
+			return nil, err
+		}
+		root := newSchema(t.Schema(), false)
+		maps.Copy(root.fields, objectFields)
+		if def.Scope == manifest.ScopeLegacyCluster {
+			addCrossplaneV1(root)
+		}
+		return &objectType{name: gvk.Kind, root: root, definition: def, statusSeemsOpen: opensStatus(def, gvk.Version)}, nil
+	})
 }
 
 func opensStatus(def *manifest.Definition, version string) bool {
@@ -136,10 +103,12 @@ func opensStatus(def *manifest.Definition, version string) bool {
 	}
 }
 
-// addCrossplaneV1 adds the fields that Crossplane gave to XRs and claims before v2, where the same XRD may be used.
+// crossplaneV1Fields are those that Crossplane gave to the spec of XRs and claims before v2, where the same XRD may be used.
+var crossplaneV1Fields = []string{"environmentConfigRefs", "publishConnectionDetailsTo"}
+
 func addCrossplaneV1(root *schema) {
 	spec := root.fields["spec"]
-	for _, name := range []string{"environmentConfigRefs", "publishConnectionDetailsTo"} {
+	for _, name := range crossplaneV1Fields {
 		if spec != nil && spec.fields[name] == nil {
 			spec.fields[name] = &schema{open: true}
 		}

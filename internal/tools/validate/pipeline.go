@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -16,6 +19,7 @@ type pipeline struct {
 	xr        *objectType
 	resources resourceIndex
 	context   contextLog
+	loaded    map[kschema.GroupKind]loaded
 }
 
 // The effects of a step are what it may do that this package cannot see.
@@ -40,18 +44,26 @@ func effectsOf(function string) effects {
 }
 
 func (c *checker) checkComposition(d *manifest.Document) {
+	if c.isPatch {
+		c.checkOwnFields(&manifest.Composition{Document: d})
+		return
+	}
 	doc, err := d.Composition()
 	if err != nil {
 		c.reportError(Unreadable, err)
 		return
 	}
-	if doc.Native {
-		c.report(d.KeyAt("spec.resources"), Native,
-			"this Composition is a native one, which calls no function, so it is not checked", `"patchwork migrate" turns it into a pipeline`)
-		return
-	}
+	c.compositions = append(c.compositions, candidate{doc.Name(), doc.CompositeType.GroupKind(), labels.Set(doc.Labels()).String()})
 
-	p := &pipeline{checker: c, doc: doc, resources: newResourceIndex()}
+	p := &pipeline{checker: c, doc: doc, resources: newResourceIndex(), loaded: map[kschema.GroupKind]loaded{}}
+	if doc.Native {
+		doc.Steps = []manifest.Step{doc.NativeStep()}
+		defer p.reportNative()
+	}
+	p.checkOwnFields(doc)
+	p.checkRequiredFields()
+	p.checkRepeatedSteps()
+	p.checkCompositeType()
 	steps := make([]*step, len(doc.Steps))
 	for i := range steps {
 		steps[i] = p.compile(i)
@@ -66,9 +78,7 @@ func (c *checker) checkComposition(d *manifest.Document) {
 	}
 
 	p.checkYAML(doc.Node)
-	p.checkRepeatedSteps()
 	p.checkNativeFields()
-	p.checkCompositeType()
 	// Before v1.18, Crossplane itself filled the environment from this field.
 	_, _, p.context.unknownWrites = doc.Find("spec.environment")
 	for _, s := range steps {

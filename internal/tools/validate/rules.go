@@ -2,10 +2,13 @@ package validate
 
 import "github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 
-// The rules, which are the codes of findings. Unreadable and Refused are errors, and the others warnings.
+// The rules, which are the codes of findings. A finding is an error if it is certain, whatever its rule.
 const (
 	Unreadable      diagnostic.Code = "unreadable"
 	Refused         diagnostic.Code = "refused"
+	UnusableType    diagnostic.Code = "unusable-type"
+	InvalidXR       diagnostic.Code = "invalid-xr"
+	UnknownRule     diagnostic.Code = "unknown-rule"
 	NoComposition   diagnostic.Code = "no-composition"
 	Native          diagnostic.Code = "native"
 	MalformedPath   diagnostic.Code = "malformed-path"
@@ -32,6 +35,7 @@ const (
 
 // Rules are all the rules, which settings may name.
 var Rules = []diagnostic.Code{
+	UnusableType, InvalidXR, UnknownRule,
 	Unreadable, Refused, NoComposition, Native, MalformedPath, MalformedFormat, DottedKey, DroppedWrite,
 	Overwritten, ReadTooEarly, RepeatedName, RepeatedKey, UnusedPatchSet, UnknownName, UnknownField, WrongType,
 	WrongValue, Misplaced, MissingType, LiteralPath, MayBeAbsent, WrongScope, YAMLTag, Unchecked,

@@ -1,101 +1,142 @@
-// Package validate finds the mistakes in Compositions without running them.
+// Package validate finds the mistakes in Compositions and XRs without running them.
 //
-// Its errors are the function's own, from package program. Its warnings claim only what is certain: it reports nothing
-// that an open schema, a condition or another function could make right.
+// Its errors are what the function, the API server or Crossplane would certainly refuse. Its warnings claim only what the
+// files show: it reports nothing that an open schema, a condition or another function could make right.
 package validate
 
 import (
-	"fmt"
+	"context"
+	"runtime"
 	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
 // A Report is the result of checking some files.
 type Report struct {
-	// Findings are in the order of their files and lines. A Label suggests a fix.
+	// Findings are in the order of their files and lines. A Label suggests a fix. None quotes a Secret's data.
 	Findings diagnostic.List
-	// Checked counts the Compositions that have a step for this function, and Typed those of them that had their XRD.
-	Checked, Typed int
+	// Checked counts the Compositions that are native or have a step for this function, and Typed those of them that had
+	// their XRD. XRs counts the XRs and claims that had theirs.
+	Checked, Typed, XRs int
 }
 
-// Check checks each Composition in some files and folders, against the XRDs and CRDs that are there too.
-func Check(files *manifest.Reader, paths ...string) *Report {
-	docs, err := files.Read(paths...)
-	c := &checker{definitions: newDefinitions(docs), reported: map[findingKey]bool{}}
-	if err != nil {
-		c.reportError(Unreadable, err)
-	}
-	for _, d := range docs {
-		if d.IsComposition() {
-			c.checkComposition(d)
-		} else {
-			c.checkOtherDocument(d)
-		}
-	}
-	if len(c.Findings) == 0 && !slices.ContainsFunc(docs, (*manifest.Document).IsComposition) {
-		c.reportError(NoComposition, manifest.NotFound(paths[0], "a Composition", docs))
-	}
-	c.Findings.Sort()
-	return &c.Report
-}
-
-// A checker builds a report.
-type checker struct {
+// A result is all that is kept of a file or a document once it is checked.
+type result struct {
 	Report
 
-	definitions *definitions
-	reported    map[findingKey]bool
+	compositions []candidate
+	// pending are the findings that hold only if the Compositions of all files bear them out.
+	pending    []pending
+	passedOver *diagnostic.Diagnostic
 }
 
-// A findingKey identifies duplicates, as patch sets and YAML aliases have one line checked many times. Only errors
-// differ by their message.
-type findingKey struct {
-	file         string
-	line, column int
-	rule         diagnostic.Code
-	message      string
+func (r *result) merge(more *result) {
+	r.Checked, r.Typed, r.XRs = r.Checked+more.Checked, r.Typed+more.Typed, r.XRs+more.XRs
+	r.Findings = append(r.Findings, more.Findings...)
+	r.compositions = append(r.compositions, more.compositions...)
+	r.pending = append(r.pending, more.pending...)
 }
 
-func keyOf(at diagnostic.Position, rule diagnostic.Code) findingKey {
-	return findingKey{file: at.File, line: at.Line, column: at.Column, rule: rule}
-}
-
-// finding returns a diagnostic that has no position yet. The suggestion may be empty.
-func finding(rule diagnostic.Code, message, suggestion string) *diagnostic.Diagnostic {
-	return &diagnostic.Diagnostic{Code: rule, Message: message, Label: suggestion}
-}
-
-// add adds a finding at a position, unless it is a duplicate.
-func (c *checker) add(at diagnostic.Position, f *diagnostic.Diagnostic) {
-	key := keyOf(at, f.Code)
-	f.Position, f.Severity = at, diagnostic.Warning
-	if f.Code == Unreadable || f.Code == Refused {
-		f.Severity, key.message = diagnostic.Error, f.Message
+// Check checks each Composition, XR and claim in some files and folders, against the XRDs and CRDs that are there too.
+// It goes through the files twice, on all cores: to learn where each kind is defined, and to check them.
+func Check(ctx context.Context, files *manifest.Reader, paths ...string) (*Report, error) {
+	sources, errs := files.Sources(paths...)
+	defs := newDefinitions(ctx, sources)
+	results := make([]*result, len(sources))
+	inParallel(ctx, len(sources), func(i int) { results[i] = checkFile(ctx, defs, sources[i]) })
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	if !c.reported[key] {
-		c.reported[key] = true
-		c.Findings = append(c.Findings, f)
+
+	all := newChecker(defs)
+	if len(errs) > 0 {
+		all.reportError(Unreadable, errs)
 	}
+	for _, r := range results {
+		if all.merge(r); r.passedOver != nil {
+			files.PassOver(r.passedOver)
+		}
+	}
+	all.settle()
+	if len(all.Findings) == 0 && len(all.compositions) == 0 && all.XRs == 0 {
+		var docs []*manifest.Document
+		if !manifest.IsFolder(paths[0]) {
+			docs, _ = files.Read(paths[0]) // An error would be a finding.
+		}
+		missing := redact.NewSources(files).Diagnostic(*manifest.NotFound(paths[0], "a Composition", docs))
+		all.reportError(NoComposition, &missing)
+	}
+	all.Findings.Sort()
+	return new(all.Report), nil
 }
 
-// report is add for a new finding.
-func (c *checker) report(at diagnostic.Position, rule diagnostic.Code, message, suggestion string) {
-	c.add(at, finding(rule, message, suggestion))
+func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) *result {
+	contents, c := defs.contents(source), newChecker(defs)
+	switch {
+	case contents.Unrelated:
+		at := contents.Err.Position
+		at.Source = ""
+		return &result{passedOver: &diagnostic.Diagnostic{Position: at}}
+	case contents.Err != nil:
+		c.reportError(Unreadable, contents.Err)
+	}
+	docs := slices.DeleteFunc(slices.Clone(contents.Documents), func(d *manifest.Document) bool { return d.Definition() != nil })
+	results := make([]result, len(docs))
+	inParallel(ctx, len(docs), func(i int) {
+		c := newChecker(defs)
+		c.isPatch, c.mayChange = defs.kustomizations.IsPatch(source), defs.kustomizations.MayChange(source)
+		if docs[i].IsComposition() {
+			c.checkComposition(docs[i])
+		} else {
+			c.checkOtherDocument(docs[i])
+			c.checkXR(ctx, docs[i])
+		}
+		results[i] = c.result
+	})
+	for i := range results {
+		c.merge(&results[i])
+	}
+	if len(docs) > 0 {
+		c.applyComments(contents.File)
+	}
+
+	secrets := redact.NewSources(contents)
+	detach := func(f *diagnostic.Diagnostic) {
+		*f = secrets.Diagnostic(*f)
+		// A part of the file's text would keep all of it. A line that is most of the text may have many findings.
+		if len(f.Position.Source) < 1<<10 {
+			f.Position.Source = strings.Clone(f.Position.Source)
+		}
+	}
+	for _, f := range c.Findings {
+		detach(f)
+	}
+	for _, p := range c.pending {
+		detach(p.finding)
+	}
+	return new(c.result)
 }
 
-// reportError reports each diagnostic of an error from package manifest.
-func (c *checker) reportError(rule diagnostic.Code, err error) {
-	for _, d := range diagnostic.Of(err) {
-		c.report(d.Position, rule, d.Message, "")
+// inParallel calls do for each index below n, unless the context ends.
+func inParallel(ctx context.Context, n int, do func(i int)) {
+	var (
+		next    atomic.Int64
+		workers sync.WaitGroup
+	)
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			do(i)
+		}
 	}
-}
-
-// didYouMean returns a suggestion, or "" for an empty word.
-func didYouMean(word string) string {
-	if word == "" {
-		return ""
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		workers.Go(work)
 	}
-	return fmt.Sprintf("did you mean %q?", word)
+	work()
+	workers.Wait()
 }

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"regexp"
@@ -36,7 +37,8 @@ spec:
 }
 
 func check(text string) *Report {
-	return Check(manifest.NewReader(strings.NewReader(text)), manifest.Stdin, "testdata/definitions.yaml")
+	report, _ := Check(context.Background(), manifest.NewReader(strings.NewReader(text)), manifest.Stdin, "testdata/definitions.yaml") // Only a context fails it.
+	return report
 }
 
 func cases(tb testing.TB) []txtar.File {

@@ -1,0 +1,86 @@
+package validate
+
+import (
+	"fmt"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+)
+
+// A checker collects the findings of one document.
+type checker struct {
+	result
+
+	definitions *definitions
+	reported    map[findingKey]*diagnostic.Diagnostic
+	// isPatch says that the document is a kustomize patch, and mayChange that one may change it.
+	isPatch, mayChange bool
+}
+
+func newChecker(defs *definitions) *checker {
+	return &checker{definitions: defs, reported: map[findingKey]*diagnostic.Diagnostic{}}
+}
+
+// A findingKey identifies duplicates, as patch sets and YAML aliases have one line checked many times. Only the rules
+// that pass on another's messages differ by those.
+type findingKey struct {
+	file         string
+	line, column int
+	rule         diagnostic.Code
+	message      string
+}
+
+func keyOf(at diagnostic.Position, rule diagnostic.Code) findingKey {
+	return findingKey{file: at.File, line: at.Line, column: at.Column, rule: rule}
+}
+
+// finding returns a warning that has no position yet. The suggestion may be empty.
+func finding(rule diagnostic.Code, message, suggestion string) *diagnostic.Diagnostic {
+	return &diagnostic.Diagnostic{Severity: diagnostic.Warning, Code: rule, Message: message, Label: suggestion}
+}
+
+// certainIf makes a finding an error if it is certain that what it is about is refused, and else a warning.
+func certainIf(certain bool, f *diagnostic.Diagnostic) *diagnostic.Diagnostic {
+	if f.Severity = diagnostic.Warning; certain {
+		f.Severity = diagnostic.Error
+	}
+	return f
+}
+
+// add adds a finding at a position. Of duplicates it keeps the first error, or else the first.
+func (c *checker) add(at diagnostic.Position, f *diagnostic.Diagnostic) {
+	key := keyOf(at, f.Code)
+	if f.Position = at; f.Code == Unreadable || f.Code == Refused || f.Code == InvalidXR {
+		key.message = f.Message
+	}
+	switch first := c.reported[key]; {
+	case first == nil:
+		c.reported[key], c.Findings = f, append(c.Findings, f)
+	case f.Severity == diagnostic.Error && first.Severity != diagnostic.Error:
+		*first = *f
+	}
+}
+
+// report adds a warning.
+func (c *checker) report(at diagnostic.Position, rule diagnostic.Code, message, suggestion string) {
+	c.add(at, finding(rule, message, suggestion))
+}
+
+// refuse is report for what is certain to be refused.
+func (c *checker) refuse(at diagnostic.Position, rule diagnostic.Code, message, suggestion string) {
+	c.add(at, certainIf(true, finding(rule, message, suggestion)))
+}
+
+// reportError reports each diagnostic of an error from package manifest.
+func (c *checker) reportError(rule diagnostic.Code, err error) {
+	for _, d := range diagnostic.Of(err) {
+		c.add(d.Position, certainIf(rule == Unreadable, finding(rule, d.Message, "")))
+	}
+}
+
+// didYouMean returns a suggestion, or "" for an empty word.
+func didYouMean(word string) string {
+	if word == "" {
+		return ""
+	}
+	return fmt.Sprintf("did you mean %q?", word)
+}

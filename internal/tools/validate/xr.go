@@ -1,0 +1,175 @@
+package validate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+)
+
+// A creator says why the API server would not create an object of some type.
+type creator func(context.Context, *unstructured.Unstructured) []apiserver.Problem
+
+// mostXRDs bounds the equally near XRDs that an XR is tried against.
+const mostXRDs = 8
+
+// checkXR checks a document against its XRD, if it is an XR or a claim. Of equally near XRDs, one has to take it.
+func (c *checker) checkXR(ctx context.Context, d *manifest.Document) {
+	gvk := d.GroupVersionKind()
+	if gvk.Group == "" || d.Object()["sops"] != nil { // SOPS has encrypted its values.
+		return
+	}
+	nearest := c.definitions.nearest(gvk.GroupKind(), d.File.Name)
+	if len(nearest) == 0 {
+		if near := c.definitions.nearKind(gvk.GroupKind()); !near.Empty() && c.definitions.byKind[near][0].IsXRD {
+			f, field := nearMiss("none of the XRDs defines", gvk.GroupKind(), near)
+			c.add(d.At(field), f)
+		}
+		return
+	}
+	var best *checker
+	for _, declared := range slices.Backward(nearest[max(len(nearest)-mostXRDs, 0):]) {
+		if !declared.IsXRD {
+			return
+		}
+		def, file := c.definitions.load(declared)
+		if def == nil {
+			continue
+		}
+		try := newChecker(c.definitions)
+		try.isPatch, try.mayChange = c.isPatch, c.mayChange
+		if try.checkAgainst(ctx, d, def, file); best == nil || len(try.Findings) < len(best.Findings) {
+			best = try
+		}
+		if len(best.Findings) == 0 {
+			break
+		}
+	}
+	if best != nil {
+		c.merge(&best.result)
+	}
+}
+
+func (c *checker) checkAgainst(ctx context.Context, d *manifest.Document, xrd *manifest.Definition, file *definitionFile) {
+	gvk := d.GroupVersionKind()
+	if f := unserved(xrd, gvk.Version); f != nil {
+		c.add(d.At("apiVersion"), certainIf(true, f))
+		return
+	}
+	create, err := file.creator(xrd, gvk)
+	t, typeErr := file.objectType(xrd, gvk)
+	if err := cmp.Or(err, typeErr); err != nil {
+		c.add(d.At("apiVersion"), unusable(gvk.Kind, err))
+		return
+	}
+	c.XRs++
+	// A fixture for an observed resource has as little as its test needs.
+	isPart := c.isPatch || d.Object()["spec"] == nil || d.Object()["status"] != nil || d.Name() == "" && d.Text("metadata", "generateName") == "" ||
+		d.Text("metadata", "annotations", "crossplane.io/composition-resource-name") != ""
+	for _, p := range create(ctx, &unstructured.Unstructured{Object: d.Object()}) {
+		v, present := valueAt(d.Value, p.Path)
+		_, isObject := v.(map[string]any)
+		ofWhole := !present || isObject && !p.Malformed // It is about what is missing, or a rule on several fields.
+		if isPart && (ofWhole || v == nil) || isFilledInLater(p.Path, v) || isCrossplaneV1Field(xrd, p.Path) {
+			continue
+		}
+		c.reportProblem(d, t, p)
+	}
+	if !c.isPatch && !c.mayChange && xrd.Text("spec", "enforcedCompositionRef", "name") == "" {
+		c.checkChoice(d, xrd)
+	}
+}
+
+func (c *checker) reportProblem(d *manifest.Document, t *objectType, p apiserver.Problem) {
+	reason := strings.TrimPrefix(fmt.Sprintf("%.300s: %.1000s", p.Path, p.Message), ": ")
+	f := certainIf(true, finding(InvalidXR, fmt.Sprintf("the API server would refuse this %s: %s", d.Kind(), reason), ""))
+	switch _, bad := follow(t.root, p.Path); {
+	case bad != nil && bad.wrongType: // The value that holds it has a problem of its own.
+		return
+	case bad != nil && p.Malformed && len(bad.parent.fields) == 0:
+		f = finding(InvalidXR, fmt.Sprintf("the XRD declares no fields in %.300s, so kubectl refuses this one, and server-side apply drops it", bad.path[:bad.at]),
+			"declare it, or set x-kubernetes-preserve-unknown-fields")
+	case bad != nil && p.Malformed:
+		f.Label = bad.suggestField(t.root)
+	case c.mayChange:
+		f.Severity, f.Notes = diagnostic.Warning, []string{"unless a kustomization changes that"}
+	}
+	c.add(d.KeyAtPath(p.Path), f)
+}
+
+func (f *definitionFile) creator(def *manifest.Definition, gvk kschema.GroupVersionKind) (creator, error) {
+	return f.creators.Get(typeKey{def, gvk}, func() (creator, error) {
+		t, err := def.Type(gvk)
+		if err != nil {
+			return nil, err
+		}
+		e, err := apiserver.NewEndpoint(t)
+		if err != nil {
+			return nil, err
+		}
+		return e.Creator()
+	})
+}
+
+func valueAt(v any, path value.Path) (_ any, present bool) {
+	for _, s := range path {
+		if list, ok := v.([]any); ok && s.Type == value.SegmentIndex && int(s.Index) < len(list) {
+			v = list[s.Index]
+			continue
+		}
+		fields, _ := v.(map[string]any)
+		if v, present = fields[s.Field]; !present {
+			return nil, false
+		}
+	}
+	return v, true
+}
+
+// variable matches what envsubst, Flux, kustomize and template engines replace, and what a reader is meant to: <name>.
+var variable = regexp.MustCompile(`\$[{(A-Za-z_]|\{\{|<[\w -]+>`)
+
+// isFilledInLater reports whether a field is a directive of a patch, or its value has a variable.
+func isFilledInLater(path value.Path, v any) bool {
+	text, _ := v.(string)
+	return variable.MatchString(text) || isDirective(path)
+}
+
+// isDirective reports whether a path ends in a key such as $patch, which is for kustomize.
+func isDirective(path value.Path) bool {
+	return len(path) > 0 && strings.HasPrefix(path[len(path)-1].Field, "$")
+}
+
+func isCrossplaneV1Field(xrd *manifest.Definition, path value.Path) bool {
+	return xrd.Scope == manifest.ScopeLegacyCluster && len(path) == 2 && path[0].Field == "spec" && slices.Contains(crossplaneV1Fields, path[1].Field)
+}
+
+// checkChoice checks an XR's compositionRef, or else its compositionSelector.
+func (c *checker) checkChoice(d *manifest.Document, xrd *manifest.Definition) {
+	keys, kind, f := []string{"spec", "crossplane"}, xrd.Defines, finding(UnknownName, "", "")
+	if xrd.Scope == manifest.ScopeLegacyCluster {
+		keys = keys[:1]
+	}
+	place := program.Place(strings.Join(keys, "."))
+	if name := d.Text(append(keys, "compositionRef", "name")...); name != "" {
+		c.later(d.At(place, "compositionRef.name"), f, func(all *census) bool { return all.faultsReference(f, kind, name) })
+	} else if selector, _, _ := unstructured.NestedStringMap(d.Object(), append(keys, "compositionSelector", "matchLabels")...); len(selector) > 0 {
+		c.later(d.KeyAt(place, "compositionSelector"), f, func(all *census) bool { return all.faultsSelector(f, kind, selector) })
+	}
+}
+
+func unusable(kind string, err error) *diagnostic.Diagnostic {
+	f := finding(Unchecked, "the fields of "+kind+" are not checked, as its definition cannot be used", "")
+	f.Notes = []string{err.Error()}
+	return f
+}
