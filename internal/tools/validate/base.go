@@ -23,13 +23,14 @@ func (sc *scope) checkBase() {
 		if _, declared := sc.self.root.fields[name]; !declared && (e.Base.Field(name).Exists() || e.Template != nil && sc.isSet(place)) {
 			skipped.Put(value.Fields(name), struct{}{})
 			holder := lastField(e.BasePlace.Path())
-			sc.report(sc.keyAt(place), Misplaced,
-				name+" stands in the "+holder+", so it is a field of the resource and not the entry's", "indent it as far as "+holder)
+			sc.add(sc.keyAt(place), certainIf(!sc.self.root.open, finding(Misplaced,
+				name+" stands in the "+holder+", so it is a field of the resource and not the entry's", "indent it as far as "+holder)))
 		}
 	}
 	if e.Base.Kind() != value.Object || len(sc.problems) > 0 {
 		return
 	}
+	sc.checkComposedType()
 	sc.checkClusterScoped()
 	for _, p := range sc.entries[e.Index].patches {
 		if target := p.Writes(); target.In == program.Resource {
@@ -43,7 +44,7 @@ func (sc *scope) checkBase() {
 	check.part(cmp.Or(e.Template, &program.Template{Place: e.BasePlace, Constant: e.Base}), nil, sc.self.root)
 }
 
-// checkClusterScoped warns of a cluster-scoped base under a namespaced XR.
+// checkClusterScoped reports a cluster-scoped base under a namespaced XR.
 func (sc *scope) checkClusterScoped() {
 	base := sc.Entry.Base
 	if sc.Entry.Template != nil && !base.Field("apiVersion").Exists() { // An expression gives its group.
@@ -52,7 +53,7 @@ func (sc *scope) checkClusterScoped() {
 	kind := kschema.FromAPIVersionAndKind(base.Field("apiVersion").Str(), base.Field("kind").Str()).GroupKind()
 	skipped := sc.program.CRDs == v1beta1.CRDsSkip && kind.Kind == "CustomResourceDefinition"
 	if !skipped && !manifest.CanCompose(sc.xr.definition, kind, sc.self.definition) && !sc.changesType(sc.Entry.Patches) {
-		sc.report(sc.at(sc.Entry.BasePlace.Field("kind")), WrongScope,
+		sc.refuse(sc.at(sc.Entry.BasePlace.Field("kind")), WrongScope,
 			fmt.Sprintf("a namespaced XR cannot compose a %s, which is cluster-scoped, so Crossplane applies no resource", kind.Kind),
 			"compose a namespaced kind, or give the XRD scope: Cluster")
 	}

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -61,8 +62,15 @@ func (sc *scope) isNarrowed(from program.Location, path value.Path) bool {
 
 // reportBadPath warns of a path that a type does not have. It looks for a suggestion only once for each position.
 func (sc *scope) reportBadPath(at diagnostic.Position, bad *badPath, in *objectType, consequence string) {
-	if !sc.reported[keyOf(at, UnknownField)] && !sc.reported[keyOf(at, WrongType)] && sc.spend(suggestionCost) {
-		sc.addForUse(at, bad.finding(in, consequence))
+	sc.reportBadWrite(at, bad, in, consequence, false)
+}
+
+// reportBadWrite is reportBadPath for a path that may be certain to be written.
+func (sc *scope) reportBadWrite(at diagnostic.Position, bad *badPath, in *objectType, consequence string, written bool) {
+	certain := written && in.refuses(bad.path, UnknownField)
+	first := cmp.Or(sc.reported[keyOf(at, UnknownField)], sc.reported[keyOf(at, WrongType)])
+	if (first == nil || certain && first.Severity != diagnostic.Error) && sc.spend(suggestionCost) {
+		sc.addForUse(at, certainIf(certain, bad.finding(in, consequence)))
 	}
 }
 

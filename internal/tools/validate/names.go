@@ -158,6 +158,6 @@ func (sc *scope) checkComposedEarlier() {
 	if f := sc.unknownResource(name); f != nil {
 		suggestion = cmp.Or(f.Label, suggestion)
 	}
-	sc.report(sc.at(e.Place.Field("name")), UnknownName,
-		fmt.Sprintf("the entry has no base, and no earlier step or entry composes %.253q, so the step fails", name), suggestion)
+	sc.add(sc.at(e.Place.Field("name")), certainIf(e.Condition == nil && len(sc.problems) == 0, finding(UnknownName,
+		fmt.Sprintf("the entry has no base, and no earlier step or entry composes %.253q, so the step fails", name), suggestion)))
 }

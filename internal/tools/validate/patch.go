@@ -67,14 +67,14 @@ func (sc *scope) checkWrite(p *program.Patch, values valueSet) {
 
 	field, bad := follow(target.root, p.Target.Segments)
 	if bad != nil {
-		sc.reportBadPath(sc.at(place), bad, target, consequence)
+		sc.reportBadWrite(sc.at(place), bad, target, consequence, sc.alwaysWrites(values))
 		return
 	}
 	if p.MergeOptions.AppendLists && field != nil && field.typ == "array" {
 		return // It takes an item as well as a list.
 	}
 	if f := target.checkValues(values, p.Target.Segments, field); f != nil {
-		sc.addForUse(sc.at(place), f)
+		sc.addForUse(sc.at(place), certainIf(sc.alwaysBreaks(target, values, field), f))
 	}
 }
 

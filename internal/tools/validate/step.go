@@ -73,7 +73,7 @@ func (s *step) reportProblem(problem program.Problem) {
 	if problem.InText != nil {
 		at = s.spanAt(problem.InText.Span, problem.Place, problem.AtKey)
 	}
-	s.report(at, Refused, message, didYouMean(problem.Suggestion))
+	s.refuse(at, Refused, message, didYouMean(problem.Suggestion))
 }
 
 // lastField returns a path's last key with the indexes after it, as in dependsOn[1].
@@ -92,7 +92,6 @@ func (s *step) hasProblem(place program.Place) bool {
 }
 
 func (s *step) check() {
-	s.checkStepFields()
 	s.indexPatchSets()
 	s.indexRequired()
 	s.entries, s.given = make([]entry, len(s.program.Entries)), map[*program.Template]valueSet{}

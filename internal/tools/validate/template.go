@@ -76,5 +76,5 @@ func (sc *scope) checkStatus() {
 		return
 	}
 	// The template stands at status in the input, so a field has the same path in both.
-	sc.reportBadPath(sc.keyAt(program.Place(path[:bad.at+1].String())), bad, sc.xr, refusesStatus)
+	sc.reportBadWrite(sc.keyAt(program.Place(path[:bad.at+1].String())), bad, sc.xr, refusesStatus, !mayBeLeftOut(t))
 }

@@ -23,12 +23,12 @@ func (c templateCheck) part(t *program.Template, path value.Path, field *schema)
 	case field == nil || !c.spend(0):
 	case t.Constant.Exists():
 		c.in.checkValue(t.Constant, path, field, func(below value.Path, f *diagnostic.Diagnostic) bool {
-			return c.found(below, f, t.Place, program.Place(below[len(path):].String()))
+			return c.found(below, certainIf(true, f), t.Place, program.Place(below[len(path):].String()))
 		})
 	case t.Parts != nil:
 		c.text(t, path, field)
 	case !field.allows(t.Kind):
-		c.found(path, c.in.wrongKind(path, field, t.Kind.String(), t.Kind), t.Place)
+		c.found(path, certainIf(true, c.in.wrongKind(path, field, t.Kind.String(), t.Kind)), t.Place)
 	default:
 		for i, m := range t.Members {
 			segment := value.Segment{Field: m.Key}
@@ -40,7 +40,7 @@ func (c templateCheck) part(t *program.Template, path value.Path, field *schema)
 			below := append(slices.Clip(path), segment)
 			if member, bad := followLast(field, below); bad == nil {
 				c.part(m.Value, below, member)
-			} else if !c.found(below, bad.finding(c.in, ""), m.Value.Place) {
+			} else if !c.found(below, certainIf(!mayBeLeftOut(m.Value), bad.finding(c.in, "")), m.Value.Place) {
 				return
 			}
 		}
@@ -61,7 +61,8 @@ func (c templateCheck) text(t *program.Template, path value.Path, field *schema)
 	case f.Code == WrongType && f.Label != "" && celConversions[field.typ] != "":
 		f.Label = "convert it with " + celConversions[field.typ] + "(...)"
 	}
-	c.add(c.expressionAt(expressionsOf(t)[0]), f)
+	noKindFits := !slices.ContainsFunc(c.given[t].possibleKinds(), field.allows)
+	c.add(c.expressionAt(expressionsOf(t)[0]), certainIf(noKindFits && !mayBeLeftOut(t) && c.in.refuses(path, f.Code), f))
 }
 
 // found adds a finding for the field at a path, which stands at a place in the input. It reports whether to go on.
@@ -71,7 +72,7 @@ func (c templateCheck) found(path value.Path, f *diagnostic.Diagnostic, place ..
 		if f.Code == UnknownField {
 			locate = c.doc.KeyAt
 		}
-		c.add(locate(slices.Insert(place, 0, c.source.InputPlace())...), f)
+		c.add(locate(slices.Insert(place, 0, c.source.InputPlace())...), certainIf(f.Severity == diagnostic.Error && c.in.refuses(path, f.Code), f))
 	}
 	return c.spend(suggestionCost)
 }
