@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
 // A Composition is a document of that kind, or a CompositionRevision.
@@ -53,15 +53,12 @@ func (s Step) InputPlace() program.Place {
 // Compile compiles the step's input from the bytes that Crossplane would send. If the function would reject it, the
 // error is program.Problems, and the program is only as much as could be compiled: it may be read, but not run.
 func (s Step) Compile() (*program.Program, error) {
-	message, err := s.EncodeInput()
+	// This gives what protobuf would make of EncodeInput, in a quarter of the time.
+	input, err := value.FromInterface(s.Input)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot encode the input: %w", err)
 	}
-	input, err := proto.MarshalOptions{Deterministic: true}.Marshal(message)
-	if err != nil {
-		return nil, err
-	}
-	return program.Compile(string(input))
+	return program.Compile(string(input.AppendPayload(make([]byte, 0, input.Size()))))
 }
 
 // EncodeInput returns the step's input as Crossplane would send it, or nil if it has none.

@@ -79,7 +79,7 @@ func (s *Source) Declarations() (all []Declaration) {
 	return all
 }
 
-// outline returns some documents, among which are the file's definitions, perhaps without their schemas.
+// outline returns some documents, among which are the file's definitions, perhaps without their versions.
 func (s *Source) outline() []*Document {
 	if s.kept != nil {
 		return s.Load().Documents
@@ -101,7 +101,7 @@ func (s *Source) outline() []*Document {
 	var short []byte
 	for _, section := range sections(text) {
 		if part := text[section.start:section.end]; mayDefine(part) {
-			short = appendWithoutSchemas(short, part)
+			short = appendWithoutVersions(short, part)
 		}
 	}
 	f, err := parseText("", string(short))
@@ -115,16 +115,16 @@ func mayDefine(text []byte) bool {
 	return bytes.Contains(text, []byte("ResourceDefinition")) || bytes.Contains(text, []byte("openAPIV3Schema"))
 }
 
-// appendWithoutSchemas leaves out the lines that are indented under openAPIV3Schema.
-func appendWithoutSchemas(short, text []byte) []byte {
+// appendWithoutVersions leaves out the lines under the key versions: those that are indented further, and its items.
+func appendWithoutVersions(short, text []byte) []byte {
 	under := -1
 	for line := range bytes.Lines(text) {
 		rest := bytes.TrimLeft(line, " ")
 		indent, rest := len(line)-len(rest), bytes.TrimSpace(rest)
-		if under >= 0 && (indent > under || len(rest) == 0 || rest[0] == '#') {
+		if under >= 0 && (indent > under || len(rest) == 0 || rest[0] == '#' || indent == under && rest[0] == '-') {
 			continue
 		}
-		if short, under = append(short, line...), -1; string(rest) == "openAPIV3Schema:" {
+		if short, under = append(short, line...), -1; indent > 0 && string(rest) == "versions:" {
 			under = indent
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // A repository has about as many XRDs as Compositions, so only the recentFiles last used files of XRDs stay parsed. CRDs
 // serve many Compositions, and so does a file with manyXRDs, and those stay.
 const (
-	recentFiles = 64
+	recentFiles = 16
 	manyXRDs    = 8
 )
 
