@@ -38,3 +38,6 @@ func CanCompose(xrd *Definition, kind schema.GroupKind, definition *Definition) 
 	}
 	return !slices.Contains(clusterKinds[kind.Group], kind.Kind)
 }
+
+// V1SpecFields are the fields that Crossplane v1 gave to the spec of XRs and claims, and v2 does not.
+var V1SpecFields = []string{"environmentConfigRefs", "publishConnectionDetailsTo"}

@@ -3,9 +3,7 @@ package validate
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -64,28 +62,6 @@ func newDefinitions(docs []*manifest.Document) *definitions {
 	return defs
 }
 
-// nearest returns the definition of a kind that is nearest to a file, as a repository may have one for each of its
-// folders. Of equally near ones the last wins.
-func (defs *definitions) nearest(gk kschema.GroupKind, file string) *manifest.Definition {
-	var nearest *manifest.Definition
-	most := 0
-	own := strings.Split(file, string(filepath.Separator))
-	for _, def := range defs.byKind[gk] {
-		shared := 0
-		for part := range strings.SplitSeq(def.File.Name, string(filepath.Separator)) {
-			if shared == len(own) || part != own[shared] {
-				break
-			}
-			shared++
-		}
-		// A file in the shared folder itself is nearer than one in another folder below it.
-		if nearness := 2*shared + 1 - min(strings.Count(def.File.Name, string(filepath.Separator))-shared, 1); nearness >= most {
-			nearest, most = def, nearness
-		}
-	}
-	return nearest
-}
-
 // resourceType is typeOf for a composed or required resource.
 func (p *pipeline) resourceType(apiVersion, kind string, place ...program.Place) *objectType {
 	gvk := kschema.FromAPIVersionAndKind(apiVersion, kind)
@@ -103,7 +79,7 @@ func (defs *definitions) builtIn(gvk kschema.GroupVersionKind) *objectType {
 
 // typeOf returns a type that the Composition names at a place, or nil if it has no usable definition.
 func (p *pipeline) typeOf(gvk kschema.GroupVersionKind, place ...program.Place) *objectType {
-	key := typeKey{p.definitions.nearest(gvk.GroupKind(), p.doc.File.Name), gvk}
+	key := typeKey{manifest.Nearest(p.definitions.byKind[gvk.GroupKind()], p.doc.File.Name), gvk}
 	if key.definition == nil {
 		return nil
 	}
@@ -139,7 +115,7 @@ func opensStatus(def *manifest.Definition, version string) bool {
 // addCrossplaneV1 adds the fields that Crossplane gave to XRs and claims before v2, where the same XRD may be used.
 func addCrossplaneV1(root *schema) {
 	spec := root.fields["spec"]
-	for _, name := range []string{"environmentConfigRefs", "publishConnectionDetailsTo"} {
+	for _, name := range manifest.V1SpecFields {
 		if spec != nil && spec.fields[name] == nil {
 			spec.fields[name] = &schema{open: true}
 		}
