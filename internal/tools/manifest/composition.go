@@ -51,12 +51,12 @@ func (s Step) InputPlace() program.Place {
 }
 
 // Compile compiles the step's input from the bytes that Crossplane would send. If the function would reject it, the
-// error is program.Problems, and the program is only as much as could be compiled: it may be read, but not run.
+// error is program.Problems, and the program is nil or as much as could be compiled: it may be read, but not run.
 func (s Step) Compile() (*program.Program, error) {
-	// This gives what protobuf would make of EncodeInput, in a quarter of the time.
+	// This gives what protobuf would make of EncodeInput, with no reflection.
 	input, err := value.FromInterface(s.Input)
 	if err != nil {
-		return nil, fmt.Errorf("cannot encode the input: %w", err)
+		return nil, program.Problems{{Message: err.Error()}}
 	}
 	return program.Compile(string(input.AppendPayload(make([]byte, 0, input.Size()))))
 }

@@ -103,12 +103,10 @@ func opensStatus(def *manifest.Definition, version string) bool {
 	}
 }
 
-// crossplaneV1Fields are those that Crossplane gave to the spec of XRs and claims before v2, where the same XRD may be used.
-var crossplaneV1Fields = []string{"environmentConfigRefs", "publishConnectionDetailsTo"}
-
+// addCrossplaneV1 adds the fields that Crossplane gave to XRs and claims before v2, where the same XRD may be used.
 func addCrossplaneV1(root *schema) {
 	spec := root.fields["spec"]
-	for _, name := range crossplaneV1Fields {
+	for _, name := range manifest.V1SpecFields {
 		if spec != nil && spec.fields[name] == nil {
 			spec.fields[name] = &schema{open: true}
 		}

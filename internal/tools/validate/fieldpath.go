@@ -79,7 +79,7 @@ var placeholder = regexp.MustCompile(`\$\{|(?:^|[^\w-])each\.|\beach\.(?:key|val
 // checkSyntax warns of a path that has a placeholder, cannot be parsed, or lacks the brackets around a label's key. It
 // reports whether the path passed.
 func (sc *scope) checkSyntax(path *program.Path, in *objectType, place program.Place) bool {
-	if placeholder.MatchString(path.Text) {
+	if (strings.Contains(path.Text, "${") || strings.Contains(path.Text, "each.")) && placeholder.MatchString(path.Text) { // The expression is slow.
 		sc.report(sc.at(place), LiteralPath, "a field path is taken as it is written: nothing is filled in for each or ${...}",
 			"read with an expression; for a computed key, merge a map such as {each.key: ...} into its parent")
 		return false

@@ -151,7 +151,7 @@ func isDirective(path value.Path) bool {
 }
 
 func isCrossplaneV1Field(xrd *manifest.Definition, path value.Path) bool {
-	return xrd.Scope == manifest.ScopeLegacyCluster && len(path) == 2 && path[0].Field == "spec" && slices.Contains(crossplaneV1Fields, path[1].Field)
+	return xrd.Scope == manifest.ScopeLegacyCluster && len(path) == 2 && path[0].Field == "spec" && slices.Contains(manifest.V1SpecFields, path[1].Field)
 }
 
 // checkChoice checks an XR's compositionRef, or else its compositionSelector.
