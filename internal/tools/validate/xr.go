@@ -91,7 +91,16 @@ func (c *checker) checkAgainst(ctx context.Context, d *manifest.Document, xrd *m
 	}
 }
 
+// secretField matches the names of the fields whose values are not shown.
+var secretField = regexp.MustCompile(`(?i)(password|passphrase|secret|token|(api|access|private|secret)_?key)$`)
+
 func (c *checker) reportProblem(d *manifest.Document, t *objectType, p apiserver.Problem) {
+	at := d.KeyAtPath(p.Path)
+	if len(p.Path) > 0 && secretField.MatchString(p.Path[len(p.Path)-1].Field) {
+		if at.Source = ""; !p.QuotesNoValue {
+			p.Message = "its schema does not take this value"
+		}
+	}
 	reason := strings.TrimPrefix(fmt.Sprintf("%.300s: %.1000s", p.Path, p.Message), ": ")
 	f := certainIf(true, finding(InvalidXR, fmt.Sprintf("the API server would refuse this %s: %s", d.Kind(), reason), ""))
 	switch _, bad := follow(t.root, p.Path); {
@@ -105,7 +114,7 @@ func (c *checker) reportProblem(d *manifest.Document, t *objectType, p apiserver
 	case c.mayChange:
 		f.Severity, f.Notes = diagnostic.Warning, []string{"unless a kustomization changes that"}
 	}
-	c.add(d.KeyAtPath(p.Path), f)
+	c.add(at, f)
 }
 
 func (f *definitionFile) creator(def *manifest.Definition, gvk kschema.GroupVersionKind) (creator, error) {
