@@ -133,6 +133,40 @@ func TestReads(t *testing.T) {
 	}
 }
 
+func TestUseOfReads(t *testing.T) {
+	cases := map[string]struct {
+		reason, text string
+		want         []string
+	}{
+		"Only":     {"Spaces, brackets and optional steps leave one read.", ` (xr . a[?"b"]) `, []string{"a.b only"}},
+		"Empty":    {"So does an empty fallback.", `xr.?a.orValue( [ ] )`, []string{"a only"}},
+		"Fallback": {"Any other is evaluated only at times.", `xr.?a.orValue(xr.b)`, []string{"a", "b conditional"}},
+		"Computed": {"A computed step goes past the read.", `xr.a['b' + 'c'.trim()]`, []string{"a"}},
+		"Has":      {"A test is not the value, and is always evaluated.", `has(xr.a.b)`, []string{"a.b"}},
+		"Branch":   {"Only the test of a conditional is always evaluated.", `'é' == xr.a ? xr.b : xr.c`, []string{"a", "b conditional", "c conditional"}},
+		"Logic":    {"Either operand may decide.", `xr.a && xr.b`, []string{"a conditional", "b conditional"}},
+		"Items":    {"A macro reads fields of items.", `xr.a.map(i, i.b + xr.c)`, []string{"a, of items b", "c conditional"}},
+		"Second":   {"The second variable is the item.", `xr.a.all(k, v, has(v.b.c))`, []string{"a, of items b.c"}},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			p := mustCompile(t, tc.text)
+			_, only := p.OnlyRead()
+			var got []string
+			for _, r := range p.Reads() {
+				text := r.Path.String() + map[bool]string{true: " only"}[only] + map[bool]string{true: " conditional"}[r.Conditional]
+				for _, item := range r.OfItems {
+					text += ", of items " + item.Path.String()
+				}
+				got = append(got, text)
+			}
+			if diff := cmp.Diff(tc.want, got); diff != "" {
+				t.Errorf("%s\n-want, +got:\n%s", tc.reason, diff)
+			}
+		})
+	}
+}
+
 func TestGives(t *testing.T) {
 	data := []value.Kind{value.Null, value.Bool, value.Number, value.String, value.Object, value.List}
 	for text, want := range map[string][]value.Kind{

@@ -39,6 +39,8 @@ type operand struct {
 	omits bool
 	// isPath is set on a chain of constant fields of a JSON variable.
 	isPath bool
+	// isRead is set on what gives the value of its one Read, or else nothing or an empty container.
+	isRead bool
 }
 
 func constant(v ref.Val) operand {
@@ -88,6 +90,8 @@ type compiler struct {
 type local struct {
 	name  string
 	types typeSet
+	// itemOf is the position, from 1, of the read whose items it stands for, if any.
+	itemOf int
 }
 
 func compile(text string, allowed Scope) (*Program, error) {
@@ -162,8 +166,10 @@ func (c *compiler) call(e ast.Expr) operand {
 	case operators.Index, operators.OptIndex, operators.OptSelect:
 		return c.selection(e, false)
 	case operators.LogicalAnd, operators.LogicalOr:
+		defer c.markConditional(len(c.reads), -1)
 		return c.logic(args, name == operators.LogicalOr)
 	case operators.Conditional:
+		defer c.markConditional(len(c.reads), c.at(e))
 		return c.conditional(args)
 	}
 	name = strings.TrimPrefix(name, ".")
@@ -171,9 +177,20 @@ func (c *compiler) call(e ast.Expr) operand {
 		if m.member != member || len(args) < m.minArgs || len(args) > m.maxArgs {
 			return c.reportError(e, "%s is written %s", name, m.usage)
 		}
+		if name != "has" {
+			defer c.markConditional(len(c.reads), c.at(e))
+		}
 		return m.compile(c, e, args)
 	}
 	return c.function(e, name, member, args)
+}
+
+// markConditional marks the reads from an index on that stand after a place in the text.
+func (c *compiler) markConditional(from int, after int32) {
+	offset := byteOffset(c.text, after)
+	for i := from; i < len(c.reads); i++ {
+		c.reads[i].Conditional = c.reads[i].Conditional || c.reads[i].Offset >= offset
+	}
 }
 
 // name compiles an identifier that names a local variable or a constant.
@@ -202,7 +219,7 @@ func (c *compiler) declare(e ast.Expr, k typeSet) int {
 	if e.Kind() != ast.IdentKind {
 		c.reportError(e, "expected a name for the variable")
 	}
-	c.locals = append(c.locals, local{e.AsIdent(), k})
+	c.locals = append(c.locals, local{name: e.AsIdent(), types: k})
 	c.slots = max(c.slots, len(c.locals))
 	return len(c.locals) - 1
 }

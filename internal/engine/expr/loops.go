@@ -20,12 +20,16 @@ type loop struct {
 
 func (c *compiler) loop(e ast.Expr, args []ast.Expr, variables int, hasBody bool) *loop {
 	l := &loop{keep: true, variables: variables, at: c.at(e)}
-	l.target = c.expect(args[0], typeList|typeMap, "a list or a map").checked(typeList|typeMap, l.at, "expected a list or a map, not %s")
+	target := c.expect(args[0], typeList|typeMap, "a list or a map")
+	l.target = target.checked(typeList|typeMap, l.at, "expected a list or a map, not %s")
 	l.slot = c.declare(args[1], typeDyn)
 	if variables == 2 {
 		if c.declare(args[2], typeDyn); args[1].AsIdent() == args[2].AsIdent() {
 			c.reportError(args[2], "the two variables need different names")
 		}
+	}
+	if target.isRead {
+		c.locals[len(c.locals)-1].itemOf = len(c.reads)
 	}
 	before, rest := c.nodes, args[1+variables:]
 	if len(rest) == 2 || !hasBody {

@@ -65,18 +65,22 @@ func (c *compiler) bind(_ ast.Expr, args []ast.Expr) operand {
 }
 
 // optional compiles an expression that must give an optional.
-func (c *compiler) optional(e ast.Expr) evaluator {
-	return c.expect(e, typeOptional, "an optional, such as a.?b").checked(typeOptional, c.at(e), notOptional)
+func (c *compiler) optional(e ast.Expr) operand {
+	o := c.expect(e, typeOptional, "an optional, such as a.?b")
+	o.eval = o.checked(typeOptional, c.at(e), notOptional)
+	return o
 }
 
 const notOptional = "expected an optional, not %s"
 
 func (c *compiler) or(_ ast.Expr, args []ast.Expr) operand {
-	return operand{types: typeOptional, eval: orElse(c.optional(args[0]), c.optional(args[1]), false)}
+	return operand{types: typeOptional, eval: orElse(c.optional(args[0]).eval, c.optional(args[1]).eval, false)}
 }
 
 func (c *compiler) orValue(_ ast.Expr, args []ast.Expr) operand {
-	return operand{types: typeDyn, eval: orElse(c.optional(args[0]), c.compile(args[1]).eval, true)}
+	target := c.optional(args[0])
+	isEmpty := args[1].Kind() == ast.ListKind && args[1].AsList().Size() == 0 || args[1].Kind() == ast.MapKind && args[1].AsMap().Size() == 0
+	return operand{types: typeDyn, isRead: target.isRead && isEmpty, eval: orElse(target.eval, c.compile(args[1]).eval, true)}
 }
 
 // orElse evaluates an optional, and the fallback only if that is empty.
@@ -96,12 +100,12 @@ func orElse(optional, fallback evaluator, unwraps bool) evaluator {
 // mapOptional compiles optMap, which wraps what its body gives, and optFlatMap, which does not.
 func mapOptional(wraps bool) macroCompiler {
 	return func(c *compiler, e ast.Expr, args []ast.Expr) operand {
-		target, slot := c.optional(args[0]), c.declare(args[1], typeDyn)
+		target, slot := c.optional(args[0]).eval, c.declare(args[1], typeDyn)
 		var body evaluator
 		if wraps {
 			body = strict([]operand{c.compile(args[2])}, c.at(e), func(_ *frame, v []ref.Val) ref.Val { return types.OptionalOf(v[0]) })
 		} else {
-			body = c.optional(args[2])
+			body = c.optional(args[2]).eval
 		}
 		c.locals = c.locals[:slot]
 		return operand{types: typeOptional, eval: func(f *frame) ref.Val {

@@ -38,6 +38,11 @@ type Read struct {
 	Offset int
 	// KeyPrefix is the constant start of a computed key that follows the path, as in resources['subnet-' + each.key].
 	KeyPrefix string
+	// Conditional says that the expression may have a result without it: it is in a branch, in an operand of && or ||, or
+	// in the argument of a macro.
+	Conditional bool
+	// OfItems has what a macro that goes through it reads of each item, with paths that start at the item.
+	OfItems []Read
 }
 
 // A Result is what an expression gave. If both fields are zero, that is an empty optional.
@@ -67,6 +72,17 @@ func (p *Program) Uses() Scope { return p.uses }
 
 // Reads returns what the expression reads, in the order of the text. The caller must not change it.
 func (p *Program) Reads() []Read { return p.reads }
+
+// OnlyRead returns the read that the expression is, if it has nothing else but an empty list or map as a fallback.
+func (p *Program) OnlyRead() (Read, bool) {
+	if !p.root.isRead || len(p.reads) != 1 {
+		return Read{}, false
+	}
+	return p.reads[0], true
+}
+
+// IsOptional reports whether the result is always an optional, so that it is no value if that is empty.
+func (p *Program) IsOptional() bool { return p.root.types == typeOptional }
 
 // Gives reports whether the result could be of this kind. Absent stands for an empty optional.
 func (p *Program) Gives(k value.Kind) bool { return p.root.types&(jsonTypes[k]|typeOptional) != 0 }

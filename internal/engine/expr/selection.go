@@ -91,6 +91,8 @@ func (c *compiler) selection(e ast.Expr, presence bool) operand {
 	}
 	if isVariable {
 		result = c.read(s, root, parsed)
+	} else {
+		c.readItem(s, root, parsed)
 	}
 	switch {
 	case presence:
@@ -100,7 +102,8 @@ func (c *compiler) selection(e ast.Expr, presence bool) operand {
 	}
 	isPath := isVariable && !presence && variables[v].shape == shapeJSON &&
 		!slices.ContainsFunc(s.steps, func(st step) bool { return st.key == nil || typeOf(st.key) != typeString })
-	return operand{eval: s.eval, types: result, isPath: isPath}
+	isRead := s.offset >= 0 && !presence && len(c.reads[len(c.reads)-1].Path) == len(s.steps)
+	return operand{eval: s.eval, types: result, isPath: isPath, isRead: isRead}
 }
 
 func (c *compiler) step(s *step, l parsedStep) {
@@ -119,19 +122,8 @@ func (c *compiler) read(s *selection, root ast.Expr, parsed []parsedStep) typeSe
 	if !c.allowed.Has(v) {
 		return c.reportError(root, "%s is not available here, only %s", v, variables[v].where).types
 	}
-	read := Read{Variable: v, Offset: byteOffset(c.text, c.at(root))}
+	read := c.describe(s, root, parsed)
 	s.offset = int32(read.Offset)
-	for i, st := range s.steps {
-		segment, ok := segmentOf(st.key)
-		if !ok {
-			read.KeyPrefix = constantStart(parsed[i].index)
-			break
-		}
-		read.Path = append(read.Path, segment)
-		if read.Needs == i && !st.optional && (!s.presence || i < len(s.steps)-1) {
-			read.Needs++
-		}
-	}
 	c.uses |= NewScope(v)
 	c.reads = append(c.reads, read)
 
@@ -144,6 +136,30 @@ func (c *compiler) read(s *selection, root ast.Expr, parsed []parsedStep) typeSe
 		shape = next
 	}
 	return shape.types()
+}
+
+// readItem records a selection from a macro's variable, if that stands for the items of a read.
+func (c *compiler) readItem(s *selection, root ast.Expr, parsed []parsedStep) {
+	if slot := c.slotOf(root.AsIdent()); slot >= 0 && c.locals[slot].itemOf > 0 {
+		list := &c.reads[c.locals[slot].itemOf-1]
+		list.OfItems = append(list.OfItems, c.describe(s, root, parsed))
+	}
+}
+
+func (c *compiler) describe(s *selection, root ast.Expr, parsed []parsedStep) Read {
+	read := Read{Variable: s.variable, Offset: byteOffset(c.text, c.at(root))}
+	for i, st := range s.steps {
+		segment, ok := segmentOf(st.key)
+		if !ok {
+			read.KeyPrefix = constantStart(parsed[i].index)
+			break
+		}
+		read.Path = append(read.Path, segment)
+		if read.Needs == i && !st.optional && (!s.presence || i < len(s.steps)-1) {
+			read.Needs++
+		}
+	}
+	return read
 }
 
 // constantStart returns the text that a sum starts with, if that is a literal.
