@@ -209,6 +209,9 @@ type Transform struct {
 	// Format is set for a string Format, and Lookup for a map or a match.
 	Format *transform.Format
 	Lookup *Lookup
+	// Regexp and Group are set for a string Regexp.
+	Regexp *limit.Regexp
+	Group  int
 }
 
 // A Check is a readiness check.

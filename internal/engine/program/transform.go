@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
+	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/transform"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
@@ -113,7 +114,8 @@ func (c *compiler) stringTransform(in v1beta1.StringTransform, at *cursor) Trans
 	case v1beta1.StringTrimSuffix:
 		t.Run = transform.TrimSuffix(required(c, in.Trim, at, "trim"))
 	case v1beta1.StringRegexp:
-		t.Run, t.ParsesText = c.regexpTransform(required(c, in.Regexp, at, "regexp"), at.field("regexp")), true
+		t.Regexp, t.Group = c.regexpSettings(required(c, in.Regexp, at, "regexp"), at.field("regexp"))
+		t.Run, t.ParsesText = transform.Regexp(t.Regexp, t.Group), true
 	case v1beta1.StringJoin:
 		t.Run = transform.Join(required(c, in.Join, at, "join").Separator)
 	case v1beta1.StringSplit:
@@ -128,12 +130,12 @@ func (c *compiler) stringTransform(in v1beta1.StringTransform, at *cursor) Trans
 	return t
 }
 
-func (c *compiler) regexpTransform(in v1beta1.StringRegexpSettings, at *cursor) transform.Func {
+func (c *compiler) regexpSettings(in v1beta1.StringRegexpSettings, at *cursor) (re *limit.Regexp, group int) {
 	c.require(in.Match != "", at, "match")
 	if in.Group < 0 {
 		c.errorf(at.field("group"), "must not be negative")
 	}
-	return transform.Regexp(c.regexp(in.Match, at.field("match")), int(in.Group))
+	return c.regexp(in.Match, at.field("match")), int(in.Group)
 }
 
 func (c *compiler) truncate(in v1beta1.StringTruncateSettings, at *cursor) transform.Func {
