@@ -78,8 +78,16 @@ func IsHealthy(object value.Value) bool {
 		if condition, ok := healthConditions[gk]; ok {
 			return HasCondition(object, condition)
 		}
-		return builtInGroups[gk.Group] || gk.Kind == "ProviderConfig" || gk.Kind == "ClusterProviderConfig" || HasCondition(object, "Ready")
+		return NeedsAuto(gk) || HasCondition(object, "Ready")
 	}
+}
+
+// NeedsAuto reports whether a kind has no Ready condition, and IsHealthy knows what to look at instead.
+func NeedsAuto(gk GroupKind) bool {
+	if builtInGroups[gk.Group] {
+		return healthConditions[gk] != "Ready" && gk != GroupKind{"", "Pod"}
+	}
+	return gk.Kind == "ProviderConfig" || gk.Kind == "ClusterProviderConfig"
 }
 
 // isUpdated reports whether a StatefulSet has replaced all the pods that it is going to.

@@ -43,43 +43,60 @@ func (in *autoReady) run(_ context.Context, req *fnv1.RunFunctionRequest, rsp *f
 	return setTTL(rsp, "ttl", in.TTL)
 }
 
-// healthy is the function's check of a built-in kind. It is false for other kinds.
+// AutoReadyKnows reports whether function-auto-ready can find a kind ready that has no Ready condition.
+func AutoReadyKnows(apiVersion, kind string) bool { return healthChecks[apiVersion+" "+kind] != nil }
+
 func healthy(u *unstructured.Unstructured, c conditions) bool {
-	switch u.GetAPIVersion() + " " + u.GetKind() {
-	case "v1 ConfigMap", "v1 Namespace", "v1 Secret", "v1 ServiceAccount":
-		return true
-	case "v1 PersistentVolumeClaim":
+	isHealthy := healthChecks[u.GetAPIVersion()+" "+u.GetKind()]
+	return isHealthy != nil && isHealthy(u, c)
+}
+
+func always(*unstructured.Unstructured, conditions) bool { return true }
+
+// healthChecks are the function's checks of built-in kinds.
+var healthChecks = map[string]func(*unstructured.Unstructured, conditions) bool{
+	"v1 ConfigMap": always, "v1 Namespace": always, "v1 Secret": always, "v1 ServiceAccount": always,
+	"v1 PersistentVolumeClaim": func(u *unstructured.Unstructured, _ conditions) bool {
 		return check(u, func(p *corev1.PersistentVolumeClaim) bool { return p.Status.Phase == corev1.ClaimBound })
-	case "v1 Pod":
+	},
+	"v1 Pod": func(u *unstructured.Unstructured, _ conditions) bool {
 		return check(u, func(p *corev1.Pod) bool { return p.Status.Phase == corev1.PodSucceeded })
-	case "v1 Service":
+	},
+	"v1 Service": func(u *unstructured.Unstructured, _ conditions) bool {
 		return check(u, func(s *corev1.Service) bool {
 			return s.Spec.Type != corev1.ServiceTypeLoadBalancer || len(s.Status.LoadBalancer.Ingress) > 0
 		})
-	case "apps/v1 DaemonSet":
+	},
+	"apps/v1 DaemonSet": func(u *unstructured.Unstructured, _ conditions) bool {
 		return statusHas(u, field(u, "status", "desiredNumberScheduled"), "numberReady", "updatedNumberScheduled", "numberAvailable")
-	case "apps/v1 Deployment":
+	},
+	"apps/v1 Deployment": func(u *unstructured.Unstructured, c conditions) bool {
 		return statusHas(u, replicas(u), "updatedReplicas", "availableReplicas") && c.isTrue("Available")
-	case "apps/v1 ReplicaSet":
+	},
+	"apps/v1 ReplicaSet": func(u *unstructured.Unstructured, c conditions) bool {
 		return check(u, func(r *appsv1.ReplicaSet) bool {
 			return r.Status.ObservedGeneration >= r.Generation && float64(r.Status.AvailableReplicas) >= replicas(u) && !c.isTrue("ReplicaFailure")
 		})
-	case "apps/v1 StatefulSet":
+	},
+	"apps/v1 StatefulSet": func(u *unstructured.Unstructured, _ conditions) bool {
 		return statusHas(u, replicas(u), "readyReplicas", "currentReplicas") && statusHas(u, field(u, "status", "currentRevision"), "updateRevision")
-	case "autoscaling/v2 HorizontalPodAutoscaler":
+	},
+	"autoscaling/v2 HorizontalPodAutoscaler": func(_ *unstructured.Unstructured, c conditions) bool {
 		first := c.firstOf("ScalingActive", "ScalingLimited", "FailedGetScale", "FailedUpdateScale", "FailedGetResourceMetric", "InvalidSelector")
 		return first == "ScalingActive" || first == "ScalingLimited"
-	case "batch/v1 CronJob":
+	},
+	"batch/v1 CronJob": func(u *unstructured.Unstructured, _ conditions) bool {
 		return check(u, func(j *batchv1.CronJob) bool {
 			scheduled, succeeded := j.Status.LastScheduleTime, j.Status.LastSuccessfulTime
 			return j.Spec.Suspend != nil && *j.Spec.Suspend || scheduled != nil && (len(j.Status.Active) > 0 || succeeded != nil && !succeeded.Before(scheduled))
 		})
-	case "batch/v1 Job":
+	},
+	"batch/v1 Job": func(_ *unstructured.Unstructured, c conditions) bool {
 		return c.firstOf("Complete", "Failed", "Suspended") == "Complete"
-	case "networking.k8s.io/v1 Ingress":
+	},
+	"networking.k8s.io/v1 Ingress": func(u *unstructured.Unstructured, _ conditions) bool {
 		return check(u, func(i *networkingv1.Ingress) bool { return len(i.Status.LoadBalancer.Ingress) > 0 })
-	}
-	return false
+	},
 }
 
 // check reports whether an object can be read as a T that passes a test.
