@@ -31,6 +31,8 @@ func (sc *scope) checkBase() {
 		return
 	}
 	sc.checkClusterScoped()
+	sc.checkExternalName()
+	sc.checkLiteral(e.Base, e.BasePlace, "write template in place of base")
 	for _, p := range sc.entries[e.Index].patches {
 		if target := p.Writes(); target.In == program.Resource {
 			skipped.Put(target.Path, struct{}{})

@@ -15,6 +15,8 @@ type entry struct {
 	item *schema
 	// patches are those that it runs, with patch sets in place.
 	patches []patchUse
+	// writers has those of its patches and its template's strings that write to its resource, by their paths.
+	writers value.Tree[[]writer]
 }
 
 // typeOfEntry returns the type of the resources that an entry composes or patches.
@@ -96,4 +98,5 @@ func (sc *scope) checkDetail() {
 		values = sc.checkExpression(d.Expression)
 	}
 	sc.checkTransforms(values, d.Transforms, d.Place)
+	sc.checkDetailName()
 }

@@ -35,8 +35,12 @@ func (sc *scope) checkExpression(e *program.Expression) valueSet {
 			sc.logRead(f, e.Place, e)
 		}
 	}
+	_, isOnlyRead := e.OnlyRead()
 	for _, r := range e.Reads() {
-		if field := sc.checkSelection(r, e); field != nil && isOnlyRead(e, r) {
+		if f := misspelledExternalName(r.Path, r.Variable == expr.Self || r.Variable == expr.Resources); f != nil {
+			sc.add(sc.readAt(r, e), f)
+		}
+		if field := sc.checkSelection(r, e); field != nil && isOnlyRead {
 			return sc.valuesOf(field, r.Variable != expr.XR || sc.isNarrowed(program.XR, r.Path))
 		}
 	}
@@ -51,14 +55,6 @@ func (s *step) readAt(r expr.Read, e *program.Expression) diagnostic.Position {
 // expressionAt returns where an expression is, which may be a part of a string.
 func (s *step) expressionAt(e *program.Expression) diagnostic.Position {
 	return s.spanAt(expr.Span{Start: e.Offset, End: e.Offset + len(e.Text())}, e.Place, e.InKey)
-}
-
-// normalizeRead spells a read as celPath does. It drops optional steps and empty fallbacks, which change no type.
-var normalizeRead = strings.NewReplacer(".?", ".", "[?", "[", `"`, "'", ".orValue([])", "", ".orValue({})", "")
-
-// isOnlyRead reports whether an expression is nothing but one read.
-func isOnlyRead(e *program.Expression, r expr.Read) bool {
-	return len(e.Reads()) == 1 && normalizeRead.Replace(strings.TrimSpace(e.Text())) == celPath(r.Variable, r.Path)
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)

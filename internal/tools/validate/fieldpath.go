@@ -35,6 +35,7 @@ func (sc *scope) checkRead(from program.Location, path *program.Path, place prog
 	if !sc.checkSyntax(path, source, place) {
 		return anyValue
 	}
+	sc.checkPathToExternalName(from, path, place)
 	if source == nil {
 		sc.logRead(program.Field{In: from, Path: path.Segments}, place, nil)
 		return anyValue

@@ -34,6 +34,18 @@ func (sc *scope) checkOptionalFields(list, others []*program.Expression) {
 	}
 }
 
+// checkPatchExpressions is checkOptionalFields for a patch that does not say what an absence means, and so would hold its
+// resource back or mark its target.
+func (sc *scope) checkPatchExpressions() {
+	p := sc.Patch
+	if p.To == program.XR || p.Default != nil || p.Required || p.Optional && !isInContext(sc.Writes) || len(sc.problems) > 0 {
+		return
+	}
+	if p.Expression != nil {
+		sc.checkOptionalFields([]*program.Expression{p.Expression}, sc.loopSources())
+	}
+}
+
 // checkOptionalRead warns of the first optional field that a read needs and nothing tests for.
 func (sc *scope) checkOptionalRead(r expr.Read, e *program.Expression, isTested func(value.Path) bool) {
 	path := sc.specPath(r)
@@ -70,8 +82,13 @@ func (sc *scope) specPath(r expr.Read) value.Path {
 	case len(path) == 0:
 	case r.Variable == expr.Each && path[0].Field == "value":
 		return path
-	case path[0].Field == "spec" && (len(path) == 1 || path[1].Field != "crossplane" && !isCrossplaneRef(path[1].Field)):
+	case isUsersSpec(path):
 		return path
 	}
 	return nil
+}
+
+// isUsersSpec reports whether a path is in the part of the XR's spec that users write.
+func isUsersSpec(path value.Path) bool {
+	return path[0].Field == "spec" && (len(path) == 1 || path[1].Field != "crossplane" && !isCrossplaneRef(path[1].Field))
 }

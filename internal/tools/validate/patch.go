@@ -21,18 +21,22 @@ func (sc *scope) checkPatch() patchUse {
 		values = sc.checkExpression(p.Expression)
 	case p.Value != nil:
 		values = valueSet{values: []value.Value{*p.Value}}
+		sc.checkLiteral(*p.Value, p.Place.Field("value"), "write an expression, with no ${ }, in place of value")
 	case p.Combine != nil:
 		values = sc.checkCombine(p)
 	}
 	values = sc.checkTransforms(values.withDefault(p.Default), p.Transforms, p.Place)
 	sc.checkWrite(p, values)
 	sc.logWrite()
-	return patchUse{
+	sc.checkPatchExpressions()
+	use := patchUse{
 		Patch:         p,
 		readsContext:  slices.ContainsFunc(sc.Reads, isInContext) || slices.ContainsFunc(p.Condition.Fields(), isInContext),
 		unconditional: p.Condition == nil && (sc.via == nil || sc.via.Condition == nil) && !values.mayBeMissing,
 		hasValue:      sc.hasValue(p),
 	}
+	sc.logWriter(use.unconditional && (use.hasValue || p.Required))
+	return use
 }
 
 // checkWrite checks a patch's target, and that it takes the values.
@@ -45,6 +49,7 @@ func (sc *scope) checkWrite(p *program.Patch, values valueSet) {
 	if !sc.checkSyntax(p.Target, target, place) || len(p.Target.Segments) == 0 {
 		return
 	}
+	sc.checkPathToExternalName(p.To, p.Target, place)
 	consequence := ", so the API server would refuse the resource"
 	switch {
 	case sc.isMeantForXR(p):

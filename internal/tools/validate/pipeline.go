@@ -81,4 +81,5 @@ func (c *checker) checkComposition(d *manifest.Document) {
 		p.context.unknownWrites = p.context.unknownWrites || s.writesContext
 	}
 	p.reportEarlyReads()
+	p.checkWhole(steps)
 }

@@ -30,8 +30,25 @@ const (
 	Unchecked       diagnostic.Code = "unchecked"
 )
 
+// The rules of what a Composition would do on a cluster, which are warnings.
+const (
+	DroppedDetail      diagnostic.Code = "dropped-detail"
+	NeverReady         diagnostic.Code = "never-ready"
+	OptionalToRequired diagnostic.Code = "optional-to-required"
+	MissingField       diagnostic.Code = "missing-field"
+	WaitsForever       diagnostic.Code = "waits-forever"
+	MayDelete          diagnostic.Code = "may-delete"
+	NeverWritten       diagnostic.Code = "never-written"
+	LiteralText        diagnostic.Code = "literal-text"
+	ExternalName       diagnostic.Code = "external-name"
+	UnknownGroup       diagnostic.Code = "unknown-group"
+	UnmatchedSelector  diagnostic.Code = "unmatched-selector"
+)
+
 // Rules are all the rules, which settings may name.
 var Rules = []diagnostic.Code{
+	DroppedDetail, NeverReady, OptionalToRequired, MissingField, WaitsForever, MayDelete, NeverWritten, LiteralText,
+	ExternalName, UnknownGroup, UnmatchedSelector,
 	Unreadable, Refused, NoComposition, Native, MalformedPath, MalformedFormat, DottedKey, DroppedWrite,
 	Overwritten, ReadTooEarly, RepeatedName, RepeatedKey, UnusedPatchSet, UnknownName, UnknownField, WrongType,
 	WrongValue, Misplaced, MissingType, LiteralPath, MayBeAbsent, WrongScope, YAMLTag, Unchecked,

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -21,12 +22,26 @@ type schema struct {
 	open bool
 	// optional says that the field is neither required nor defaulted, and alwaysSet that it is neither optional nor nullable.
 	optional, alwaysSet bool
+	// required says that it has to be given, as it has no default.
+	required bool
 	// enum has the values that it allows, if not all, and inEnum their encodings.
 	enum   []value.Value
 	inEnum map[string]bool
 	// defaults has its default, if there is one.
 	defaults []value.Value
+	// needed has the names of the fields that are required, or have a required one inside, in order.
+	needed []string
+	// neededToCreate says that a managed resource needs the field unless it is only observed.
+	neededToCreate bool
+	// selects is the kind that a managed resource's selector picks, if its description tells.
+	selects string
 }
+
+// These match what Upjet generates into the CRDs of providers.
+var (
+	requiredParameter   = regexp.MustCompile(`^spec\.forProvider\.(\w+) is a required parameter$`)
+	selectorDescription = regexp.MustCompile(`^Selector for a (?:list of )?(\w+) in \w+ to populate `)
+)
 
 const intOrString = "int-or-string"
 
@@ -91,12 +106,37 @@ func newSchema(in *extv1.JSONSchemaProps, keepsUnknown bool) *schema {
 	for name, props := range in.Properties {
 		s.fields[name] = newSchema(&props, false)
 		s.fields[name].optional = props.Default == nil && !slices.Contains(in.Required, name)
+		s.fields[name].required = props.Default == nil && !s.fields[name].optional
 		s.fields[name].alwaysSet = !props.Nullable && !s.fields[name].optional
 	}
 	if in.XEmbeddedResource {
 		maps.Copy(s.fields, objectFields)
 	}
+	if m := selectorDescription.FindStringSubmatch(in.Description); m != nil {
+		s.selects = m[1]
+	}
+	for _, rule := range in.XValidations {
+		m, parameters := requiredParameter.FindStringSubmatch(rule.Message), s.fields["forProvider"]
+		if m != nil && parameters != nil && parameters.fields[m[1]] != nil && parameters.fields[m[1]].optional {
+			parameters.fields[m[1]].neededToCreate = true
+			parameters.listNeeded()
+		}
+	}
+	s.listNeeded()
 	return s
+}
+
+func (s *schema) listNeeded() {
+	s.needed = nil
+	for name, f := range s.fields {
+		if f == objectFields[name] {
+			continue
+		}
+		if f.required || f.neededToCreate || len(f.needed) > 0 || f.typ == "array" && f.member != nil && len(f.member.needed) > 0 {
+			s.needed = append(s.needed, name)
+		}
+	}
+	slices.Sort(s.needed)
 }
 
 func decode(literals ...extv1.JSON) []value.Value {

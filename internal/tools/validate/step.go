@@ -42,6 +42,8 @@ type step struct {
 	given map[*program.Template]valueSet
 	// keys are the computed keys above the last of those strings.
 	keys []*program.Template
+	// passesOn says that some node may take a value from another entry.
+	passesOn bool
 }
 
 // compile compiles a step's input as the function would, and reports its problems.

@@ -8,6 +8,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/transform"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
@@ -30,6 +31,11 @@ func (sc *scope) checkTransforms(set valueSet, transforms []program.Transform, p
 		switch {
 		case t.Format != nil && !sc.checkFormat(t.Format, 1, place):
 			set = anyValue
+		case t.Regexp != nil && t.Group > t.Regexp.NumSubexp():
+			sc.report(sc.at(place.Field("string").Field("regexp").Field("group")), UnknownGroup,
+				fmt.Sprintf("the regular expression has %s, so %s", spelling.Count(t.Regexp.NumSubexp(), "group"), failsWhenUsed),
+				"groups are the parts in ( ), counted from 1; 0 is the whole match")
+			set = anyString
 		case t.Expression != nil:
 			sc.input = set.schema
 			set, mayBeMissing = sc.checkExpression(t.Expression), true

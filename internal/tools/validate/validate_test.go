@@ -16,7 +16,8 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-var bases = strings.NewReplacer("SERVER", "{apiVersion: example.org/v1, kind: Server}", "THING", "{apiVersion: example.org/v1, kind: Thing}")
+var bases = strings.NewReplacer("SERVER", "{apiVersion: example.org/v1, kind: Server}", "THING", "{apiVersion: example.org/v1, kind: Thing}",
+	"VOLUME", "apiVersion: example.org/v1, kind: Volume")
 
 // composition wraps a case of testdata/rules.txtar in a Composition.
 func composition(body string) string {
@@ -39,12 +40,15 @@ func check(text string) *Report {
 	return Check(manifest.NewReader(strings.NewReader(text)), manifest.Stdin, "testdata/definitions.yaml")
 }
 
-func cases(tb testing.TB) []txtar.File {
-	data, err := os.ReadFile("testdata/rules.txtar")
-	if err != nil {
-		tb.Fatal(err)
+func cases(tb testing.TB) (files []txtar.File) {
+	for _, name := range []string{"testdata/rules.txtar", "testdata/behaviour.txtar"} {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		files = append(files, txtar.Parse(data).Files...)
 	}
-	return txtar.Parse(data).Files
+	return files
 }
 
 func TestRules(t *testing.T) {
@@ -78,7 +82,7 @@ func TestCaretInExpression(t *testing.T) {
 		expression string
 		want       string
 	}{
-		"Plain":   {"The caret is on the variable.", `xr.spec.note + xr.spec.regoin`, "xr.spec.regoin"},
+		"Plain":   {"The caret is on the variable.", `xr.spec.tier + xr.spec.regoin`, "xr.spec.regoin"},
 		"Quoted":  {"Quotes and wide characters do not shift it.", `"'é' + xr.spec.regoin"`, `xr.spec.regoin"`},
 		"Literal": {"It may be on a later line.", "|\n      'a' +\n\n        xr.spec.regoin", "xr.spec.regoin"},
 		"Folded":  {"Folding does not shift it.", ">-\n      'a' +\n      'b' + xr.spec.regoin", "xr.spec.regoin"},

@@ -39,6 +39,7 @@ func (s *step) walk(nodes iter.Seq[program.Node]) (outside []patchUse) {
 		if n.Via == "" {
 			via = nil
 		}
+		s.passesOn = s.passesOn || passesOn(n)
 		switch sc := s.scopeOf(n, via); {
 		case !s.spend(0):
 			return outside
@@ -58,6 +59,7 @@ func (s *step) walk(nodes iter.Seq[program.Node]) (outside []patchUse) {
 			sc.checkDetail()
 		case n.Template != nil:
 			sc.checkString(n.Template)
+			sc.logWriter(!slices.ContainsFunc(expressionsOf(n.Template), (*program.Expression).IsOptional) && len(sc.keys) == 0)
 			if n.Role == program.RoleForEach {
 				sc.checkMatrixPart()
 			}

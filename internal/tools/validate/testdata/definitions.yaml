@@ -44,6 +44,7 @@ spec:
             properties:
               id: {type: string}
               ids: {type: array, items: {type: string}}
+              phase: {type: string, default: New}
 ---
 apiVersion: apiextensions.crossplane.io/v1
 kind: CompositeResourceDefinition
@@ -53,6 +54,7 @@ spec:
   group: example.org
   names: {kind: XOld, plural: xolds}
   claimNames: {kind: Old, plural: olds}
+  connectionSecretKeys: [user, password]
   versions:
   - name: v1
     served: true
@@ -100,6 +102,60 @@ spec:
             properties:
               id: {type: string}
               up: {type: boolean}
+              conditions: {type: array, items: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: volumes.example.org
+spec:
+  group: example.org
+  names: {kind: Volume, plural: volumes}
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        required: [spec]
+        properties:
+          spec:
+            type: object
+            required: [forProvider]
+            x-kubernetes-validations:
+            - {message: spec.forProvider.size is a required parameter, rule: has(self.forProvider.size)}
+            properties:
+              managementPolicies: {type: array, items: {type: string}}
+              initProvider: {type: object, properties: {size: {type: integer}}}
+              forProvider:
+                type: object
+                required: [zone, class]
+                properties:
+                  zone: {type: string}
+                  class: {type: string, default: fast}
+                  size: {type: integer}
+                  key: {type: object, required: [id], properties: {id: {type: string}, note: {type: string}}}
+                  mounts: {type: array, items: {type: object, required: [path], properties: {path: {type: string}, mode: {type: string}}}}
+                  serverId: {type: string}
+                  serverIdSelector: {type: object, description: Selector for a Server in compute to populate serverId., x-kubernetes-preserve-unknown-fields: true}
+          status: {type: object, x-kubernetes-preserve-unknown-fields: true}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: notes.example.org
+spec:
+  group: example.org
+  names: {kind: Note, plural: notes}
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema: {type: object, properties: {text: {type: string}}}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
