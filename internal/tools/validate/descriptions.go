@@ -31,4 +31,16 @@ var Descriptions = map[diagnostic.Code]string{
 	WrongScope:      "A namespaced XR composes a cluster-scoped kind.",
 	YAMLTag:         "YAML takes the start of an expression for a tag.",
 	Unchecked:       "A step or a type could not be checked.",
+
+	DroppedDetail:      "The XRD's connectionSecretKeys lack a connection detail.",
+	ExternalName:       "An annotation is a near miss of crossplane.io/external-name.",
+	LiteralText:        "An expression stands where nothing is filled in.",
+	MayDelete:          "A condition or loop deletes a resource when another one has a passing lapse.",
+	MissingField:       "Nothing sets a field that the schema requires.",
+	NeverReady:         "An entry waits for a Ready condition that its kind lacks.",
+	NeverWritten:       "A path that is read is a near miss of one that is written.",
+	OptionalToRequired: "An optional patch is the only source of a required field.",
+	UnknownGroup:       "A regular expression lacks the group that is asked for.",
+	UnmatchedSelector:  "No resource of the Composition can meet a selector.",
+	WaitsForever:       "A resource waits for itself, or resources wait in a cycle.",
 }
