@@ -4,6 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"os"
+	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
@@ -74,6 +77,13 @@ func (c *validateCmd) check(ctx context.Context, files *manifest.Reader) (*valid
 			d := diagnostic.Of(err)[0]
 			d.Code, lacking = validate.Unreadable, append(lacking, d)
 		}
+	}
+	if os.Getenv("GOGC") == "" {
+		// A check keeps little of what it allocates. The collector counts the ballast, which is never touched and so takes
+		// no memory, and runs about every 48 MiB, where main's setting would let the heap grow to five times what is kept.
+		ballast := make([]byte, 96<<20)
+		defer runtime.KeepAlive(ballast)
+		defer debug.SetGCPercent(debug.SetGCPercent(50))
 	}
 	report, err := validate.Check(ctx, files, slices.Concat(c.Paths, configured, c.XRD)...)
 	if err != nil {

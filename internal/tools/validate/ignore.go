@@ -91,7 +91,7 @@ func (c *checker) applyComments(f *manifest.File) {
 	l := &layout{file: f, documents: map[int]*yaml.Node{}}
 	var last *yaml.Node
 	for _, d := range f.Documents {
-		if d.Complete() == nil && d.Root != last { // The items of a List share one.
+		if d.Root != last { // The items of a List share one.
 			l.documents[len(l.blocks)], last = d.Root, d.Root
 			l.add(d.Root)
 		}

@@ -102,7 +102,10 @@ func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) 
 	for i := range results {
 		c.merge(&results[i])
 	}
-	if len(docs) > 0 {
+	if len(docs) > 0 && (len(c.Findings) > 0 || len(c.pending) > 0 || strings.Contains(contents.File.Text, ignoreMarker)) {
+		for _, d := range contents.Documents {
+			_ = d.Complete() // Or another file's check could do so while its nodes are read. That check reports an error.
+		}
 		c.applyComments(contents.File)
 	}
 
