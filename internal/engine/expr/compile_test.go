@@ -146,6 +146,7 @@ func TestUseOfReads(t *testing.T) {
 		"Branch":   {"Only the test of a conditional is always evaluated.", `'é' == xr.a ? xr.b : xr.c`, []string{"a", "b conditional", "c conditional"}},
 		"Logic":    {"Either operand may decide.", `xr.a && xr.b`, []string{"a conditional", "b conditional"}},
 		"Items":    {"A macro reads fields of items.", `xr.a.map(i, i.b + xr.c)`, []string{"a, of items b", "c conditional"}},
+		"In":       {"A constant key is a test, unless it is for what is computed.", `['k' in xr.a, 'k' in xr.b.map(x, x)]`, []string{"a, tests k", "b"}},
 		"Second":   {"The second variable is the item.", `xr.a.all(k, v, has(v.b.c))`, []string{"a, of items b.c"}},
 	}
 	for name, tc := range cases {
@@ -155,6 +156,9 @@ func TestUseOfReads(t *testing.T) {
 			var got []string
 			for _, r := range p.Reads() {
 				text := r.Path.String() + map[bool]string{true: " only"}[only] + map[bool]string{true: " conditional"}[r.Conditional]
+				if r.Tests != "" {
+					text += ", tests " + r.Tests
+				}
 				for _, item := range r.OfItems {
 					text += ", of items " + item.Path.String()
 				}

@@ -171,6 +171,8 @@ func (c *compiler) call(e ast.Expr) operand {
 	case operators.Conditional:
 		defer c.markConditional(len(c.reads), c.at(e))
 		return c.conditional(args)
+	case operators.In:
+		defer c.markTested(len(c.reads), args[0], args[1])
 	}
 	name = strings.TrimPrefix(name, ".")
 	if m, ok := c.library.macros[name]; ok {
@@ -183,6 +185,17 @@ func (c *compiler) call(e ast.Expr) operand {
 		return m.compile(c, e, args)
 	}
 	return c.function(e, name, member, args)
+}
+
+// markTested notes a constant key on the read at an index, if that read is all that is searched for it.
+func (c *compiler) markTested(index int, key, in ast.Expr) {
+	steps := 0
+	for step, ok := parseStep(in); ok; step, ok = parseStep(in) {
+		steps, in = steps+1, step.from
+	}
+	if key.Kind() == ast.LiteralKind && in.Kind() == ast.IdentKind && len(c.reads) == index+1 && len(c.reads[index].Path) == steps {
+		c.reads[index].Tests = textOf(key.AsLiteral())
+	}
 }
 
 // markConditional marks the reads from an index on that stand after a place in the text.

@@ -41,6 +41,8 @@ type Read struct {
 	// Conditional says that the expression may have a result without it: it is in a branch, in an operand of && or ||, or
 	// in the argument of a macro.
 	Conditional bool
+	// Tests is the constant key that it is searched for, as in 'db' in resources.
+	Tests string
 	// OfItems has what a macro that goes through it reads of each item, with paths that start at the item.
 	OfItems []Read
 }
