@@ -3,6 +3,7 @@ package validate
 import (
 	"slices"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -56,7 +57,7 @@ type dataflow struct {
 func passesOn(n program.Node) bool {
 	return slices.ContainsFunc(n.Reads, func(f program.Field) bool {
 		return f.In == program.Resources || isInContext(f) || isStatus(f) || f.In == program.Resource && n.Role != program.RolePatch && n.Role != program.RoleDetail
-	}) || n.Role == program.RoleCondition
+	}) || n.Expression != nil && n.Expression.Uses().Has(expr.Desired)
 }
 
 func isStatus(f program.Field) bool {
@@ -136,16 +137,26 @@ func (d *dataflow) othersMayWrite(at flow.Address, reader *flow.Flow) bool {
 	return native || slices.ContainsFunc(d.steps[:reader.Step], func(s *step) bool { return s.writesContext })
 }
 
+// sourceExpressions returns those that give a flow its value, before any transform.
+func sourceExpressions(f *flow.Flow) []*program.Expression {
+	t, e := f.Template, f.Expression
+	if f.Role == program.RolePatch {
+		t, e = f.Patch.Template, f.Patch.Expression
+	}
+	if e != nil {
+		return []*program.Expression{e}
+	}
+	return expressionsOf(t)
+}
+
 // sourceAt returns where a flow reads a field.
 func (d *dataflow) sourceAt(f *flow.Flow, field program.Field) diagnostic.Position {
 	s, p := d.steps[f.Step], f.Patch
-	expressions := append(expressionsOf(f.Template), f.Expression)
-	if f.Role == program.RolePatch {
-		expressions = append(expressionsOf(p.Template), p.Expression)
-	}
-	for _, e := range expressions {
-		if e != nil && slices.ContainsFunc(e.Fields(), func(own program.Field) bool { return own.Read == field.Read }) {
-			return s.readAt(*field.Read, e)
+	for _, e := range sourceExpressions(f) {
+		for i := range e.Reads() {
+			if &e.Reads()[i] == field.Read {
+				return s.readAt(*field.Read, e)
+			}
 		}
 	}
 	switch {

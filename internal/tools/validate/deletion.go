@@ -78,7 +78,21 @@ func (d *dataflow) mayDelete(f *flow.Flow) bool {
 	}
 	// One that asks whether its own resource exists is taken to keep it.
 	own := d.Resource(f.Resource, nil)
-	return isDeletable(*f.Entry) && !slices.ContainsFunc(d.Origins(f), func(from flow.Source) bool { return from.Overlaps(own) })
+	return isDeletable(*f.Entry) && !slices.ContainsFunc(d.Origins(f), func(from flow.Source) bool { return d.asPresenceTest(from).Overlaps(own) })
+}
+
+// asPresenceTest returns the source of 'key' in a as that of has(a.key), and any other as it is.
+func (d *dataflow) asPresenceTest(from flow.Source) flow.Source {
+	if from.Field.Read == nil || from.Field.Read.Tests == "" {
+		return from
+	}
+	read := *from.Field.Read
+	read.Path = child(read.Path, read.Tests)
+	from.Field.Read, from.Field.Path = &read, child(from.Field.Path, read.Tests)
+	if from.Address = child(from.Address, read.Tests); from.Field.In == program.Resources {
+		from.Address = d.Resource(from.Field.Path[0].Field, from.Field.Path[1:])
+	}
+	return from
 }
 
 // readyFlag returns a condition's read of desired.resources.NAME.ready, or nil.
@@ -111,6 +125,7 @@ func (l lapses) of(f *flow.Flow) lapse {
 
 // ofSource returns what a flow makes of the lapse of one of its sources.
 func (l lapses) ofSource(f *flow.Flow, from flow.Source) lapse {
+	from = l.asPresenceTest(from)
 	found, read := l.at(f, from), from.Field.Read
 	if found.effect != vanishes {
 		return found
@@ -131,13 +146,9 @@ func (l lapses) ofSource(f *flow.Flow, from flow.Source) lapse {
 
 // givesOptional reports whether a flow passes an absence on, where others answer it.
 func givesOptional(f *flow.Flow) bool {
-	all := append(expressionsOf(f.Template), f.Expression)
-	if f.Role == program.RolePatch {
-		all = append(expressionsOf(f.Patch.Template), f.Patch.Expression)
-	}
 	// An item that is left out changes its list.
 	isItem := slices.ContainsFunc(f.Writes.Path, func(s value.Segment) bool { return s.Type == value.SegmentIndex }) && f.Template != nil
-	return !isItem && !slices.ContainsFunc(all, func(e *program.Expression) bool { return e != nil && !e.IsOptional() })
+	return !isItem && !slices.ContainsFunc(sourceExpressions(f), func(e *program.Expression) bool { return !e.IsOptional() })
 }
 
 // at returns the lapse of the value that a flow finds at a source.
@@ -159,8 +170,7 @@ func (l lapses) at(f *flow.Flow, from flow.Source) (found lapse) {
 			next.writer = w
 		}
 		isPart = isPart || next.effect == vanishes && len(w.Writes.InContext().Path) > len(from.Field.InContext().Path)
-		hasOther = hasOther || w.Role == program.RolePatch && w.Patch.Value != nil && len(w.To) == len(from.Address) && w.Writes.Path.HasPrefix(from.Field.Path) &&
-			len(w.Writes.Path) == len(from.Field.Path)
+		hasOther = hasOther || w.Role == program.RolePatch && w.Patch.Value != nil && slices.Equal(w.Writes.InContext().Path, from.Field.InContext().Path)
 		found = worse(found, next)
 	}
 	// What has lost a part is another value, and so is a placeholder that shows through.
@@ -199,14 +209,15 @@ func (l lapses) ofResource(name string, from flow.Source) lapse {
 	return found
 }
 
-var readinessFields = []string{"availableReplicas", "conditions", "ready", "readyReplicas"}
+// readinessFields are in status, or in status.atProvider.
+var readinessFields = []string{"availableReplicas", "conditions", "phase", "ready", "readyReplicas", "state", "status"}
 
 // tellsReadiness reports whether a field of a resource is about its health, by convention or by its entry's checks.
 func (l lapses) tellsReadiness(name string, path value.Path) bool {
 	if len(path) < 2 || path[0].Field != "status" {
 		return false
 	}
-	if slices.Contains(readinessFields, path[1].Field) {
+	if slices.Contains(readinessFields, path[1].Field) || len(path) == 3 && path[1].Field == "atProvider" && slices.Contains(readinessFields, path[2].Field) {
 		return true
 	}
 	p := l.resources.single[name]
@@ -229,7 +240,7 @@ func (d *dataflow) holdsWithout(f *flow.Flow) bool {
 	defer arena.Release()
 	for _, r := range f.Expression.Reads() {
 		v := vars[r.Variable]
-		if there, _ := v.Get(r.Path[:r.Needs]); r.Needs < len(r.Path) && r.Variable != expr.Vars && !there.Exists() &&
+		if there, _ := v.Get(r.Path[:r.Needs]); (r.Needs < len(r.Path) || r.Tests != "") && r.Variable != expr.Vars && !there.Exists() &&
 			arena.Set(&v, r.Path[:r.Needs], value.NewObject()) == nil {
 			vars[r.Variable] = v
 		}
@@ -258,9 +269,5 @@ func (d *dataflow) reportDeletion(f *flow.Flow, field program.Field, l lapse) {
 	if l.writer != nil {
 		found.Notes = []string{fmt.Sprintf("the value comes from the patch on line %d", d.lineOf(l.writer))}
 	}
-	at := d.sourceAt(f, field)
-	if f.Expression != nil {
-		at = d.steps[f.Step].readAt(*field.Read, f.Expression)
-	}
-	d.add(at, found)
+	d.add(d.sourceAt(f, field), found)
 }

@@ -70,7 +70,7 @@ func (s *step) checkInPlaceOfReady(e *program.Entry) string {
 // isCheckedAgain reports whether a step, which is this one or a later one, may find an entry's resource ready after all.
 func (s *step) isCheckedAgain(e *program.Entry, in *step) bool {
 	apiVersion, kind := e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str()
-	if in.program == nil || in.composes {
+	if in.program == nil {
 		f, err := companions.Find(in.source.Function, "", in.source.Input)
 		if f == nil {
 			return err != nil || in.composes

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
@@ -51,9 +52,12 @@ func (sc *scope) checkTransforms(set valueSet, transforms []program.Transform, p
 
 // checkFormat reports whether the format of the transform or combine at a place can print so many values.
 func (sc *scope) checkFormat(f *transform.Format, values int, place program.Place) bool {
-	err := f.Err(values)
+	err, place := f.Err(values), place.Field("string").Field("fmt")
 	if err != nil {
-		sc.report(sc.at(place.Field("string").Field("fmt")), MalformedFormat, err.Error(), failsWhenUsed)
+		sc.report(sc.at(place), MalformedFormat, err.Error(), failsWhenUsed)
+	}
+	if _, n, ok := sc.doc.Find(sc.source.InputPlace(), place); ok && strings.Contains(n.Value, "{") {
+		sc.checkLiteralText(n.Value, place, "print the value with %s, as a variable of a combine")
 	}
 	return err == nil
 }

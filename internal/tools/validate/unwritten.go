@@ -12,6 +12,7 @@ import (
 )
 
 // checkUnwritten warns of each read of the status or the context that nothing writes, if a near miss of it is written.
+// One of the context that is Required needs no near miss.
 func (d *dataflow) checkUnwritten() {
 	var read value.Tree[struct{}]
 	for _, f := range d.Flows {
@@ -54,7 +55,11 @@ func (d *dataflow) checkUnwrittenRead(f *flow.Flow, from flow.Source, read *valu
 			meant, writer = near, writers[0]
 		}
 	}
-	if writer != nil {
+	switch {
+	case writer == nil && in != program.XR && !unsure && f.Role == program.RolePatch && f.Patch.Required && f.Patch.ReadsFieldPaths() && !hasDefault(f.Patch, from.Field):
+		d.report(d.sourceAt(f, from.Field), NeverWritten, fmt.Sprintf("the patch requires %.300s of the %s, and nothing writes that", path, in),
+			"write it with an earlier patch, or add a step such as function-environment-configs before this one")
+	case writer != nil:
 		d.report(d.sourceAt(f, from.Field), NeverWritten,
 			fmt.Sprintf("no patch writes %.300s of the %s, but line %d writes %.300s", path, in, d.lineOf(writer), writer.Writes.Path), didYouMean(meant.String()))
 	}
