@@ -2,9 +2,8 @@ package validate
 
 import (
 	"context"
-	"path/filepath"
+	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
@@ -14,12 +13,9 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
-// A repository has about as many XRDs as Compositions, so only the recentFiles last used files of XRDs stay parsed. CRDs
-// serve many Compositions, and so does a file with manyXRDs, and those stay.
-const (
-	recentFiles = 64
-	manyXRDs    = 8
-)
+// A repository has about as many XRDs as Compositions, so only the last few files of XRDs stay parsed. One that has been
+// parsed mostLoads times serves many Compositions, as CRDs do, and those stay to the end.
+const mostLoads = 8
 
 // definitions know where among the files each kind is defined, and parse those on demand. They are safe for concurrent use.
 type definitions struct {
@@ -29,10 +25,15 @@ type definitions struct {
 	nearKinds      once.Map[kschema.GroupKind, kschema.GroupKind]
 	builtIns       once.Map[kschema.GroupVersionKind, *objectType]
 
-	// files has every file with a definition. It is nil for one that belongs in recent.
-	files  map[*manifest.Source]*definitionFile
+	// mu guards recent, and the values of files, which has every source with a definition.
 	mu     sync.Mutex
+	files  map[*manifest.Source]*fileUse
 	recent *lru.Cache
+}
+
+type fileUse struct {
+	loads int
+	kept  *definitionFile
 }
 
 // A declaration is a definition that need not be in memory.
@@ -68,8 +69,8 @@ func newDefinitions(ctx context.Context, sources []*manifest.Source) *definition
 	defs := &definitions{
 		kustomizations: manifest.FindKustomizations(sources),
 		byKind:         map[kschema.GroupKind][]*declaration{},
-		files:          map[*manifest.Source]*definitionFile{},
-		recent:         lru.New(recentFiles),
+		files:          map[*manifest.Source]*fileUse{},
+		recent:         lru.New(2 * runtime.GOMAXPROCS(0)),
 	}
 	declared := make([][]manifest.Declaration, len(sources))
 	inParallel(ctx, len(sources), func(i int) { declared[i] = sources[i].Declarations() })
@@ -77,8 +78,8 @@ func newDefinitions(ctx context.Context, sources []*manifest.Source) *definition
 		if len(declared[i]) == 0 || defs.kustomizations.IsPatch(s) {
 			continue
 		}
-		if defs.files[s] = nil; len(declared[i]) >= manyXRDs || slices.ContainsFunc(declared[i], func(d manifest.Declaration) bool { return !d.IsXRD }) {
-			defs.files[s] = newDefinitionFile(s)
+		if defs.files[s] = (&fileUse{}); slices.ContainsFunc(declared[i], func(d manifest.Declaration) bool { return !d.IsXRD }) {
+			defs.files[s].kept = newDefinitionFile(s)
 		}
 		for _, d := range declared[i] {
 			defs.declare(&declaration{d, s})
@@ -99,17 +100,21 @@ func (defs *definitions) declare(d *declaration) {
 
 // file returns a source that has definitions.
 func (defs *definitions) file(s *manifest.Source) *definitionFile {
-	if f := defs.files[s]; f != nil {
-		return f
-	}
 	defs.mu.Lock()
 	defer defs.mu.Unlock()
-	f, ok := defs.recent.Get(s)
-	if !ok {
-		f = newDefinitionFile(s)
-		defs.recent.Add(s, f)
+	use := defs.files[s]
+	if use.kept != nil {
+		return use.kept
 	}
-	return f.(*definitionFile)
+	if f, ok := defs.recent.Get(s); ok {
+		return f.(*definitionFile)
+	}
+	f := newDefinitionFile(s)
+	if use.loads++; use.loads == mostLoads {
+		use.kept = f
+	}
+	defs.recent.Add(s, f)
+	return f
 }
 
 // contents loads any source. An XRD that stands near its Composition is parsed once for both.
@@ -129,21 +134,9 @@ func (defs *definitions) load(d *declaration) (*manifest.Definition, *definition
 // nearest returns the definitions of a kind that are nearest to a file, as a repository may have one for each of its
 // folders. An XRD comes before any CRD, which would have been made from it.
 func (defs *definitions) nearest(gk kschema.GroupKind, file string) (nearest []*declaration) {
-	const separator = string(filepath.Separator)
 	most := 0
 	for _, d := range defs.byKind[gk] {
-		name, shared := d.source.Name(), 0
-		for shared < min(len(name), len(file)) && name[shared] == file[shared] {
-			shared++
-		}
-		folder := strings.LastIndex(name[:shared], separator) + 1
-		// A file in the shared folder itself is nearer than one in another folder below it.
-		nearness := 3 * folder
-		if name == file {
-			nearness += 2
-		} else if !strings.Contains(name[folder:], separator) {
-			nearness++
-		}
+		nearness := manifest.Nearness(d.source.Name(), file)
 		if d.IsXRD {
 			nearness += 1 << 20
 		}
