@@ -60,6 +60,8 @@ func (d *dataflow) checkWaits() {
 // holdsBackFor returns the resources for which a flow is certain to hold back its own.
 func (g *waitGraph) holdsBackFor(f *flow.Flow) []need {
 	switch p := f.Patch; {
+	case f.Role != program.RoleDependency && !slices.ContainsFunc(f.Reads, func(r program.Field) bool { return r.In != program.XR || isStatus(r) }):
+		return nil
 	case f.Role == program.RoleDependency:
 		return []need{{resource: g.Group(f.Name), reader: f}}
 	case f.Role == program.RoleTemplate, f.Role == program.RoleForEach, f.Role == program.RoleCondition && p == nil:
@@ -68,6 +70,9 @@ func (g *waitGraph) holdsBackFor(f *flow.Flow) []need {
 		return nil
 	}
 	needs := slices.Clone(g.needsOf(f))
+	if len(needs) == 0 {
+		return nil
+	}
 	own := g.Resource(f.Resource, nil)
 	if slices.ContainsFunc(needs, func(n need) bool { return n.awaited && n.resource == f.Resource }) ||
 		slices.ContainsFunc(g.Origins(f), func(from flow.Source) bool { return from.HasPrefix(own) }) {
