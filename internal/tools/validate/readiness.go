@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
@@ -42,6 +44,11 @@ func (s *step) checkReadiness(e *program.Entry, later []*step) {
 	})
 	if i < 0 && len(e.Checks) > 0 || s.isCheckedAgain(e, s) || slices.ContainsFunc(later, func(l *step) bool { return s.isCheckedAgain(e, l) }) {
 		return
+	}
+	if s.entries[e.Index].self == untypedResource {
+		if slip, _ := s.definitions.undefined(kschema.FromAPIVersionAndKind(e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str())); slip != nil {
+			return // There is no such kind.
+		}
 	}
 	at, suggestion := s.at(e.BasePlace.Field("kind")), "give the entry readinessChecks: ["+instead+"]"
 	if i >= 0 {
