@@ -28,8 +28,10 @@ type Problem struct {
 	Malformed bool
 }
 
+const notDeclared = "field not declared in schema"
+
 func undeclared(path value.Path) Problem {
-	return Problem{Path: path, Message: "field not declared in schema", QuotesNoValue: true, Malformed: true}
+	return Problem{Path: path, Message: notDeclared, QuotesNoValue: true, Malformed: true}
 }
 
 // mergeProblems returns the problems in a type converter's error, which may be nil.
