@@ -1,38 +1,47 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/tools/migrate"
+	"github.com/function-patchwork/function-patchwork/internal/tools/repository"
+	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 )
 
 type migrateCmd struct {
-	Composition string `arg:"" predictor:"file" help:"A file or folder with native Compositions. - is standard input."`
+	Paths []string `arg:"" name:"path" predictor:"file" help:"Files or folders of native Compositions, XRDs and CRDs, or - for standard input."`
 
-	FunctionName            string `default:"function-patchwork" placeholder:"NAME" help:"The name under which this function is installed. Default: ${default}."`
-	EnvironmentFunctionName string `default:"function-environment-configs" placeholder:"NAME" help:"The name of the Function that loads EnvironmentConfigs. Default: ${default}."`
-	Strict                  bool   `help:"Exit with 1 on a warning too."`
+	Write                   bool     `short:"w" help:"Change the files in place: all of them, or none."`
+	CRDs                    []string `name:"crds" aliases:"xrd" sep:"none" placeholder:"PATH" predictor:"file" help:"A file, folder or .xpkg of the cluster's CRDs and XRDs, to find the fields that native mode pruned. Repeatable."`
+	NamesOnly               bool     `help:"Only name the entries that have no name, and stay in native mode. Apply that first if XRs exist."`
+	FunctionName            string   `default:"function-patch-and-transform" placeholder:"NAME" help:"The name of the Function that runs the input. Default: ${default}."`
+	EnvironmentFunctionName string   `default:"function-environment-configs" placeholder:"NAME" help:"The name of the Function that loads EnvironmentConfigs. Default: ${default}."`
+	Strict                  bool     `help:"Exit with 1 on a warning too. With --write, no file is changed then."`
 }
 
 func (*migrateCmd) Help() string {
-	return `Prints the file with each native Composition (mode: Resources) turned into a pipeline. Comments, order, anchors and other documents stay as they are. The file itself is not changed.
+	return `Turns each native Composition (mode: Resources) into a pipeline that runs on this function and on function-patch-and-transform. Comments, order, anchors and other documents stay as they are. Without --write it prints the result, and changes no file.
 
-What does not carry over is reported on standard error. Read that before you apply the result: an entry with no name, above all, needs a step first. If the function would refuse the result, nothing is printed and the exit code is 1.
+What does not carry over is reported on standard error. Read that before you apply the result: an entry with no name, above all, needs a step first. If the function would refuse a result, nothing is printed or written, and the exit code is 1.
 
+  patchwork migrate --write . --crds crds/
   patchwork migrate composition.yaml > pipeline.yaml
   kubectl get compositions -o yaml | patchwork migrate -`
 }
 
 // Validate is called by kong.
 func (c *migrateCmd) Validate() error {
+	if c.Write && slices.Contains(c.Paths, manifest.Stdin) {
+		return errors.New("--write cannot change standard input")
+	}
 	for _, name := range []string{c.FunctionName, c.EnvironmentFunctionName} {
 		if len(validation.IsDNS1123Subdomain(name)) > 0 {
 			return fmt.Errorf("%q cannot be the name of a Function, which has lower-case letters, digits, - and . only", name)
@@ -45,49 +54,112 @@ func (c *migrateCmd) Validate() error {
 var opensDocument = regexp.MustCompile(`^(\s*#.*\n|\s*\n)*---\s`)
 
 func (c *migrateCmd) Run(con *console) error {
-	files, err := c.files(con.files)
+	docs, err := con.files.Read(c.Paths...)
 	if err != nil {
 		return err
 	}
-	var out strings.Builder
-	refused, warned := false, false
-	for i, f := range files {
-		text, diagnostics := migrate.File(f, migrate.Options{Function: c.FunctionName, EnvironmentFunction: c.EnvironmentFunctionName})
-		for _, d := range diagnostics {
-			con.report(*d)
-		}
-		refused, warned = refused || diagnostics.Count(diagnostic.Error) > 0, warned || diagnostics.Count(diagnostic.Warning) > 0
-		if i > 0 && !opensDocument.MatchString(text) {
-			out.WriteString("---\n")
-		}
-		out.WriteString(text)
+	files := compositionFiles(docs)
+	if len(files) == 0 {
+		return manifest.NotFound(c.Paths[0], "a Composition", docs)
 	}
-	if refused {
-		return errFailed
-	}
-	if _, err := io.WriteString(con.stdout.Verbatim, out.String()); err != nil {
+	configured, err := con.files.ConfiguredCRDs()
+	if err != nil {
 		return err
 	}
-	if warned && c.Strict {
+	definitions, err := repository.ReadDefinitions(con.files, "--crds", slices.Concat(configured, c.CRDs)...)
+	if err != nil {
+		return err
+	}
+	opts := migrate.Options{
+		Function: c.FunctionName, EnvironmentFunction: c.EnvironmentFunctionName,
+		Schemas: migrate.NewSchemas(slices.Concat(docs, definitions)), NamesOnly: c.NamesOnly, InPlace: c.Write,
+	}
+	var all diagnostic.List
+	results := make([]migrate.Result, len(files))
+	for i, f := range files {
+		results[i] = migrate.File(f, opts)
+		con.reportAll(results[i].Diagnostics)
+		all = append(all, results[i].Diagnostics...)
+	}
+	if missing := opts.Schemas.Missing(); len(missing) > 0 && (c.Write || len(definitions) > 0) {
+		con.report(diagnostic.Diagnostic{
+			Severity: diagnostic.Note,
+			Message:  fmt.Sprintf("%s with no CRD or XRD could not be checked for undeclared fields, which a pipeline cannot write: %s", spelling.Count(len(missing), "kind"), spelling.List(missing)),
+			Notes:    []string{"Give their definitions with --crds."},
+		})
+	}
+
+	refused := all.Count(diagnostic.Error) > 0
+	failed := refused || c.Strict && all.Count(diagnostic.Warning) > 0
+	switch {
+	case c.Write && failed:
+		return fmt.Errorf("no file is changed: %s, %s", spelling.Count(all.Count(diagnostic.Error), "error"), spelling.Count(all.Count(diagnostic.Warning), "warning"))
+	case c.Write:
+		return c.write(con, results, all)
+	case !refused:
+		printResults(con, results)
+	}
+	if failed {
 		return errFailed
 	}
 	return nil
 }
 
-// files returns those that hold a Composition.
-func (c *migrateCmd) files(r *manifest.Reader) ([]*manifest.File, error) {
-	docs, err := r.Read(c.Composition)
-	if err != nil {
-		return nil, err
-	}
-	var files []*manifest.File
+// compositionFiles returns the files that hold a Composition.
+func compositionFiles(docs []*manifest.Document) (files []*manifest.File) {
 	for _, d := range docs {
 		if migrate.IsComposition(d) {
 			files = append(files, d.File)
 		}
 	}
-	if len(files) == 0 {
-		_, err = r.One(c.Composition, "a Composition", migrate.IsComposition)
+	return slices.Compact(files)
+}
+
+func printResults(con *console, results []migrate.Result) {
+	for i, r := range results {
+		if i > 0 && !opensDocument.MatchString(r.Text) {
+			fmt.Fprintln(con.stdout.Verbatim, "---")
+		}
+		fmt.Fprint(con.stdout.Verbatim, r.Text)
 	}
-	return slices.Compact(files), err
+}
+
+// write changes the files, and says what it has changed.
+func (c *migrateCmd) write(con *console, results []migrate.Result, all diagnostic.List) error {
+	if err := migrate.Write(results); err != nil {
+		return err
+	}
+	var total migrate.Result
+	files := 0
+	for _, r := range results {
+		if r.Changed > 0 {
+			fmt.Fprintf(con.stdout, "changed %s: %s\n", terminal.Line(r.File.Name), describeChanges(r))
+			files, total.Changed, total.Named = files+1, total.Changed+r.Changed, total.Named+r.Named
+		}
+	}
+	total.Diagnostics = all
+	summary := fmt.Sprintf("Changed %s: %s", spelling.Count(files, "file"), describeChanges(total))
+	if files == 0 {
+		summary = "Nothing to change"
+	}
+	fmt.Fprintf(con.stdout, "%s; %s%s\n", summary, spelling.Count(all.Count(diagnostic.Warning), "warning"), con.passedOver())
+	switch {
+	case files == 0:
+	case c.NamesOnly:
+		fmt.Fprintln(con.stdout, "Apply this with no other change, and let every XR reconcile. Then migrate without --names-only.")
+	default:
+		fmt.Fprintf(con.stdout, "The pipelines call the Function %s.\n", c.FunctionName)
+	}
+	return nil
+}
+
+func describeChanges(r migrate.Result) string {
+	text := spelling.Count(r.Changed, "Composition")
+	if r.Named > 0 {
+		text += ", " + spelling.Count(r.Named, "resource") + " named"
+	}
+	if n := len(slices.DeleteFunc(slices.Clone(r.Diagnostics), func(d *diagnostic.Diagnostic) bool { return d.Code != migrate.Undeclared })); n > 0 {
+		text += ", " + spelling.Count(n, "undeclared field") + " left out"
+	}
+	return text
 }

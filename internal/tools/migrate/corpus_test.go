@@ -35,7 +35,7 @@ func TestCorpus(t *testing.T) {
 			continue
 		}
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			text, diagnostics := File(native.File, options)
+			text, diagnostics := migrateFile(native.File)
 			if text == "" {
 				t.Fatal(diagnostics)
 			}

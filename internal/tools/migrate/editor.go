@@ -1,6 +1,9 @@
 package migrate
 
 import (
+	"cmp"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,21 +25,60 @@ type editor struct {
 func (e editor) migrate(group []*migration) (string, bool) {
 	for _, m := range group {
 		spec := child(m.doc.Node, "spec")
-		if isFlow(spec) || m.defaults > 0 {
+		if isFlow(spec) && !m.NamesOnly || m.defaults > 0 || !e.holds(spec) {
 			return "", false
+		}
+		if m.NamesOnly {
+			e.apply(m.changes)
+			continue
 		}
 		// Sections are measured first, as the edits within them blur their ends.
 		moves := e.planMoves(m, spec)
-		e.commentOut(m.dropped)
-		for _, key := range m.emptied {
-			e.markEmpty(key)
-		}
-		for _, n := range slices.Backward(m.named) {
-			e.name(n)
-		}
+		e.apply(m.changes)
 		e.move(m, spec, moves)
 	}
 	return strings.Join(e.lines, ""), true
+}
+
+// holds reports whether all that a node's aliases stand for is in the editor's lines.
+func (e editor) holds(n *yaml.Node) bool {
+	return resolved(n).Line >= e.first && !slices.ContainsFunc(resolved(n).Content, func(inner *yaml.Node) bool { return !e.holds(inner) })
+}
+
+func (e editor) apply(c changes) {
+	e.commentOut(c.dropped)
+	for _, key := range c.emptied {
+		e.markEmpty(key, "{}")
+	}
+	e.splice(c.splices)
+
+	// A copy has the changes within its set's patches, and its own exchanges.
+	added := map[int]string{}
+	for _, copied := range c.copies {
+		s := e.itemSection(copied.set)
+		part := editor{slices.Clone(e.lines[s.key:s.end]), e.first + s.key}
+		if !slices.ContainsFunc(copied.exchanges, func(x exchange) bool { return x.item.Line < part.first }) { // Else an alias leads to them.
+			part.apply(copied.changes)
+			added[s.end-1] += strings.Join(part.lines, "")
+		}
+	}
+	gone := map[section][]*yaml.Node{}
+	for _, x := range c.exchanges {
+		gone[e.itemSection(x.item)] = x.with
+	}
+	e.comment(slices.Collect(maps.Keys(gone)))
+	for s, with := range gone {
+		if with != nil {
+			text, _ := printTree(list(with...)) // A failure shows when the result is checked.
+			e.lines[s.end-1] += indent(text, s.indent)
+		}
+	}
+	for _, key := range c.cleared {
+		e.markEmpty(key, "[]")
+	}
+	for i, text := range added {
+		e.lines[i] += text
+	}
 }
 
 // A section is the lines of a field: the comments and blank lines above it from head, and itself from key to end.
@@ -46,7 +88,23 @@ type section struct {
 }
 
 func (e editor) section(key *yaml.Node) section {
-	s := section{key: key.Line - e.first, indent: key.Column - 1}
+	// A list's dashes, and a closing bracket, may stand under the key.
+	return e.measure(section{key: key.Line - e.first, indent: key.Column - 1}, func(text string) bool {
+		return isMarker(text, "-") || strings.ContainsAny(text[:1], "]}")
+	})
+}
+
+// itemSection is section for an item of a list, whose dash stands for its key.
+func (e editor) itemSection(item *yaml.Node) section {
+	dash := item.Line - e.first
+	for dash > 0 && !isMarker(strings.TrimLeft(e.lines[dash], " "), "-") {
+		dash--
+	}
+	return e.measure(section{key: dash, indent: indentOf(e.lines[dash])}, func(string) bool { return false })
+}
+
+// measure finds a section's head and end. belongs says which lines do that are indented just as far as its key.
+func (e editor) measure(s section, belongs func(text string) bool) section {
 	isCommentOrBlank := func(line string) bool {
 		text := strings.TrimSpace(line)
 		return text == "" || text[0] == '#' && indentOf(line) <= s.indent
@@ -60,8 +118,7 @@ func (e editor) section(key *yaml.Node) section {
 		if isCommentOrBlank(line) {
 			continue
 		}
-		// A list's dashes, and a closing bracket, may stand under the key.
-		if n := indentOf(line); n < s.indent || n == s.indent && !isMarker(line[n:], "-") && !strings.ContainsAny(line[n:n+1], "]}") {
+		if n := indentOf(line); n < s.indent || n == s.indent && !belongs(line[n:]) {
 			break
 		}
 		s.end = i + 1
@@ -83,40 +140,78 @@ func split(line string, column int) (before, after string) {
 
 // commentOut turns fields into comments.
 func (e editor) commentOut(keys []*yaml.Node) {
-	sections := map[*yaml.Node]section{}
-	for _, key := range keys {
-		sections[key] = e.section(key)
+	sections := make([]section, len(keys))
+	for i, key := range keys {
+		sections[i] = e.section(key)
 	}
-	for _, key := range keys {
-		s, ok := sections[key]
-		delete(sections, key)
-		for i := s.key; ok && i < s.end; i++ {
-			if before, after := split(e.lines[i], s.indent+1); strings.TrimSpace(after) != "" && !strings.Contains(before, "#") {
-				e.lines[i] = before + "# " + after
+	e.comment(sections)
+}
+
+// comment turns sections into comments, each once however many aliases lead to it.
+func (e editor) comment(sections []section) {
+	done := map[section]bool{}
+	for _, s := range sections {
+		for i := s.key; i < s.end && !done[s]; i++ {
+			var b strings.Builder
+			for line := range strings.Lines(e.lines[i]) {
+				if before, after := split(line, s.indent+1); strings.TrimSpace(after) != "" && !strings.Contains(before, "#") {
+					line = before + "# " + after
+				}
+				b.WriteString(line)
+			}
+			e.lines[i] = b.String()
+		}
+		done[s] = true
+	}
+}
+
+// markEmpty keeps an object or a list that has only comments from becoming null.
+func (e editor) markEmpty(key *yaml.Node, empty string) {
+	if i := key.Line - e.first; !strings.Contains(e.lines[i], ": "+empty) {
+		e.lines[i] = strings.Replace(e.lines[i], ":", ": "+empty, 1)
+	}
+}
+
+// shortField matches a key, and as much of a scalar or of a flat object as is on its line.
+var shortField = regexp.MustCompile(`^[^:]*:( *(\{[^{}]*\}|"[^"]*"|'[^']*'|[^\s,{}#]+))?`)
+
+func (e editor) splice(splices []splice) {
+	// From the end, so that columns hold. What replaces a key comes before what is put in front of it.
+	slices.SortStableFunc(splices, func(a, b splice) int {
+		return cmp.Or(b.line-a.line, b.column-a.column, cmp.Compare(b.order(), a.order()))
+	})
+	for _, s := range slices.CompactFunc(splices, func(a, b splice) bool { return a.line == b.line && a.column == b.column && a.text == b.text }) {
+		i := s.line - e.first
+		if i < 0 { // Its key is a new one, or is merged in from above a copy.
+			continue
+		}
+		before, after := split(e.lines[i], s.column)
+		if s.replaces != nil {
+			after = after[len(shortField.FindString(after)):]
+			e.erase(s.replaces, s.line)
+		}
+		e.lines[i] = before + s.text + after
+	}
+}
+
+func (s splice) order() int {
+	if s.replaces != nil {
+		return 1
+	}
+	return 0
+}
+
+// erase leaves only the comments of the lines that a flat object has after the one of its key.
+func (e editor) erase(n *yaml.Node, keyLine int) {
+	for _, inner := range n.Content {
+		if i := inner.Line - e.first; inner.Line > keyLine {
+			if _, comment, ok := strings.Cut(e.lines[i], "#"); ok {
+				e.lines[i] = e.lines[i][:indentOf(e.lines[i])] + "#" + comment
+			} else {
+				e.lines[i] = ""
 			}
 		}
 	}
-}
-
-// markEmpty keeps an object whose fields are all comments from becoming null.
-func (e editor) markEmpty(key *yaml.Node) {
-	if i := key.Line - e.first; !strings.Contains(e.lines[i], ": {}") {
-		e.lines[i] = strings.Replace(e.lines[i], ":", ": {}", 1)
-	}
-}
-
-// name puts a name before an entry's first field.
-func (e editor) name(n generatedName) {
-	if len(n.entry.Content) == 0 {
-		return
-	}
-	key := n.entry.Content[0]
-	separator := "\n" + strings.Repeat(" ", key.Column-1)
-	if isFlow(n.entry) {
-		separator = ", "
-	}
-	before, after := split(e.lines[key.Line-e.first], key.Column)
-	e.lines[key.Line-e.first] = before + "name: " + n.name + separator + after
 }
 
 // A move is a field of the spec that goes into the pipeline.

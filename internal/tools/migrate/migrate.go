@@ -5,6 +5,7 @@
 package migrate
 
 import (
+	"encoding/json"
 	"reflect"
 	"regexp"
 	"slices"
@@ -17,10 +18,26 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// Options name the Functions that the pipeline calls.
+// Options say how to migrate.
 type Options struct {
-	Function            string
-	EnvironmentFunction string
+	// Function and EnvironmentFunction name the Functions that the pipeline calls.
+	Function, EnvironmentFunction string
+	// Schemas tell which fields the API server pruned.
+	Schemas *Schemas
+	// NamesOnly leaves Compositions native, and only names their entries.
+	NamesOnly bool
+	// InPlace says that the text is to replace the file's, so it keeps its line endings, and JSON stays JSON.
+	InPlace bool
+}
+
+// A Result is a migrated file.
+type Result struct {
+	File *manifest.File
+	// Text is the whole file, or "" if there is an error among the Diagnostics, which say what does not carry over.
+	Text        string
+	Diagnostics diagnostic.List
+	// Changed counts the Compositions that are changed, and Named their entries that had no name.
+	Changed, Named int
 }
 
 // IsComposition reports whether a document is one that File looks at. Revisions are Crossplane's to write.
@@ -28,9 +45,8 @@ func IsComposition(d *manifest.Document) bool {
 	return d.IsComposition() && d.Kind() == "Composition"
 }
 
-// File migrates each native Composition of a file, and leaves its other documents as they are. It returns the whole
-// file with Unix line endings, or "" if there is an error among the diagnostics, which say what does not carry over.
-func File(f *manifest.File, opts Options) (string, diagnostic.List) {
+// File migrates each native Composition of a file, and leaves its other documents as they are.
+func File(f *manifest.File, opts Options) Result {
 	r := &reporter{file: f}
 	// Compositions that are items of one List share a YAML document, and are rewritten together.
 	var groups [][]*migration
@@ -43,24 +59,42 @@ func File(f *manifest.File, opts Options) (string, diagnostic.List) {
 			groups = append(groups, []*migration{m})
 		}
 	}
-	if r.diagnostics.Count(diagnostic.Error) > 0 {
-		return "", r.sorted()
+	result := Result{File: f}
+	for _, m := range slices.Concat(groups...) {
+		result.Changed, result.Named = result.Changed+1, result.Named+m.named
 	}
+	if r.diagnostics.Count(diagnostic.Error) == 0 {
+		result.Text = assemble(groups, opts.InPlace, r)
+	}
+	if result.Diagnostics = r.sorted(); result.Diagnostics.Count(diagnostic.Error) > 0 {
+		result.Text = ""
+	}
+	return result
+}
 
-	lines := splitLines(f)
+// assemble returns the file's text with some of its documents rewritten.
+func assemble(groups [][]*migration, inPlace bool, r *reporter) string {
+	lines := unixLines(r.file)
+	others := lines
+	if inPlace {
+		others = splitLines(r.file.Text)
+	}
 	var text strings.Builder
 	done := 0
 	for _, group := range groups {
 		first, end := documentLines(lines, group[0].doc.Root.Content[0].Line-1)
-		text.WriteString(strings.Join(lines[done:first], ""))
-		text.WriteString(rewrite(group, editor{lines: slices.Clone(lines[first:end]), first: first + 1}, r))
+		text.WriteString(strings.Join(others[done:first], ""))
+		document := rewrite(group, editor{lines: slices.Clone(lines[first:end]), first: first + 1}, r)
+		if inPlace && json.Valid([]byte(r.file.Text)) {
+			document = asJSON(document, lines)
+		}
+		if ending := others[first][len(strings.TrimRight(others[first], "\r\n")):]; ending != "" {
+			document = strings.ReplaceAll(document, "\n", ending)
+		}
+		text.WriteString(document)
 		done = end
 	}
-	text.WriteString(strings.Join(lines[done:], ""))
-	if r.diagnostics.Count(diagnostic.Error) > 0 {
-		text.Reset()
-	}
-	return text.String(), r.sorted()
+	return text.String() + strings.Join(others[min(done, len(others)):], "")
 }
 
 // rewrite returns the text of one YAML document, with its Compositions migrated.
@@ -109,18 +143,25 @@ var (
 	blockHeader = regexp.MustCompile(`^([^|>]*[|>])[+-]?([1-9]?)[+-]?`)
 )
 
-// splitLines returns the lines with their endings. The last has one too.
-func splitLines(f *manifest.File) []string {
-	text, ended := strings.CutSuffix(unixEndings.Replace(f.Text), "\n")
-	var lines []string
+// splitLines returns the lines as the YAML parser counts them, with their endings.
+func splitLines(text string) (lines []string) {
 	start := 0
-	text += "\n"
 	for i, r := range text {
-		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' { // As the YAML parser counts them.
+		if r == '\n' || r == '\r' && !strings.HasPrefix(text[i:], "\r\n") || r == '\u0085' || r == '\u2028' || r == '\u2029' {
 			end := i + utf8.RuneLen(r)
 			lines, start = append(lines, text[start:end]), end
 		}
 	}
+	if start < len(text) {
+		lines = append(lines, text[start:])
+	}
+	return lines
+}
+
+// unixLines returns a file's lines with Unix endings. The last has one too.
+func unixLines(f *manifest.File) []string {
+	text, ended := strings.CutSuffix(unixEndings.Replace(f.Text), "\n")
+	lines := splitLines(text + "\n")
 	if ended || len(f.Documents) == 0 {
 		return lines
 	}

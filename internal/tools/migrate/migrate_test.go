@@ -15,7 +15,11 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-var options = Options{Function: "function-patchwork", EnvironmentFunction: "function-environment-configs"}
+// migrateFile migrates with the definitions that the file has.
+func migrateFile(f *manifest.File) (string, diagnostic.List) {
+	r := File(f, Options{Function: "function-patchwork", EnvironmentFunction: "function-environment-configs", Schemas: NewSchemas(f.Documents)})
+	return r.Text, r.Diagnostics
+}
 
 const head = "apiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nspec:\n"
 
@@ -31,6 +35,23 @@ func TestDiagnostics(t *testing.T) {
 	entry := func(fields string) string { return "  resources:\n  - {name: a, base: {kind: A}, " + fields + "}\n" }
 	patch := func(fields string) string { return entry("patches: [{" + fields + "}]") }
 	environment := func(fields string) string { return "  environment:\n    " + fields + "\n" + entry("") }
+	transforms := func(list string) string { return patch("fromFieldPath: spec.size, transforms: [" + list + "]") }
+	format := func(text string) string { return "{type: string, string: {fmt: '" + text + "'}}" }
+	configMap := func(fields string) string {
+		return "  resources:\n  - name: a\n    base: {apiVersion: v1, kind: ConfigMap}\n    patches:\n    - {fromFieldPath: a, " + fields + "}\n"
+	}
+	const xrd = `  compositeTypeRef: {apiVersion: example.org/v1, kind: X}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: CompositeResourceDefinition
+spec:
+  group: example.org
+  names: {kind: X, plural: xs}
+  versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: {properties: {size: {type: integer}, list: {type: array, items: {type: string}}}}}}}}]
+`
+	nested := func(version, spec string) string {
+		return "  resources:\n  - {name: a, base: {apiVersion: example.org/" + version + ", kind: X, spec: " + spec + "}}\n" + xrd
+	}
 	const selector = "environmentConfigs: [{type: Selector, selector: {matchLabels: []}}]"
 
 	cases := map[string]struct {
@@ -65,14 +86,42 @@ func TestDiagnostics(t *testing.T) {
 		"AfterDefaults": {
 			reason: "Patches that stand for defaultData do not shift the places of the others.",
 			spec:   environment("defaultData: {a: 1}\n    patches:\n    - {fromFieldPath: a}\n    - {type: ToCompositeFieldPath, fromFieldPath: a}"),
-			want:   []string{"1 note this document is", "5 note defaultData becomes environment", "8 warning this patch writes"},
+			want:   []string{"1 note this document is", "5 warning defaultData becomes environment", "8 warning this patch writes"},
 		},
+		"Digits":       {reason: "The original prints %!d(float64=1).", spec: transforms(format("%d")), want: []string{"5 warning function-patch-and-transform reads each"}},
+		"Converted":    {reason: "An integer stays one there.", spec: transforms("{type: convert, convert: {toType: int}}, {type: math, math: {multiply: 2}}, " + format("%d"))},
+		"NumberAsText": {reason: "The live value changes.", spec: transforms(format("%s")) + xrd, want: []string{"5 warning native mode and"}},
+		"Exponent":     {reason: "Only large numbers differ.", spec: transforms(format("%v")) + xrd, want: []string{"5 note function-patch-and-transform prints a"}},
+		"UnusedValue":  {reason: "The live value changes.", spec: transforms(format("fixed")), want: []string{"5 warning this format does"}},
+		"TooFewValues": {reason: "The step would fail.", spec: transforms(format("%s-%s")), want: []string{"5 warning this format is"}},
+		"UnusedSet":    {reason: "It does nothing in either mode.", spec: "  patchSets: [{name: s, patches: [{type: ToCompositeFieldPath, fromFieldPath: spec.a}]}]\n" + entry("")},
+		"Join":         {reason: "The original cuts one byte off the end.", spec: transforms("{type: string, string: {type: Join, join: {separator: ', '}}}"), want: []string{"5 warning function-patch-and-transform leaves part"}},
+		"Fraction":     {reason: "The original takes integers.", spec: transforms("{type: math, math: {multiply: 0.5}}"), want: []string{"5 warning function-patch-and-transform rejects a"}},
+		"MatchInteger": {reason: "The original sees a float.", spec: entry("readinessChecks: [{type: MatchInteger, fieldPath: a, matchInteger: 1}]"), want: []string{"5 warning MatchInteger never passes"}},
+		"Wildcard":     {reason: "Only this function has one in a source.", spec: patch("fromFieldPath: 'a[*]', toFieldPath: b"), want: []string{"5 warning this patch has"}},
+		"EnvironmentCombine": {
+			reason: "The original has no such type there.",
+			spec:   environment("patches: [{type: CombineToEnvironment, toFieldPath: a, combine: {strategy: string, string: {fmt: '%s'}, variables: [{fromFieldPath: a}]}}]"),
+			want:   []string{"5 warning function-patch-and-transform rejects this"},
+		},
+		"CopiedAnnotations": {
+			reason: "Crossplane would delete a resource that has the name of its XR's entry.",
+			spec:   "  patchSets: [{name: s, patches: [{fromFieldPath: metadata.annotations}]}]\n  resources: [{base: {kind: A}, patches: [{type: PatchSet, patchSetName: s}]}]\n",
+			want:   []string{"4 warning this can give", "5 warning this entry had"},
+		},
+		"Undeclared":     {reason: "Built-in kinds need no CRD.", spec: configMap("toFieldPath: spec.a"), want: []string{"8 warning ConfigMap has no"}},
+		"KeyOfMap":       {reason: "A map declares every key.", spec: configMap("toFieldPath: 'data[a.b]'")},
+		"MappedObject":   {reason: "A transform's result is written too.", spec: configMap("toFieldPath: metadata, transforms: [{type: map, map: {a: {label: b}}}]"), want: []string{"8 warning this patch can"}},
+		"OtherKind":      {reason: "The base's schema does not apply.", spec: configMap("toFieldPath: kind") + "    - fromFieldPath: spec.a\n", want: []string{"5 note a patch changes"}},
+		"WrongType":      {reason: "Native mode was refused for it too, so it pruned nothing.", spec: nested("v1", "{list: {a: b}}")},
+		"CrossplaneV1":   {reason: "The cluster's XRs have this field.", spec: nested("v1", "{publishConnectionDetailsTo: {name: a}}")},
+		"UnknownVersion": {reason: "Silence would say that it was checked.", spec: nested("v2", "{a: b}"), want: []string{"5 warning X is not"}},
 		"Selector":       {reason: "By default native mode resolved it once.", spec: environment(selector), want: []string{"5 warning native mode kept"}},
 		"SelectorAlways": {reason: "This is what the function does.", spec: environment(selector + "\n    policy: {resolve: Always}"), want: []string{"6 note function-environment-configs has no"}},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			text, diagnostics := File(parse(t, head+tc.spec), options)
+			text, diagnostics := migrateFile(parse(t, head+tc.spec))
 			var got []string
 			for _, d := range diagnostics {
 				got = append(got, fmt.Sprintf("%d %s %s", d.Position.Line, d.Severity, strings.Join(strings.Fields(d.Message)[:3], " ")))
@@ -87,10 +136,17 @@ func TestDiagnostics(t *testing.T) {
 	}
 }
 
+func TestNameFromAnnotation(t *testing.T) {
+	text, _ := migrateFile(parse(t, head+"  resources:\n  - base: {kind: A, metadata: {annotations: {"+nameAnnotation+": db}}}\n"))
+	if !strings.Contains(text, "- name: db\n") {
+		t.Errorf("the live resource has that name, and under another it would be deleted:\n%s", text)
+	}
+}
+
 func TestLastLineBreak(t *testing.T) {
 	for _, header := range []string{"|", ">", "|+", "|-", "|2", "&a |2+ # a > b"} {
 		text := head + "  resources: [{name: a, base: {kind: A}}]\n---\ndata: " + header + "\n  no break"
-		text, _ = File(parse(t, text), options)
+		text, _ = migrateFile(parse(t, text))
 		got := parse(t, text).Documents[1].Text("data")
 		if got != "no break" {
 			t.Errorf("with %q the text that ends the file became %q", header, got)
@@ -100,7 +156,7 @@ func TestLastLineBreak(t *testing.T) {
 
 func TestCommentsAroundMarkers(t *testing.T) {
 	const doc = "---\n# in\napiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nspec: {resources: [{name: a, base: {kind: A}}]}\n"
-	text, _ := File(parse(t, "# top\n"+doc+"# between\n"+doc+"# end\n"), options)
+	text, _ := migrateFile(parse(t, "# top\n"+doc+"# between\n"+doc+"# end\n"))
 	got := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "#") })
 	if diff := cmp.Diff([]string{"# top", "# in", "# between", "# in", "# end"}, got); diff != "" {
 		t.Errorf("a document that is laid out anew keeps each comment once: -want, +got:\n%s", diff)
@@ -129,7 +185,7 @@ func FuzzFile(f *testing.F) {
 		if err != nil {
 			return
 		}
-		migrated, diagnostics := File(file, options)
+		migrated, diagnostics := migrateFile(file)
 		if diagnostics.Count(diagnostic.Error) > 0 {
 			return
 		}
@@ -152,7 +208,26 @@ func BenchmarkFile(b *testing.B) {
 			text := head + "  resources:\n" + strings.Repeat(entry, entries)
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				if migrated, diagnostics := File(parse(b, text), options); migrated == "" {
+				if migrated, diagnostics := migrateFile(parse(b, text)); migrated == "" {
+					b.Fatal(diagnostics[0])
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkPatchSet has as many uses of a patch set as that has patches. Its speed should not fall with their number.
+func BenchmarkPatchSet(b *testing.B) {
+	for _, n := range []int{100, 5000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			var text strings.Builder
+			text.WriteString(head + "  patchSets:\n  - name: s\n    patches:\n" + strings.Repeat("    - fromFieldPath: data.a\n", n) + "  resources:\n")
+			for i := range n {
+				fmt.Fprintf(&text, "  - {name: r%d, base: {apiVersion: v1, kind: ConfigMap}, patches: [{type: PatchSet, patchSetName: s}]}\n", i)
+			}
+			b.SetBytes(int64(text.Len()))
+			for b.Loop() {
+				if migrated, diagnostics := migrateFile(parse(b, text.String())); migrated == "" {
 					b.Fatal(diagnostics[0])
 				}
 			}

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
@@ -18,28 +19,24 @@ import (
 type migration struct {
 	*reporter
 	Options
+	changes
 
 	doc    *manifest.Document
 	result *yaml.Node
 
-	// dropped are the keys of the fields that are left out.
-	dropped []*yaml.Node
-	// emptied are the keys of the objects that nothing is left of.
-	emptied []*yaml.Node
-	// named are the entries that had no name.
-	named []generatedName
+	// xr is nil if the XR's type is not known.
+	xr *objectType
+	// inSets has what written has found in each patch set that is used.
+	inSets map[*program.PatchSet][]string
+	// named is how many entries had no name.
+	named int
 	// loadsConfigs says that the pipeline starts with a step for EnvironmentConfigs.
 	loadsConfigs bool
 	// defaults is how many environment patches stand for defaultData.
 	defaults int
 }
 
-type generatedName struct {
-	entry *yaml.Node
-	name  string
-}
-
-// newMigration returns nil for any document but a native Composition.
+// newMigration returns nil for a document that stays as it is.
 func newMigration(d *manifest.Document, opts Options, r *reporter) *migration {
 	if !IsComposition(d) {
 		return nil
@@ -50,20 +47,28 @@ func newMigration(d *manifest.Document, opts Options, r *reporter) *migration {
 		return nil
 	}
 	if !c.Native {
-		r.reportNotNative(d)
+		r.reportNotNative(d, opts)
 		return nil
 	}
-	m := &migration{reporter: r, Options: opts, doc: d}
+	m := &migration{reporter: r, Options: opts, doc: d, inSets: map[*program.PatchSet][]string{}}
+	if opts.NamesOnly {
+		m.result = mapField(d.Node, "spec", func(spec *yaml.Node) *yaml.Node { return mapField(spec, "resources", m.nameEntries) })
+		if m.named == 0 {
+			return nil
+		}
+		return m
+	}
+	m.xr = m.typeAt("compositeTypeRef", c.CompositeType)
 	m.result = withField(d.Node, "spec", m.spec(child(d.Node, "spec")))
 	return m
 }
 
 // reportNotNative says why a Composition stays as it is.
-func (r *reporter) reportNotNative(d *manifest.Document) {
-	if key, _, ok := d.Find("spec.pipeline"); ok {
-		r.report(key, Info, d.Describe()+" is a pipeline already, and stays as it is")
-	} else {
+func (r *reporter) reportNotNative(d *manifest.Document, opts Options) {
+	if key, _, ok := d.Find("spec.pipeline"); !ok {
 		r.report(key, CannotMigrate, d.Describe()+" has neither native resources nor a pipeline")
+	} else if !opts.InPlace {
+		r.report(key, Info, d.Describe()+" is a pipeline already, and stays as it is")
 	}
 	if key, _, ok := d.Find("spec.environment"); ok {
 		r.report(key, Changed, "Crossplane v1.18 removed spec.environment; move it to a step that calls function-environment-configs")
@@ -81,7 +86,7 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 			input = append(input, withValue(f, m.prune(f.Value, patchSetShape)))
 		case "environment":
 			var patches []*yaml.Node
-			if configs, patches = m.environment(m.prune(f.Value, environmentShape)); len(patches) > 0 {
+			if configs, patches = m.environment(m.spellOut(m.prune(f.Value, environmentShape))); len(patches) > 0 {
 				input = append(input, withValue(f, object(field("patches", list(patches...)))))
 			}
 		case "functions":
@@ -97,8 +102,13 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 		pipelineAt = len(kept)
 	}
 
-	ours := step(m.patchStep(), input...)
-	m.check(child(ours, "input"))
+	ours := mapField(step(m.patchStep(), input...), "input", func(input *yaml.Node) *yaml.Node {
+		input = mapEach(mapEach(input, "patchSets", m.spellOut), "resources", m.spellOut)
+		if p := m.check(input); p != nil {
+			return m.leaveOutUndeclared(input, p)
+		}
+		return input
+	})
 	steps := []*yaml.Node{ours}
 	if m.loadsConfigs {
 		steps = []*yaml.Node{step(m.configStep(), field("spec", object(configs...))), ours}
@@ -142,7 +152,8 @@ func (m *migration) environment(env *yaml.Node) (configs []manifest.Field, patch
 		case f.Name != "patches" && m.loadsConfigs:
 			configs = append(configs, f)
 		case f.Name == "defaultData" && len(manifest.Fields(f.Value)) > 0:
-			m.report(f.Key, Info, "defaultData becomes environment patches, as function-environment-configs ignores it when there are no environmentConfigs")
+			m.report(f.Key, OneWay, "defaultData becomes environment patches with a value, which "+original+" rejects",
+				"function-environment-configs ignores defaultData when there are no environmentConfigs. For a way back, put the data in an EnvironmentConfig.")
 			defaults := m.defaultPatches(f)
 			patches, m.defaults = append(defaults, patches...), len(defaults)
 		default:
@@ -172,7 +183,7 @@ func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
 func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 	var patches []*yaml.Node
 	for _, f := range manifest.Fields(data.Value) {
-		if resolved(f.Value).ShortTag() == "!!null" {
+		if isNull(f.Value) {
 			m.drop(f, Dropped, "a patch cannot write null, so this default is left out")
 			continue
 		}
@@ -183,29 +194,6 @@ func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 	return patches
 }
 
-// nameEntries gives each entry that has no name one from its index.
-func (m *migration) nameEntries(resources *yaml.Node) *yaml.Node {
-	taken := map[string]bool{}
-	for _, entry := range manifest.Items(resources) {
-		taken[textOf(entry, "name")] = true
-	}
-	return mapItems(resources, func(i int, entry *yaml.Node) *yaml.Node {
-		fields := manifest.Fields(entry)
-		if len(fields) == 0 || textOf(entry, "name") != "" {
-			return entry
-		}
-		name := fmt.Sprintf("resource-%d", i)
-		for n := 2; taken[name]; n++ {
-			name = fmt.Sprintf("resource-%d-%d", i, n)
-		}
-		m.named = append(m.named, generatedName{entry, name})
-		m.report(entry, Changed, fmt.Sprintf("this entry had no name and is now %q; a pipeline knows a live resource only by its name, so would have to replace it", name),
-			"To keep live resources, first apply the native Composition with these names, in this order, and let every XR reconcile.")
-		fields = slices.DeleteFunc(fields, func(f manifest.Field) bool { return f.Name == "name" })
-		return replacing(entry, object(append([]manifest.Field{field("name", text(name))}, fields...)...))
-	})
-}
-
 // prune leaves out the fields that the API server would have. The function would refuse some, and act on others.
 func (m *migration) prune(n *yaml.Node, s shape) *yaml.Node {
 	if s == nil {
@@ -214,30 +202,18 @@ func (m *migration) prune(n *yaml.Node, s shape) *yaml.Node {
 	if manifest.Items(n) != nil {
 		return mapItems(n, func(_ int, item *yaml.Node) *yaml.Node { return m.prune(item, s) })
 	}
-	var kept []manifest.Field
-	changed := false
-	for _, f := range manifest.Fields(n) {
-		inner, known := s[f.Name]
-		if !known {
-			message := fmt.Sprintf("%.80q had no effect here in a native Composition, and is left out", f.Name)
-			_, misplaced := patchShape[f.Name]
-			if meant := spelling.Nearest(f.Name, slices.Sorted(maps.Keys(s))); meant != "" && !misplaced {
-				message += fmt.Sprintf("; did you mean %q?", meant)
-			}
-			m.drop(f, Dropped, message)
-			changed = true
-			continue
+	return m.filter(n, func(f manifest.Field) *yaml.Node {
+		if inner, known := s[f.Name]; known {
+			return m.prune(f.Value, inner)
 		}
-		pruned := m.prune(f.Value, inner)
-		if pruned != f.Value && len(pruned.Content) == 0 && !isFlow(pruned) {
-			m.emptied = append(m.emptied, f.Key)
+		message := fmt.Sprintf("%.80q had no effect here in a native Composition, and is left out", f.Name)
+		_, misplaced := patchShape[f.Name]
+		if meant := spelling.Nearest(f.Name, slices.Sorted(maps.Keys(s))); meant != "" && !misplaced {
+			message += fmt.Sprintf("; did you mean %q?", meant)
 		}
-		kept, changed = append(kept, withValue(f, pruned)), changed || pruned != f.Value
-	}
-	if !changed {
-		return n
-	}
-	return replacing(n, object(kept...))
+		m.report(f.Key, Dropped, message)
+		return nil
+	})
 }
 
 func (m *migration) drop(f manifest.Field, code diagnostic.Code, message string, advice ...string) {

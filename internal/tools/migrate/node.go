@@ -13,15 +13,22 @@ func resolved(n *yaml.Node) *yaml.Node { return cmp.Or(n.Alias, n) }
 
 func isFlow(n *yaml.Node) bool { return n.Style&yaml.FlowStyle != 0 }
 
+func isNull(n *yaml.Node) bool { return resolved(n).ShortTag() == "!!null" }
+
+// orEmpty returns null for a node that is not there.
+func orEmpty(n *yaml.Node) *yaml.Node {
+	return cmp.Or(n, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"})
+}
+
 func child(n *yaml.Node, name string) *yaml.Node { return manifest.Lookup(n, name).Value }
 
 func items(n *yaml.Node, name string) []*yaml.Node {
-	return manifest.Items(cmp.Or(child(n, name), &yaml.Node{}))
+	return manifest.Items(orEmpty(child(n, name)))
 }
 
 // textOf returns how a field's scalar is spelled, or "" if it is absent or null.
 func textOf(n *yaml.Node, name string) string {
-	if v := child(n, name); v != nil && resolved(v).ShortTag() != "!!null" {
+	if v := child(n, name); v != nil && !isNull(v) {
 		return resolved(v).Value
 	}
 	return ""
@@ -85,4 +92,26 @@ func mapItems(n *yaml.Node, replace func(int, *yaml.Node) *yaml.Node) *yaml.Node
 		return n
 	}
 	return replacing(n, list(replaced...))
+}
+
+// mapField returns an object with the value of one field replaced, or the same node if it lacks that or it does not differ.
+func mapField(n *yaml.Node, name string, replace func(*yaml.Node) *yaml.Node) *yaml.Node {
+	old := child(n, name)
+	if old == nil {
+		return n
+	}
+	v := replace(old)
+	if v == old {
+		return n
+	}
+	fields := manifest.Fields(n)
+	fields[slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == name })].Value = v
+	return replacing(n, object(fields...))
+}
+
+// mapEach is mapField for each item of the field's list.
+func mapEach(n *yaml.Node, name string, replace func(*yaml.Node) *yaml.Node) *yaml.Node {
+	return mapField(n, name, func(list *yaml.Node) *yaml.Node {
+		return mapItems(list, func(_ int, item *yaml.Node) *yaml.Node { return replace(item) })
+	})
 }

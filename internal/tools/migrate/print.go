@@ -1,11 +1,15 @@
 package migrate
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
 // A copier makes a tree fit to print.
@@ -66,4 +70,43 @@ func printTree(n *yaml.Node) (string, error) {
 	}
 	err = cmp.Or(d.Dump(n), d.Close())
 	return b.String(), err
+}
+
+// asJSON returns a YAML document as JSON, in the same order, and indented as the lines that it was made from.
+func asJSON(document string, lines []string) string {
+	f, err := manifest.Parse("", strings.NewReader(document))
+	if err != nil || len(f.Documents) == 0 { // It could not be migrated, which has been reported.
+		return ""
+	}
+	var compact, out bytes.Buffer
+	writeJSON(&compact, f, f.Documents[0].Root.Content[0])
+	indent := "  "
+	if len(lines) > 1 {
+		indent = cmp.Or(lines[1][:len(lines[1])-len(strings.TrimLeft(lines[1], " \t"))], indent)
+	}
+	_ = json.Indent(&out, compact.Bytes(), "", indent) // It is valid.
+	return out.String() + "\n"
+}
+
+// writeJSON writes a node that was JSON before, so that nothing can fail.
+func writeJSON(b *bytes.Buffer, f *manifest.File, n *yaml.Node) {
+	if n.Kind == yaml.ScalarNode {
+		v, _ := f.Value(n)
+		e := json.NewEncoder(b)
+		e.SetEscapeHTML(false)
+		_ = e.Encode(v)
+		return
+	}
+	brackets, separators := "[]", ",,"
+	if n.Kind == yaml.MappingNode {
+		brackets, separators = "{}", ",:"
+	}
+	b.WriteByte(brackets[0])
+	for i, inner := range n.Content {
+		if i > 0 {
+			b.WriteByte(separators[i%2])
+		}
+		writeJSON(b, f, inner)
+	}
+	b.WriteByte(brackets[1])
 }

@@ -19,11 +19,26 @@ const (
 	// Dropped warns of a field that is left out, and Changed of what a pipeline does differently.
 	Dropped diagnostic.Code = "dropped"
 	Changed diagnostic.Code = "changed"
+	// Undeclared warns of a write that is left out as no schema has its field, MayBeRefused of one that stays as only
+	// some of its values have such a field, and Unchecked of a kind whose schema cannot be used.
+	Undeclared   diagnostic.Code = "undeclared"
+	MayBeRefused diagnostic.Code = "may-be-refused"
+	Unchecked    diagnostic.Code = "unchecked"
+	// OneWay warns of what function-patch-and-transform would reject, or do differently.
+	OneWay diagnostic.Code = "one-way"
 	// Info is a note, which seldom needs an action.
 	Info diagnostic.Code = "info"
 )
 
-var severities = map[diagnostic.Code]diagnostic.Severity{Dropped: diagnostic.Warning, Changed: diagnostic.Warning, Info: diagnostic.Note}
+func severityOf(code diagnostic.Code) diagnostic.Severity {
+	switch code {
+	case CannotMigrate, Refused:
+		return diagnostic.Error
+	case Info:
+		return diagnostic.Note
+	}
+	return diagnostic.Warning
+}
 
 // A reporter collects the diagnostics of a file.
 type reporter struct {
@@ -33,7 +48,7 @@ type reporter struct {
 
 // report adds a diagnostic at a node. Advice is what to do about all of its kind.
 func (r *reporter) report(at *yaml.Node, code diagnostic.Code, message string, advice ...string) {
-	r.diagnostics = append(r.diagnostics, &diagnostic.Diagnostic{Position: r.file.Position(at), Severity: severities[code], Code: code, Message: message, Notes: advice})
+	r.diagnostics = append(r.diagnostics, &diagnostic.Diagnostic{Position: r.file.Position(at), Severity: severityOf(code), Code: code, Message: message, Notes: advice})
 }
 
 func (r *reporter) reportError(err error) {
