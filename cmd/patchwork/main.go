@@ -36,7 +36,7 @@ type CLI struct {
 	Validate   validateCmd   `cmd:"" help:"Report every problem in Compositions, without running them."`
 	Explain    explainCmd    `cmd:"" help:"Show what each patch did, and why."`
 	Test       testCmd       `cmd:"" help:"Run test files, which take an XR through reconciles."`
-	Migrate    migrateCmd    `cmd:"" help:"Print a native Composition as a pipeline."`
+	Migrate    migrateCmd    `cmd:"" help:"Turn native Compositions into pipelines."`
 	Compare    compareCmd    `cmd:"" help:"Print how another running function answers differently."`
 	Schema     schemaCmd     `cmd:"" help:"Print a JSON Schema for editors."`
 	Completion completionCmd `cmd:"" help:"Print the code that turns on completion in a shell."`
