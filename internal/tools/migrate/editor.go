@@ -25,7 +25,7 @@ type editor struct {
 func (e editor) migrate(group []*migration) (string, bool) {
 	for _, m := range group {
 		spec := child(m.doc.Node, "spec")
-		if isFlow(spec) && !m.NamesOnly || m.defaults > 0 || !e.holds(spec) {
+		if isFlow(spec) || m.defaults > 0 || !e.holds(spec) {
 			return "", false
 		}
 		if m.NamesOnly {

@@ -109,7 +109,11 @@ spec:
 			spec:   "  patchSets: [{name: s, patches: [{fromFieldPath: metadata.annotations}]}]\n  resources: [{base: {kind: A}, patches: [{type: PatchSet, patchSetName: s}]}]\n",
 			want:   []string{"4 warning this can give", "5 warning this entry had"},
 		},
-		"Undeclared":     {reason: "Built-in kinds need no CRD.", spec: configMap("toFieldPath: spec.a"), want: []string{"8 warning ConfigMap has no"}},
+		"Undeclared": {reason: "Built-in kinds need no CRD.", spec: configMap("toFieldPath: spec.a"), want: []string{"8 warning ConfigMap has no"}},
+		"UndeclaredStatus": {
+			reason: "The environment's last patch can go too.",
+			spec:   environment("patches:\n    - {type: ToCompositeFieldPath, fromFieldPath: status.a}") + xrd, want: []string{"6 warning X has no"},
+		},
 		"KeyOfMap":       {reason: "A map declares every key.", spec: configMap("toFieldPath: 'data[a.b]'")},
 		"MappedObject":   {reason: "A transform's result is written too.", spec: configMap("toFieldPath: metadata, transforms: [{type: map, map: {a: {label: b}}}]"), want: []string{"8 warning this patch can"}},
 		"OtherKind":      {reason: "The base's schema does not apply.", spec: configMap("toFieldPath: kind") + "    - fromFieldPath: spec.a\n", want: []string{"5 note a patch changes"}},

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -87,7 +88,8 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 		case "environment":
 			var patches []*yaml.Node
 			if configs, patches = m.environment(m.spellOut(m.prune(f.Value, environmentShape))); len(patches) > 0 {
-				input = append(input, withValue(f, object(field("patches", list(patches...)))))
+				own := cmp.Or(manifest.Lookup(f.Value, "patches"), field("patches", nil))
+				input = append(input, withValue(f, object(withValue(own, list(patches...)))))
 			}
 		case "functions":
 			m.drop(f, Dropped, "Crossplane no longer runs container functions, so these are left out", "Rewrite each as a composition function, and add a step for it.")
