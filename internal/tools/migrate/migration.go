@@ -82,12 +82,12 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 	for _, f := range manifest.Fields(spec) {
 		switch f.Name {
 		case "resources":
-			input = append(input, withValue(f, m.prune(m.nameEntries(f.Value), entryShape)))
+			input = append(input, withValue(f, m.prune(m.nameEntries(f.Value), manifest.NativeShape["resources"])))
 		case "patchSets":
-			input = append(input, withValue(f, m.prune(f.Value, patchSetShape)))
+			input = append(input, withValue(f, m.prune(f.Value, manifest.NativeShape["patchSets"])))
 		case "environment":
 			var patches []*yaml.Node
-			if configs, patches = m.environment(m.spellOut(m.prune(f.Value, environmentShape))); len(patches) > 0 {
+			if configs, patches = m.environment(m.spellOut(m.prune(f.Value, manifest.NativeShape["environment"]))); len(patches) > 0 {
 				own := cmp.Or(manifest.Lookup(f.Value, "patches"), field("patches", nil))
 				input = append(input, withValue(f, object(withValue(own, list(patches...)))))
 			}
@@ -197,7 +197,7 @@ func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 }
 
 // prune leaves out the fields that the API server would have. The function would refuse some, and act on others.
-func (m *migration) prune(n *yaml.Node, s shape) *yaml.Node {
+func (m *migration) prune(n *yaml.Node, s manifest.Shape) *yaml.Node {
 	if s == nil {
 		return n
 	}
@@ -209,7 +209,7 @@ func (m *migration) prune(n *yaml.Node, s shape) *yaml.Node {
 			return m.prune(f.Value, inner)
 		}
 		message := fmt.Sprintf("%.80q had no effect here in a native Composition, and is left out", f.Name)
-		_, misplaced := patchShape[f.Name]
+		_, misplaced := manifest.NativeShape["patchSets"]["patches"][f.Name]
 		if meant := spelling.Nearest(f.Name, slices.Sorted(maps.Keys(s))); meant != "" && !misplaced {
 			message += fmt.Sprintf("; did you mean %q?", meant)
 		}
