@@ -117,6 +117,10 @@ func (c *converter) object(n *yaml.Node) (any, error) {
 }
 
 func (c *converter) key(n *yaml.Node) (string, error) {
+	// Most keys are words that are longer than "false", and so can be nothing but text.
+	if n.Kind == yaml.ScalarNode && n.Style == 0 && len(n.Value) > len("false") && n.Value[0] >= 'A' && len(c.aliases) == 0 {
+		return n.Value, nil
+	}
 	if unalias(n).Kind != yaml.ScalarNode {
 		if err := templateError(c.file.Position(n)); err != nil {
 			return "", err

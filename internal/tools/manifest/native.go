@@ -79,14 +79,14 @@ func (c *Composition) NativeStep() Step {
 	}
 	for i, entry := range entries {
 		if fields, ok := entry.(map[string]any); ok && (fields["name"] == nil || fields["name"] == "") {
-			fields["name"] = EntryName(i, taken)
+			fields["name"] = entryName(i, taken)
 		}
 	}
 	return Step{Name: "patch-and-transform", Place: "spec.resources", Input: input, native: true}
 }
 
-// EntryName returns the name that a pipeline gives to a native entry which has none.
-func EntryName(index int, taken map[string]bool) string {
+// entryName returns a name for an entry that has none.
+func entryName(index int, taken map[string]bool) string {
 	name := fmt.Sprintf("resource-%d", index)
 	for n := 2; taken[name]; n++ {
 		name = fmt.Sprintf("resource-%d-%d", index, n)
