@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
 // A Composition is a document of that kind, or a CompositionRevision.
@@ -37,23 +37,28 @@ type Step struct {
 	Input        map[string]any
 	Credentials  []xpv1.FunctionCredentials
 	Requirements xpv1.FunctionRequirements
+
+	// native says that it stands for a native Composition, whose spec is its input.
+	native bool
 }
 
 // InputPlace returns where the step's input stands in the Composition.
-func (s Step) InputPlace() program.Place { return s.Place.Field("input") }
+func (s Step) InputPlace() program.Place {
+	if s.native {
+		return "spec"
+	}
+	return s.Place.Field("input")
+}
 
 // Compile compiles the step's input from the bytes that Crossplane would send. If the function would reject it, the
-// error is program.Problems, and the program is only as much as could be compiled: it may be read, but not run.
+// error is program.Problems, and the program is nil or as much as could be compiled: it may be read, but not run.
 func (s Step) Compile() (*program.Program, error) {
-	message, err := s.EncodeInput()
+	// This gives what protobuf would make of EncodeInput, with no reflection.
+	input, err := value.FromInterface(s.Input)
 	if err != nil {
-		return nil, err
+		return nil, program.Problems{{Message: err.Error()}}
 	}
-	input, err := proto.MarshalOptions{Deterministic: true}.Marshal(message)
-	if err != nil {
-		return nil, err
-	}
-	return program.Compile(string(input))
+	return program.Compile(string(input.AppendPayload(make([]byte, 0, input.Size()))))
 }
 
 // EncodeInput returns the step's input as Crossplane would send it, or nil if it has none.

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/limit"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/transform"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
@@ -30,6 +32,11 @@ func (sc *scope) checkTransforms(set valueSet, transforms []program.Transform, p
 		switch {
 		case t.Format != nil && !sc.checkFormat(t.Format, 1, place):
 			set = anyValue
+		case t.Regexp != nil && t.Group > t.Regexp.NumSubexp():
+			sc.report(sc.at(place.Field("string").Field("regexp").Field("group")), UnknownGroup,
+				fmt.Sprintf("the regular expression has %s, so %s", spelling.Count(t.Regexp.NumSubexp(), "group"), failsWhenUsed),
+				"groups are the parts in ( ), counted from 1; 0 is the whole match")
+			set = anyString
 		case t.Expression != nil:
 			sc.input = set.schema
 			set, mayBeMissing = sc.checkExpression(t.Expression), true
@@ -45,9 +52,12 @@ func (sc *scope) checkTransforms(set valueSet, transforms []program.Transform, p
 
 // checkFormat reports whether the format of the transform or combine at a place can print so many values.
 func (sc *scope) checkFormat(f *transform.Format, values int, place program.Place) bool {
-	err := f.Err(values)
+	err, place := f.Err(values), place.Field("string").Field("fmt")
 	if err != nil {
-		sc.report(sc.at(place.Field("string").Field("fmt")), MalformedFormat, err.Error(), failsWhenUsed)
+		sc.report(sc.at(place), MalformedFormat, err.Error(), failsWhenUsed)
+	}
+	if _, n, ok := sc.doc.Find(sc.source.InputPlace(), place); ok && strings.Contains(n.Value, "{") {
+		sc.checkLiteralText(n.Value, place, "print the value with %s, as a variable of a combine")
 	}
 	return err == nil
 }
