@@ -3,6 +3,8 @@ kind: Function
 metadata:
   name: function-patchwork
   annotations:
+    # tools/xpkg --source adds meta.crossplane.io/source, which differs for each fork.
+    meta.crossplane.io/maintainer: The function-patchwork maintainers
     meta.crossplane.io/license: Apache-2.0
     meta.crossplane.io/description: Patch and transform, with conditions, loops and expressions.
     meta.crossplane.io/readme: |

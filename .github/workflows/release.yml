@@ -30,7 +30,7 @@ jobs:
           cache: false
 
       - name: Build the packages
-        run: go run ./tools/xpkg --version "$VERSION"
+        run: go run ./tools/xpkg --version "$VERSION" --source "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
 
       - name: Build patchwork
         run: |

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 )
 
 const (
@@ -20,13 +23,16 @@ const (
 )
 
 // packageStream joins the package's metadata and its input's CRD into one YAML stream.
-func packageStream(dir fs.FS) ([]byte, error) {
+func packageStream(dir fs.FS, source string) ([]byte, error) {
 	crds, _ := fs.Glob(dir, "input/*.yaml") // Only a bad pattern is an error.
 	if len(crds) == 0 {
 		return nil, errors.New("input has no CRD: run go generate ./... in the root of the repository")
 	}
-	var stream []byte
-	for _, name := range append([]string{"crossplane.yaml"}, crds...) {
+	stream, err := packageMetadata(dir, source)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range crds {
 		doc, err := fs.ReadFile(dir, name)
 		if err != nil {
 			return nil, err
@@ -34,6 +40,22 @@ func packageStream(dir fs.FS) ([]byte, error) {
 		stream = append(append(stream, "\n---\n"...), doc...)
 	}
 	return stream, nil
+}
+
+// packageMetadata returns crossplane.yaml, annotated with the source's URL if there is one.
+func packageMetadata(dir fs.FS, source string) ([]byte, error) {
+	doc, err := fs.ReadFile(dir, "crossplane.yaml")
+	if err != nil || source == "" {
+		return doc, err
+	}
+	meta := &unstructured.Unstructured{}
+	if err := yaml.Unmarshal(doc, meta); err != nil {
+		return nil, fmt.Errorf("crossplane.yaml: %w", err)
+	}
+	if err := unstructured.SetNestedField(meta.Object, source, "metadata", "annotations", "meta.crossplane.io/source"); err != nil {
+		return nil, fmt.Errorf("crossplane.yaml: %w", err)
+	}
+	return yaml.Marshal(meta)
 }
 
 // newImage returns an image of two layers: the runtime, and what Crossplane reads.

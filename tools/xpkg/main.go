@@ -4,7 +4,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +17,7 @@ import (
 
 type cli struct {
 	Version string   `help:"What the function's --version prints."`
+	Source  string   `placeholder:"URL" help:"Where the source is published, for the annotation meta.crossplane.io/source."`
 	Arch    []string `default:"amd64,arm64" help:"Architectures to build for."`
 	Output  string   `short:"o" default:"dist" type:"path" help:"Folder for the packages."`
 }
@@ -24,9 +27,20 @@ func main() {
 	ctx.FatalIfErrorf(ctx.Run())
 }
 
+// Validate rejects a source that is no web address, or that would publish a password.
+func (c *cli) Validate() error {
+	if c.Source == "" {
+		return nil
+	}
+	if u, err := url.Parse(c.Source); err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || u.User != nil {
+		return errors.New("--source must be an http or https URL with no user or password")
+	}
+	return nil
+}
+
 // Run writes a package for each architecture, and prints its path.
 func (c *cli) Run() error {
-	manifests, err := packageStream(os.DirFS("package"))
+	manifests, err := packageStream(os.DirFS("package"), c.Source)
 	if err != nil {
 		return fmt.Errorf("cannot read the folder package: %w", err)
 	}
