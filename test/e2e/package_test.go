@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"archive/tar"
+	"context"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -27,24 +29,32 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 )
 
-const packageVersion = "v1.2.3"
+const (
+	packageVersion = "v1.2.3"
+	packageSource  = "https://git.example.com/platform/function-patchwork"
+)
+
+// builtPackages builds the packages once, in the folder dist of scratch.
+var builtPackages = sync.OnceValues(func() ([]string, error) {
+	return buildPackages(root, filepath.Join(scratch, "dist"))
+})
 
 // testPackage follows the package from the source to a ready XR. It is not
 // parallel, as compiling takes every core.
 func testPackage(t *testing.T, p *plane) {
 	s := p.scope(t)
-	files := buildPackages(t, root)
+	files, err := builtPackages()
+	must(t, err)
 
 	elsewhere := t.TempDir()
 	must(t, os.CopyFS(elsewhere, os.DirFS(root)))
-	again := buildPackages(t, elsewhere, "--arch=amd64")
+	again, err := buildPackages(elsewhere, t.TempDir(), "--arch=amd64")
+	must(t, err)
 	if readFile(t, files[0]) != readFile(t, again[0]) {
 		t.Error("a second build, in another folder, gave other bytes")
 	}
 
-	host := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
-	defer host.Close()
-	repository := host.Listener.Addr().String() + "/e2e/function-patchwork"
+	repository := startRegistry(t) + "/e2e/function-patchwork"
 	tag := repository + ":" + packageVersion
 	run(t, tool("crossplane"), "xpkg", "push", "--package-files="+strings.Join(files, ","), tag)
 
@@ -56,7 +66,10 @@ func testPackage(t *testing.T, p *plane) {
 		must(t, err)
 		binaries[arch] = checkImage(t, images[arch], machine)
 	}
-	s.install("built", tag)
+	s.expect(s.install("built", tag), fields{
+		"metadata.annotations[meta.crossplane.io/source]":  packageSource,
+		"metadata.annotations[meta.crossplane.io/license]": "Apache-2.0",
+	})
 
 	// The usual way: an image with only the runtime, and the CLI to add package/.
 	usual := filepath.Join(t.TempDir(), "usual.xpkg")
@@ -75,26 +88,49 @@ func testPackage(t *testing.T, p *plane) {
 }
 
 // buildPackages runs the package builder in a clone, and returns the files that it wrote.
-func buildPackages(t *testing.T, clone string, args ...string) []string {
-	args = append([]string{"-C", clone, "run", "./tools/xpkg", "--version=" + packageVersion, "--output=" + t.TempDir()}, args...)
-	cmd := exec.CommandContext(t.Context(), "go", args...)
-	cmd.Stderr = t.Output()
+func buildPackages(clone, output string, args ...string) ([]string, error) {
+	args = append([]string{"-C", clone, "run", "./tools/xpkg", "--version=" + packageVersion, "--source=" + packageSource, "--output=" + output}, args...)
+	cmd := exec.CommandContext(context.Background(), "go", args...)
+	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
-	must(t, err)
-	return strings.Split(strings.TrimSpace(string(out)), "\n")
+	return strings.Split(strings.TrimSpace(string(out)), "\n"), err
 }
 
-// install has Crossplane's package manager fetch, parse and lint the package.
-func (s *scope) install(name, tag string) {
-	fn := s.create(fmt.Sprintf(`{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: %s}, spec: {package: %q}}`, name, tag))
-	revision := parse(s, `{apiVersion: pkg.crossplane.io/v1, kind: FunctionRevision}`)
-	revision.SetName(text(s.awaitCondition(fn, "Installed", "True"), "status.currentRevision"))
+// startRegistry starts an empty registry on loopback, and returns its host.
+func startRegistry(t testing.TB) string {
+	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().String()
+}
 
-	// This is the part of the controller that would make its Deployment.
+// packageObject returns an object of the package manager's API that has only a name.
+func (s *scope) packageObject(kind, name string) *object {
+	return parse(s, fmt.Sprintf(`{apiVersion: pkg.crossplane.io/v1, kind: %s, metadata: {name: %q}}`, kind, name))
+}
+
+// createPackage creates a Function or a Configuration.
+func (s *scope) createPackage(kind, name, ref string) *object {
+	o := s.packageObject(kind, name)
+	set(s, o, "spec.package", ref)
+	return s.submit(o)
+}
+
+// install has Crossplane's package manager fetch, parse and lint the package, and returns its revision.
+func (s *scope) install(name, tag string) *object {
+	fn := s.awaitCondition(s.createPackage("Function", name, tag), "Installed", "True")
+	revision := s.packageObject("FunctionRevision", text(fn, "status.currentRevision"))
+	s.establish(revision)
+	s.expect(revision, fields{"status.capabilities": []any{"composition"}})
+	return revision
+}
+
+// establish gives a FunctionRevision a TLS Secret, as the controller that makes
+// its Deployment would, and returns it once it is healthy.
+func (s *scope) establish(revision *object) *object {
+	name := "tls-" + newToken()
 	must(s, s.client.Create(s.Context(), parse(s, `{apiVersion: v1, kind: Secret, metadata: {name: `+name+`, namespace: crossplane-system}, stringData: {tls.crt: unused}}`)))
 	s.setStatus(revision, `{tlsServerSecretName: `+name+`}`)
-	s.awaitCondition(revision, "RevisionHealthy", "True")
-	s.expect(revision, fields{"status.capabilities": []any{"composition"}})
+	return s.awaitCondition(revision, "RevisionHealthy", "True")
 }
 
 // checkImage checks an image from the registry, and returns the path of its entrypoint.
@@ -138,7 +174,7 @@ func checkImage(t *testing.T, image ociv1.Image, machine elf.Machine) string {
 }
 
 // unpack writes the image's files, which any user must be able to read, in a new folder.
-func unpack(t *testing.T, image ociv1.Image) string {
+func unpack(t testing.TB, image ociv1.Image) string {
 	dir, flat := t.TempDir(), mutate.Extract(image)
 	defer flat.Close()
 	for archive := tar.NewReader(flat); ; {
