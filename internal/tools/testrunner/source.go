@@ -1,6 +1,7 @@
 package testrunner
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -50,6 +51,12 @@ func (t *testRun) composition(source Source, at value.Path) (*cluster.Compositio
 	t.cluster.Compositions = slices.Concat(given, slices.DeleteFunc(slices.Clone(t.cluster.Compositions), func(old *manifest.Composition) bool {
 		return slices.ContainsFunc(given, func(c *manifest.Composition) bool { return c.Name() == old.Name() })
 	}))
+	fitting := slices.DeleteFunc(slices.Clone(given), func(c *manifest.Composition) bool {
+		return c.CompositeType.GroupKind() != t.xr.Object.GroupVersionKind().GroupKind()
+	})
+	if t.stored && len(fitting) == 1 { // The XR refers to the one that it runs now.
+		given = fitting
+	}
 	picked := given[0]
 	if len(given) > 1 {
 		if picked, err = manifest.PickComposition(t.xr.Object, t.definitions, given); err != nil {
@@ -86,7 +93,7 @@ func (t *testRun) setRequired(list []Source, at value.Path) error {
 }
 
 // setUp makes the cluster that a test starts with.
-func (t *testRun) setUp(test *Test) (err error) {
+func (t *testRun) setUp(ctx context.Context, test *Test) (err error) {
 	sources := repository.Sources{XRDSetting: "its XRD in definitions"}
 	if sources.Composition, err = t.read(test.Composition, value.Fields("composition")); err != nil {
 		return err
@@ -104,6 +111,9 @@ func (t *testRun) setUp(test *Test) (err error) {
 	}
 	if sources.XR, err = t.read(test.XR, value.Fields("xr")); err != nil {
 		return err
+	}
+	if test.State != "" || t.Start.IsSet() {
+		return t.setUpFromState(ctx, test, sources)
 	}
 	p, err := sources.Pair(t.Files)
 	if err != nil {
