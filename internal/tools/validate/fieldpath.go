@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -35,6 +36,7 @@ func (sc *scope) checkRead(from program.Location, path *program.Path, place prog
 	if !sc.checkSyntax(path, source, place) {
 		return anyValue
 	}
+	sc.checkPathToExternalName(from, path, place)
 	if source == nil {
 		sc.logRead(program.Field{In: from, Path: path.Segments}, place, nil)
 		return anyValue
@@ -61,8 +63,15 @@ func (sc *scope) isNarrowed(from program.Location, path value.Path) bool {
 
 // reportBadPath warns of a path that a type does not have. It looks for a suggestion only once for each position.
 func (sc *scope) reportBadPath(at diagnostic.Position, bad *badPath, in *objectType, consequence string) {
-	if !sc.reported[keyOf(at, UnknownField)] && !sc.reported[keyOf(at, WrongType)] && sc.spend(suggestionCost) {
-		sc.addForUse(at, bad.finding(in, consequence))
+	sc.reportBadWrite(at, bad, in, consequence, false)
+}
+
+// reportBadWrite is reportBadPath for a path that may be certain to be written.
+func (sc *scope) reportBadWrite(at diagnostic.Position, bad *badPath, in *objectType, consequence string, written bool) {
+	certain := written && in.refuses(bad.path, UnknownField)
+	first := cmp.Or(sc.reported[keyOf(at, UnknownField)], sc.reported[keyOf(at, WrongType)])
+	if (first == nil || certain && first.Severity != diagnostic.Error) && sc.spend(suggestionCost) {
+		sc.addForUse(at, certainIf(certain, bad.finding(in, consequence)))
 	}
 }
 
@@ -71,7 +80,7 @@ var placeholder = regexp.MustCompile(`\$\{|(?:^|[^\w-])each\.|\beach\.(?:key|val
 // checkSyntax warns of a path that has a placeholder, cannot be parsed, or lacks the brackets around a label's key. It
 // reports whether the path passed.
 func (sc *scope) checkSyntax(path *program.Path, in *objectType, place program.Place) bool {
-	if placeholder.MatchString(path.Text) {
+	if (strings.Contains(path.Text, "${") || strings.Contains(path.Text, "each.")) && placeholder.MatchString(path.Text) { // The expression is slow.
 		sc.report(sc.at(place), LiteralPath, "a field path is taken as it is written: nothing is filled in for each or ${...}",
 			"read with an expression; for a computed key, merge a map such as {each.key: ...} into its parent")
 		return false

@@ -1,0 +1,151 @@
+package validate
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/lru"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/once"
+)
+
+// A repository has about as many XRDs as Compositions, so only the last few files of XRDs stay parsed. One that has been
+// parsed mostLoads times serves many Compositions, as CRDs do, and those stay to the end.
+const mostLoads = 8
+
+// definitions know where among the files each kind is defined, and parse those on demand. They are safe for concurrent use.
+type definitions struct {
+	kustomizations *manifest.Kustomizations
+	byKind         map[kschema.GroupKind][]*declaration
+	kinds          kindIndex
+	nearKinds      once.Map[kschema.GroupKind, kschema.GroupKind]
+	builtIns       once.Map[kschema.GroupVersionKind, *objectType]
+
+	// mu guards recent, and the values of files, which has every source with a definition.
+	mu     sync.Mutex
+	files  map[*manifest.Source]*fileUse
+	recent *lru.Cache
+}
+
+type fileUse struct {
+	loads int
+	kept  *definitionFile
+}
+
+// A declaration is a definition that need not be in memory.
+type declaration struct {
+	manifest.Declaration
+
+	source *manifest.Source
+}
+
+// A definitionFile is a file with definitions, and what has been made of them.
+type definitionFile struct {
+	contents    func() manifest.Contents
+	definitions func() map[manifest.Declaration]*manifest.Definition
+	types       once.Map[typeKey, *objectType]
+	creators    once.Map[typeKey, creator]
+}
+
+func newDefinitionFile(s *manifest.Source) *definitionFile {
+	f := &definitionFile{contents: sync.OnceValue(s.Load)}
+	f.definitions = sync.OnceValue(func() map[manifest.Declaration]*manifest.Definition {
+		all := map[manifest.Declaration]*manifest.Definition{}
+		for _, d := range f.contents().Documents {
+			if def := d.Definition(); def != nil {
+				all[def.Declaration()] = def
+			}
+		}
+		return all
+	})
+	return f
+}
+
+func newDefinitions(ctx context.Context, sources []*manifest.Source) *definitions {
+	defs := &definitions{
+		kustomizations: manifest.FindKustomizations(sources),
+		byKind:         map[kschema.GroupKind][]*declaration{},
+		files:          map[*manifest.Source]*fileUse{},
+		recent:         lru.New(2 * runtime.GOMAXPROCS(0)),
+	}
+	declared := make([][]manifest.Declaration, len(sources))
+	inParallel(ctx, len(sources), func(i int) { declared[i] = sources[i].Declarations() })
+	for i, s := range sources {
+		if len(declared[i]) == 0 || defs.kustomizations.IsPatch(s) {
+			continue
+		}
+		if defs.files[s] = (&fileUse{}); slices.ContainsFunc(declared[i], func(d manifest.Declaration) bool { return !d.IsXRD }) {
+			defs.files[s].kept = newDefinitionFile(s)
+		}
+		for _, d := range declared[i] {
+			defs.declare(&declaration{d, s})
+		}
+	}
+	return defs
+}
+
+func (defs *definitions) declare(d *declaration) {
+	for _, kind := range []string{d.Defines.Kind, d.ClaimKind} {
+		if gk := (kschema.GroupKind{Group: d.Defines.Group, Kind: kind}); kind != "" {
+			if defs.byKind[gk] = append(defs.byKind[gk], d); len(defs.byKind[gk]) == 1 {
+				defs.kinds.add(gk)
+			}
+		}
+	}
+}
+
+// file returns a source that has definitions.
+func (defs *definitions) file(s *manifest.Source) *definitionFile {
+	defs.mu.Lock()
+	defer defs.mu.Unlock()
+	use := defs.files[s]
+	if use.kept != nil {
+		return use.kept
+	}
+	if f, ok := defs.recent.Get(s); ok {
+		return f.(*definitionFile)
+	}
+	f := newDefinitionFile(s)
+	if use.loads++; use.loads == mostLoads {
+		use.kept = f
+	}
+	defs.recent.Add(s, f)
+	return f
+}
+
+// contents loads any source. An XRD that stands near its Composition is parsed once for both.
+func (defs *definitions) contents(s *manifest.Source) manifest.Contents {
+	if _, ok := defs.files[s]; ok {
+		return defs.file(s).contents()
+	}
+	return s.Load()
+}
+
+// load returns a definition with its file. It is nil if the file does not parse.
+func (defs *definitions) load(d *declaration) (*manifest.Definition, *definitionFile) {
+	f := defs.file(d.source)
+	return f.definitions()[d.Declaration], f
+}
+
+// nearest returns the definitions of a kind that are nearest to a file, as a repository may have one for each of its
+// folders. An XRD comes before any CRD, which would have been made from it.
+func (defs *definitions) nearest(gk kschema.GroupKind, file string) (nearest []*declaration) {
+	most := 0
+	for _, d := range defs.byKind[gk] {
+		nearness := manifest.Nearness(d.source.Name(), file)
+		if d.IsXRD {
+			nearness += 1 << 20
+		}
+		if nearness > most {
+			nearest, most = nearest[:0], nearness
+		}
+		if nearness == most {
+			nearest = append(nearest, d)
+		}
+	}
+	return nearest
+}

@@ -1,0 +1,56 @@
+package validate
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+)
+
+var (
+	// These match the start of an expression of this function, of kro or of function-go-templating. The likes of ${var.x},
+	// ${each.key} and {{ .Values.x }} are left alone, as resources hold the templates of Terraform and Helm.
+	expressionInText = regexp.MustCompile(`(?:^|[^$])(\$\{\s*(?:xr|schema|resources\.\w+)\.\??(?:spec|status|metadata))\b`)
+	goTemplateInText = regexp.MustCompile(`\{\{[^{}]*?(\.observed\.(?:composite|resources)|\$xr\.(?:spec|status|metadata))\b`)
+	// eachInText is for entries with a forEach, and for text of one line, which is no program.
+	eachInText = regexp.MustCompile(`^(?:.*[^$\n])?(\$\{\s*each\.(?:key|value|index))\b.*$`)
+)
+
+// holdsExpressions has the kinds whose expressions are for another reader.
+var holdsExpressions = []string{"Composition", "ResourceGraphDefinition"}
+
+// checkLiteral warns of expressions in a value that is sent as it is written.
+func (sc *scope) checkLiteral(v value.Value, place program.Place, suggestion string) {
+	enter := func(v value.Value) bool {
+		return (v.MayContain("${") || v.MayContain("{{")) && !slices.Contains(holdsExpressions, v.Field("kind").Str())
+	}
+	for path, leaf := range leaves(v, enter) {
+		// What a patch writes over is a placeholder.
+		if text := leaf.Str(); strings.Contains(text, "{") && (sc.Patch != nil || !sc.entries[sc.Entry.Index].writers.Overlaps(path)) {
+			sc.checkLiteralText(text, below(place, path), suggestion)
+		}
+	}
+}
+
+func (sc *scope) checkLiteralText(text string, place program.Place, suggestion string) {
+	if !sc.spend(valueCost+10*len(text)) || slices.ContainsFunc(holdsExpressions, func(kind string) bool { return strings.Contains(text, "kind: "+kind) }) {
+		return
+	}
+	m := expressionInText.FindStringSubmatch(text)
+	if m == nil && sc.Entry != nil && sc.Entry.ForEach != nil {
+		m = eachInText.FindStringSubmatch(text)
+	}
+	// A template has those only where they were escaped.
+	if m == nil || sc.Entry != nil && place.Within(sc.Entry.Place.Field("template")) {
+		if m = goTemplateInText.FindStringSubmatch(text); m == nil {
+			return
+		}
+		suggestion = "this is function-go-templating's syntax; in a template, write ${xr.spec...} or ${resources.NAME...}"
+	} else if strings.Contains(m[1], "schema.") {
+		suggestion += ", and xr in place of schema"
+	}
+	sc.report(sc.at(place), LiteralText, fmt.Sprintf("nothing is filled in for %.100s... here, so the text is sent as it is written", m[1]), suggestion)
+}
