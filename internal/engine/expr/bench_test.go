@@ -71,6 +71,17 @@ func BenchmarkCompile(b *testing.B) {
 
 // BenchmarkEval has cel-go's interpreter beside this package's, with and without the cost limit that a server needs.
 // Both get decoded data. cel-go is spared the conversion of its result to JSON.
+//
+// The table has cel-go 0.29's time divided by this package's, so above 1 this package is faster. The figures are the
+// best of eight runs of -bench 'Benchmark(Compile|Eval)$' on two shared cores of a 2.8 GHz Xeon. A short expression
+// takes 15 to 70 µs to compile, and 0.2 to 1 µs to evaluate.
+//
+//	Work                                 cel-go      With a cost limit
+//	Compile                              2.1 to 4.1
+//	Evaluate a short expression          0.5 to 0.8  1.9 to 3.4
+//	Build a list from a map of two keys  1.2         2.7
+//	Read observed, a protobuf message    45          50
+//	Loop over 10,000 items               1.5 to 2.7  11 to 136
 func BenchmarkEval(b *testing.B) {
 	r := newReference(b)
 	compare := func(vars unmarked) func(*testing.B, string) {

@@ -1,5 +1,6 @@
 // Package companions has stand-ins for four small functions of crossplane-contrib that pipelines often call:
-// function-environment-configs, function-auto-ready, function-sequencer and function-cel-filter.
+// function-environment-configs, function-auto-ready, function-sequencer and function-cel-filter. Each follows the
+// function's main branch shortly after the release that docs/pipelines.md names.
 //
 // A stand-in gives the real function's answer, but words fatal results in its own way. TestReal compares the two.
 package companions
