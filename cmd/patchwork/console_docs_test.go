@@ -24,7 +24,7 @@ func (f exponentFunction) RunFunction(ctx context.Context, req *fnv1.RunFunction
 }
 
 // consolePages are those whose console blocks TestConsoleExamples runs.
-var consolePages = []string{"README.md", "docs/migrate.md", "docs/explain.md", "docs/testing.md", "docs/render.md", "docs/status.md", "docs/validate.md", "docs/compare.md", "docs/schema.md", "docs/plan.md"}
+var consolePages = []string{"docs/first-composition.md", "docs/stuck-xr.md", "docs/migrate.md", "docs/explain.md", "docs/testing.md", "docs/render.md", "docs/status.md", "docs/validate.md", "docs/compare.md", "docs/schema.md", "docs/plan.md"}
 
 // TestConsoleExamples runs each console block that starts with "$ patchwork",
 // with no shell, beside example/ and the page's blocks that have a title="FILE".
