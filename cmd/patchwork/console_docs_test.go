@@ -23,9 +23,6 @@ func (f exponentFunction) RunFunction(ctx context.Context, req *fnv1.RunFunction
 	return rsp, protojson.Unmarshal([]byte(strings.ReplaceAll(protojson.Format(rsp), `"1000000"`, `"1e+06"`)), rsp)
 }
 
-// consolePages are those whose console blocks TestConsoleExamples runs.
-var consolePages = []string{"docs/first-composition.md", "docs/stuck-xr.md", "docs/migrate.md", "docs/explain.md", "docs/testing.md", "docs/render.md", "docs/status.md", "docs/validate.md", "docs/compare.md", "docs/schema.md", "docs/plan.md"}
-
 // TestConsoleExamples runs each console block that starts with "$ patchwork",
 // with no shell, beside example/ and the page's blocks that have a title="FILE".
 // The rest of the block is the output, where a line "..." stands for any lines.
@@ -34,12 +31,20 @@ func TestConsoleExamples(t *testing.T) {
 	file := regexp.MustCompile("(?s)```\\w+ title=\"([^\"]+)\"\n(.*?)```")
 	example := regexp.MustCompile("(?s)```console\n\\$ patchwork ([^\n]*)\n(.*?)```")
 	other := listen(t, exponentFunction{})
-	for _, page := range consolePages {
-		t.Run(page, func(t *testing.T) {
-			text, err := os.ReadFile(filepath.Join("../..", page))
-			if err != nil {
-				t.Fatal(err)
-			}
+	pages, _ := filepath.Glob("../../docs/*.md") // The pattern is valid.
+	if len(pages) == 0 {
+		t.Fatal("there are no pages")
+	}
+	for _, page := range append(pages, "../../README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		examples := example.FindAllStringSubmatch(string(text), -1)
+		if len(examples) == 0 {
+			continue
+		}
+		t.Run(filepath.Base(page), func(t *testing.T) {
 			dir := t.TempDir()
 			if err := os.CopyFS(filepath.Join(dir, "example"), os.DirFS("../../example")); err != nil {
 				t.Fatal(err)
@@ -49,10 +54,6 @@ func TestConsoleExamples(t *testing.T) {
 				if err := os.WriteFile(string(m[1]), m[2], 0o600); err != nil {
 					t.Fatal(err)
 				}
-			}
-			examples := example.FindAllStringSubmatch(string(text), -1)
-			if len(examples) == 0 {
-				t.Fatal("the page has no examples")
 			}
 			for _, m := range examples {
 				var out bytes.Buffer
