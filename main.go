@@ -61,7 +61,7 @@ func (c *cli) Run() error {
 	server.TuneMemory(log)
 
 	fn := NewFunction(log, c.MaxResponseSize.bytes())
-	srv, err := server.New(fn.RunFunction, server.Options{
+	srv, err := server.New(server.OnOneProcessor(fn.RunFunction), server.Options{
 		Log:             log,
 		CertsDir:        c.TLSCertsDir,
 		Insecure:        c.Insecure,

@@ -80,6 +80,7 @@ func (a *admission) run(ctx context.Context, h Handler, call Call, buf []byte) (
 		}
 	}()
 	call.MayBeHeavy = func() bool {
+		wakeMonitor()
 		heavy = heavy || a.heavy.TryAcquire(1)
 		return heavy
 	}

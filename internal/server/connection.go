@@ -31,6 +31,6 @@ type withConnections struct {
 }
 
 func (c withConnections) ServerHandshake(socket net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	conn, info, err := c.TransportCredentials.ServerHandshake(socket)
+	conn, info, err := c.TransportCredentials.ServerHandshake(quiet(socket))
 	return conn, &connection{AuthInfo: info, socket: socket, waiting: semaphore.NewWeighted(1)}, err
 }

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package server
+
+import "net"
+
+func quiet(socket net.Conn) net.Conn { return socket }
+
+func wakeMonitor() {}
