@@ -90,7 +90,7 @@ func TestRunFunction(t *testing.T) {
 				Meta:    meta,
 				Desired: &fnv1.State{Composite: &fnv1.Resource{Resource: object(`{` + xr + `}`), Ready: fnv1.Ready_READY_FALSE}},
 				Context: object(environment),
-				Results: result(fnv1.Severity_SEVERITY_WARNING, `resources[0].patches[0] ("bucket"): the resource is held back, as xr.status.key is not set`),
+				Results: result(fnv1.Severity_SEVERITY_WARNING, `resources[0].patches[0] ("bucket"): the resource is held back because xr.status.key is not set`),
 			},
 		},
 		"InvalidInput": {

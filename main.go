@@ -21,7 +21,7 @@ import (
 
 // cli is the command line, which takes all of function-patch-and-transform's flags.
 type cli struct {
-	Debug bool `short:"d" help:"Emit debug logs too. They quote no values."`
+	Debug bool `short:"d" help:"Also emit debug logs. They contain no field values."`
 
 	Network        string `default:"tcp" help:"Network on which to listen for gRPC connections."`
 	Address        string `default:":9443" help:"Address at which to listen for gRPC connections."`
@@ -41,7 +41,7 @@ type megabytes int
 // Validate is called by kong.
 func (m megabytes) Validate() error {
 	if m < 1 || m > 2047 {
-		return errors.New("must be from 1 to 2047, as a protobuf message is under 2 GiB")
+		return errors.New("must be from 1 to 2047 because a protobuf message is under 2 GiB")
 	}
 	return nil
 }

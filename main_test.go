@@ -40,7 +40,7 @@ func TestFlags(t *testing.T) {
 			env:    map[string]string{"METRICS_ADDRESS": ""},
 			want:   func(c *cli) { c.MetricsAddress = "" },
 		},
-		"NoSize":      {reason: "A limit of nothing would refuse every request.", args: []string{"--max-recv-message-size=0"}, refused: true},
+		"NoSize":      {reason: "A limit of nothing would reject every request.", args: []string{"--max-recv-message-size=0"}, refused: true},
 		"SizeInBytes": {reason: "A size in bytes is a mistake.", args: []string{"--max-response-size=4194304"}, refused: true},
 	}
 	for name, tc := range cases {

@@ -18,7 +18,7 @@ steps:
     xr:
       ready: false
       absent: [status.url]
-- name: the provider has made the bucket
+- name: the provider has created the bucket
   given:
     resources:
       bucket:
@@ -30,7 +30,7 @@ steps:
       ready: true
       fields:
         status.url: https://photos.storage.example.com
-- name: the XRD's default stands in for a retention that is removed
+- name: the XRD's default replaces a retention that is removed
   given:
     xr:
       spec: {retentionDays: null}

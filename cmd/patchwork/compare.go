@@ -17,9 +17,9 @@ type compareCmd struct {
 }
 
 func (*compareCmd) Help() string {
-	return `Runs the Composition's pipeline for one XR, sends each request that this function gets to the other one too, and prints where the answers differ. What Crossplane does not act on is ignored, and secrets are masked. It exits with 1 on a difference, or if it cannot tell.
+	return `Runs the Composition's pipeline for one XR, sends each request that this function gets to the other one too, and prints where the responses differ. It ignores differences that Crossplane does not act on, and masks secrets. It exits with 1 if there is a difference, or if it cannot tell whether there is one.
 
-With --observed-resources it compares that one reconcile. Without, it starts from nothing and feeds what was composed back in, then as ready, until nothing changes. With a starting state it compares every XR there, and says whether the cluster can switch.
+With --observed-resources it compares that one reconcile. Otherwise it starts with no resources, then observes the composed resources, then marks them ready, until nothing changes. With a starting state it compares every XR in that state, and reports whether the cluster can switch.
 
   patchwork compare xr.yaml composition.yaml --against localhost:9443
   patchwork compare xr.yaml composition.yaml --against localhost:9443 -o observed.yaml

@@ -63,7 +63,7 @@ func (w watchedWriter) Write(p []byte) (int, error) {
 func (c *console) passedOver() string {
 	c.summarized = true
 	if n := len(c.files.PassedOver()); n > 0 {
-		return fmt.Sprintf("; passed over %s that cannot be parsed", spelling.Count(n, "file"))
+		return fmt.Sprintf("; skipped %s that cannot be parsed", spelling.Count(n, "file"))
 	}
 	return ""
 }

@@ -22,17 +22,17 @@ type explainCmd struct {
 	XR    *fleet.Name `name:"xr" placeholder:"KIND/[NAMESPACE/]NAME" help:"The XR or claim of the starting state to explain."`
 	Input inputFlags  `embed:""`
 
-	Resource string `placeholder:"NAME" help:"Show only this resource, or the items of this forEach, and the patches that feed it."`
-	Field    string `placeholder:"PATH" help:"Show only what sets this field, what feeds that, and the value that it ends with."`
+	Resource string `placeholder:"NAME" help:"Show only this resource, or the items of this forEach, and the patches that affect it."`
+	Field    string `placeholder:"PATH" help:"Show only what sets this field, where those values come from, and the final value."`
 	Graph    bool   `help:"Print the flow between XR, environment and resources as a Mermaid flowchart."`
 }
 
 func (*explainCmd) Help() string {
-	return `Runs the pipeline as "patchwork render" does, and shows each patch in the order in which it ran: its line, source, value, each transform's result and destination, or why it was skipped or overwritten. It shows the expressions of templates and variables likewise. It says why a resource is held back or not ready. Secret data is masked, and so is all that is made of it.
+	return `Runs the pipeline as "patchwork render" does, and shows each patch in the order in which it ran: its line, source, value, each transform's result and destination, or why it was skipped or overwritten. It also shows the expressions of templates and variables. It says why a resource is held back or not ready. Secret data is masked, and so is every value derived from it.
 
-With a starting state, --xr names an XR or a claim there. It first tells why that is stuck: the chain from each waiting or unready resource to the first cause, with their conditions.
+With a starting state, --xr selects an XR or a claim in that state. The output starts with why it is stuck: the chain from each waiting or unready resource to the first cause, with their conditions.
 
-It exits with 1 if a step fails or a write would be refused.
+It exits with 1 if a step fails or a write would be rejected.
 
   patchwork explain xr.yaml composition.yaml -o observed.yaml
   patchwork explain xr.yaml composition.yaml --resource bucket --field spec.forProvider.region
@@ -102,10 +102,10 @@ func (c *explainCmd) runStored(ctx context.Context, con *console) error {
 	}
 	switch xr := found.Node.Object; {
 	case meta.WasDeleted(xr):
-		fmt.Fprintln(con.stdout, "no step runs, as the XR is being deleted")
+		fmt.Fprintln(con.stdout, "no step runs because the XR is being deleted")
 		return nil
 	case meta.IsPaused(xr):
-		con.report(diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "the XR is paused, so the steps are those that run once it is not"})
+		con.report(diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "the XR is paused, so these are the steps that run when it is unpaused"})
 	}
 	results := chain.Results()
 	if i := slices.IndexFunc(results, func(r *cluster.Result) bool { return r.Err != nil }); i >= 0 {

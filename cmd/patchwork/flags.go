@@ -22,9 +22,9 @@ type xrFlags struct {
 	XRD                 string            `name:"xrd" placeholder:"PATH" predictor:"file" help:"The XR's definition. Applies its defaults, and checks the XR and its new status as the API server would."`
 	CRDs                []string          `name:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"A file, folder or .xpkg of CRDs and XRDs to check composed resources against. Repeatable."`
 	ObservedResources   []string          `short:"o" sep:"none" placeholder:"PATH" predictor:"file" help:"A file or folder of composed resources that exist. Repeatable."`
-	RequiredResources   []string          `short:"e" aliases:"extra-resources" placeholder:"PATH" predictor:"file" help:"A file or folder of resources that steps may ask for, and of connection Secrets. Repeatable."`
+	RequiredResources   []string          `short:"e" aliases:"extra-resources" placeholder:"PATH" predictor:"file" help:"A file or folder of resources that steps can require, and of connection Secrets. Repeatable."`
 	ContextFiles        map[string]string `type:"pairs" mapsep:"none" placeholder:"KEY=FILE" help:"A context key, with its value from a YAML or JSON file. Repeatable."`
-	ContextValues       map[string]string `type:"pairs" mapsep:"none" placeholder:"KEY=VALUE" help:"A context key, with its value as YAML or JSON. Wins over --context-files. Repeatable."`
+	ContextValues       map[string]string `type:"pairs" mapsep:"none" placeholder:"KEY=VALUE" help:"A context key, with its value as YAML or JSON. Overrides --context-files. Repeatable."`
 	Function            map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC, without TLS. Repeatable."`
 	FunctionAnnotations map[string]string `short:"a" type:"pairs" mapsep:"none" placeholder:"KEY=VALUE" help:"An annotation to set on every Function of the functions file. Repeatable."`
 	FunctionCredentials []string          `sep:"none" placeholder:"PATH" predictor:"file" help:"A file or folder of the Secrets that steps name as credentials. Repeatable."`

@@ -13,7 +13,7 @@ import (
 
 // inputFlags are those of a command that takes either what render does, or a starting state and files to apply to it.
 type inputFlags struct {
-	Paths []string `arg:"" optional:"" name:"path" predictor:"file" help:"The XR, its Composition and perhaps Functions, as for render. With a starting state, any files or folders to apply to it first. - is standard input."`
+	Paths []string `arg:"" optional:"" name:"path" predictor:"file" help:"The XR, its Composition and optionally Functions, as for render. With a starting state, any files or folders to apply to it first. - is standard input."`
 
 	Start startFlags `embed:""`
 	XR    xrFlags    `embed:""`
@@ -27,9 +27,9 @@ func (f inputFlags) check(others ...string) error {
 	}
 	switch x := f.XR; {
 	case f.Start.isSet() && len(x.ObservedResources)+len(x.RequiredResources)+len(x.FunctionCredentials) > 0:
-		return errors.New("--observed-resources, --required-resources and --function-credentials do not go with a starting state, which has all that exists")
+		return errors.New("--observed-resources, --required-resources and --function-credentials cannot be used with a starting state, which already has every resource")
 	case f.Start.isSet() && len(x.ContextFiles)+len(x.ContextValues)+len(x.FunctionAnnotations) > 0:
-		return errors.New("--context-files, --context-values and --function-annotations do not go with a starting state")
+		return errors.New("--context-files, --context-values and --function-annotations cannot be used with a starting state")
 	case f.Start.isSet():
 	case len(f.Paths) == 0:
 		return errors.New(`expected "<xr> <composition>", or a starting state with --state, --live or --from`)

@@ -84,7 +84,7 @@ func TestLiveStartingState(t *testing.T) {
 	}{
 		"Compare":          {reason: "Every XR counts.", args: "compare" + against, want: "can switch: of 4 XRs, 3 agree, 1 is being deleted"},
 		"CompareNamespace": {reason: "Or those of one namespace.", args: "compare -n shop" + against, want: "can switch: of 3 XRs, 2 agree"},
-		"CompareResource":  {reason: "A resource that cannot be read is not absent.", args: "compare" + against, forbidden: "vpcs", code: exitFailed, want: "2 agree, 1 cannot be told"},
+		"CompareResource":  {reason: "A resource that cannot be read is not absent.", args: "compare" + against, forbidden: "vpcs", code: exitFailed, want: "2 agree, 1 could not be compared"},
 		"CompareKind":      {reason: "Nor are XRs.", args: "compare" + against, forbidden: "apps", code: exitFailed, want: "App, XRs that cannot be read"},
 		"Explain":          {reason: "It is found in any namespace.", args: "explain --xr app/checkout", want: "the key <secret> has expired"},
 		"ExplainMisspelt":  {reason: "A cluster knows what it lacks.", args: "explain --xr app/shop/chekout", code: exitFailed, want: "there is no App/shop/chekout; did you mean App/shop/checkout?"},

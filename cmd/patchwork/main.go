@@ -34,15 +34,15 @@ var errFailed = errors.New("failed")
 // CLI is the command line. Each command is in a file of its name, and has a
 // method Run(context.Context, *console) error.
 type CLI struct {
-	Render     renderCmd     `cmd:"" help:"Print what Crossplane would make of an XR."`
+	Render     renderCmd     `cmd:"" help:"Print the resources that Crossplane would compose for an XR."`
 	Validate   validateCmd   `cmd:"" help:"Report every problem in Compositions, without running them."`
 	Explain    explainCmd    `cmd:"" help:"Show what each patch did, and why."`
-	Test       testCmd       `cmd:"" help:"Run test files, which take an XR through reconciles."`
+	Test       testCmd       `cmd:"" help:"Run test files, which reconcile an XR in a simulated cluster."`
 	Plan       planCmd       `cmd:"" help:"Show what applying files will do to every XR of a cluster."`
-	Migrate    migrateCmd    `cmd:"" help:"Turn native Compositions into pipelines."`
-	Compare    compareCmd    `cmd:"" help:"Print how another running function answers differently."`
+	Migrate    migrateCmd    `cmd:"" help:"Convert native Compositions to pipelines."`
+	Compare    compareCmd    `cmd:"" help:"Compare this function's responses with another running function's."`
 	Schema     schemaCmd     `cmd:"" help:"Print a JSON Schema for editors."`
-	Completion completionCmd `cmd:"" help:"Print the code that turns on completion in a shell."`
+	Completion completionCmd `cmd:"" help:"Print a shell completion script."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }

@@ -13,21 +13,21 @@ import (
 )
 
 type planCmd struct {
-	Paths []string `arg:"" name:"path" predictor:"file" help:"A file or folder of what is about to be applied: Compositions, XRDs, XRs, claims, EnvironmentConfigs and CRDs. - is standard input."`
+	Paths []string `arg:"" name:"path" predictor:"file" help:"A file or folder to apply: Compositions, XRDs, XRs, claims, EnvironmentConfigs and CRDs. - is standard input."`
 
 	Start    startFlags        `embed:""`
 	Output   string            `short:"o" enum:"text,markdown,json" default:"text" help:"The format: text, markdown for a pull request comment, or json."`
 	FailOn   []plan.Action     `enum:"create,update,delete,orphan,keep,wait" default:"create,update,delete,orphan" placeholder:"ACTION" help:"The actions for which to exit with 3. The default is create,update,delete,orphan."`
-	CRDs     []string          `name:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"A file, folder or .xpkg of the CRDs that the cluster has and the state lacks. Repeatable."`
+	CRDs     []string          `name:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"A file, folder or .xpkg of the CRDs that are in the cluster but missing from the state. Repeatable."`
 	Function map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC. Repeatable."`
 	TLS      tlsFlags          `embed:""`
 	Timeout  time.Duration     `default:"1m" help:"How long one reconcile may run."`
 }
 
 func (*planCmd) Help() string {
-	return `Applies the files to a copy of a cluster's state, reconciles every XR that they bear on until it settles, and prints what happens to the composed resources. It writes nothing to the cluster, and shows no secret value.
+	return `Applies the files to a copy of a cluster's state, reconciles every XR that they affect until it settles, and prints what happens to the composed resources. It writes nothing to the cluster, and shows no secret value.
 
-It exits with 1 if an XR would fail or something cannot be told, else with 3 if a resource is created, updated, deleted or left behind.
+It exits with 1 if an XR would fail or an outcome is unknown. Otherwise it exits with 3 if a resource is created, updated, deleted or orphaned.
 
   patchwork plan apis/ --live
   patchwork plan apis/ --state dump.json --fail-on delete,orphan --output markdown

@@ -13,7 +13,7 @@ import (
 
 type renderCmd struct {
 	XR          string `arg:"" name:"xr" predictor:"file" help:"A file or folder with the composite resource, or with a claim if its XRD is given. - is standard input."`
-	Composition string `arg:"" predictor:"file" help:"A file or folder with its Composition, and perhaps others, XRDs and CRDs."`
+	Composition string `arg:"" predictor:"file" help:"A file or folder with its Composition, and optionally other Compositions, XRDs and CRDs."`
 	Functions   string `arg:"" optional:"" predictor:"file" help:"A file or folder of Functions. Those with the Development runtime are called at their target."`
 
 	Input xrFlags    `embed:""`
@@ -30,9 +30,9 @@ type printFlags struct {
 }
 
 func (*renderCmd) Help() string {
-	return `Runs the Composition's pipeline for one XR, and prints what "crossplane render" does. Steps of this function run in process. So do those of four small functions, such as function-auto-ready. Others run at --function or their development target, and are skipped if they have neither, which makes the outcome unknown. Standard error tells of each deletion.
+	return `Runs the Composition's pipeline for one XR, and prints the same output as "crossplane render". Steps of this function run in process. So do those of four small functions, such as function-auto-ready. Others run at --function or their development target, and are skipped if they have neither, which makes the outcome unknown. Each deletion is reported on standard error.
 
-With --xrd and --crds it also reports each write that the API server would drop or refuse, and the patch that made it. It exits with 1 if a step fails or a write would be refused.
+With --xrd and --crds it also reports each write that the API server would drop or reject, and the patch that made it. It exits with 1 if a step fails or a write would be rejected.
 
   patchwork render xr.yaml composition.yaml
   patchwork render claim.yaml composition.yaml --xrd xrd.yaml --crds crds/ -o observed.yaml
@@ -57,7 +57,7 @@ func (c *renderCmd) Run(ctx context.Context, con *console) error {
 	for _, r := range result.All() {
 		con.reportAll(secrets.Diagnostics(r.RemovalWarnings()...))
 		if why := r.Unknown(); why != "" && r.Err == nil {
-			con.reportAll(secrets.Diagnostics(r.Within(&diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "the outcome is unknown, as " + why})...))
+			con.reportAll(secrets.Diagnostics(r.Within(&diagnostic.Diagnostic{Severity: diagnostic.Note, Message: "the outcome is unknown because " + why})...))
 		}
 	}
 	return cmp.Or(secrets.Error(err), con.reportFindings(result, secrets))

@@ -16,7 +16,7 @@ var schemas = map[string]string{
 }
 
 func (*schemaCmd) Help() string {
-	return `With it an editor completes fields, shows their descriptions and marks mistakes. Save it, and name it in the first line of a Composition:
+	return `With the schema, an editor completes fields, shows their descriptions and marks mistakes. Save it, and name it in the first line of a Composition:
 
   patchwork schema > patchwork.schema.json
   # yaml-language-server: $schema=patchwork.schema.json`

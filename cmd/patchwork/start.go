@@ -29,8 +29,8 @@ type startFlags struct {
 	State     []string `xor:"start" sep:"none" placeholder:"PATH" predictor:"file" help:"Start from what \"kubectl get -o json --show-managed-fields\" or -o yaml wrote. Repeatable."`
 	Live      bool     `xor:"start" help:"Start from the cluster of your kubeconfig. It is only read."`
 	Context   string   `placeholder:"NAME" help:"The kubeconfig context for --live."`
-	Namespace string   `short:"n" placeholder:"NAME" help:"Take only the XRs and claims of this namespace. Files with no namespace get this one."`
-	From      []string `xor:"start" sep:"none" placeholder:"PATH" predictor:"file" help:"Start from a cluster that has these older files, and in which all is ready. Repeatable."`
+	Namespace string   `short:"n" placeholder:"NAME" help:"Use only the XRs and claims in this namespace. Files with no namespace get this one."`
+	From      []string `xor:"start" sep:"none" placeholder:"PATH" predictor:"file" help:"Start from a simulated cluster with these older files applied and every resource ready. Repeatable."`
 }
 
 func (s startFlags) isSet() bool { return fleet.Source(s).IsSet() }

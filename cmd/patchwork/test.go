@@ -25,11 +25,11 @@ type testCmd struct {
 	Paths []string `arg:"" name:"path" predictor:"file" help:"A test file, or a folder to search at any depth. - is standard input."`
 
 	Only          *regexp.Regexp    `name:"run" placeholder:"REGEXP" help:"Run only the tests whose names match. Patches that they do not reach are not reported."`
-	Update        bool              `help:"Write golden files, in place of comparing with them."`
+	Update        bool              `help:"Write golden files instead of comparing with them."`
 	Explain       bool              `help:"Under a test that fails, show what each patch did in the failing step's last reconcile."`
 	JUnit         string            `name:"junit" placeholder:"FILE" predictor:"file" help:"Also write the outcome to this file, as JUnit XML."`
 	Strict        bool              `help:"Fail if there is a patch, an expression of a template or a validation that no test reached."`
-	MissingValues bool              `help:"After each test, take away in turn each value that the Composition reads from a resource, a required resource or the environment. Fail if that changes or deletes a resource."`
+	MissingValues bool              `help:"After each test, remove, one at a time, each value that the Composition reads from a resource, a required resource or the environment. Fail if that changes or deletes a resource."`
 	Function      map[string]string `mapsep:"none" placeholder:"NAME=ADDRESS" help:"Call the Function of that name over gRPC. Repeatable."`
 	Timeout       time.Duration     `default:"1m" help:"How long one reconcile may run."`
 
@@ -38,9 +38,9 @@ type testCmd struct {
 }
 
 func (*testCmd) Help() string {
-	return `Takes an XR through the steps of each document of kind PatchworkTest, in a simulated cluster. What one step composes, the next observes, with the status that it gives. Afterwards it lists the patches, expressions of templates and validations that no test reached. "patchwork schema test" prints the format.
+	return `Takes an XR through the steps of each document of kind PatchworkTest, in a simulated cluster. Each step observes the resources that the previous step composed, and can set their status. Afterwards it lists the patches, expressions of templates and validations that no test reached. "patchwork schema test" prints the format.
 
-With a starting state, a test's first step starts from what that has of its XR.
+With a starting state, a test's first step starts from its XR and composed resources in that state.
 
 It exits with 1 if a test fails, or if a path has no test.
 
@@ -52,7 +52,7 @@ It exits with 1 if a test fails, or if a path has no test.
 
 func (c *testCmd) Validate() error {
 	if c.Strict && c.Only != nil {
-		return errors.New("--strict needs all the tests, so it does not go with --run")
+		return errors.New("--strict needs all the tests, so it cannot be used with --run")
 	}
 	return cmp.Or(c.Start.check(), c.TLS.check(c.Start, addresses(c.Function)...))
 }

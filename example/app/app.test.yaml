@@ -6,7 +6,7 @@ composition: composition.yaml
 xr: xr.yaml
 definitions: [xrd.yaml]
 steps:
-- name: all is created, with the XRD's defaults
+- name: everything is created, with the XRD's defaults
   expect:
     created: [deployment, service, ingress]
     resources:

@@ -16,7 +16,7 @@ spec:
       apiVersion: pt.fn.crossplane.io/v1beta1
       kind: Resources
       vars:
-        # Unknown while a new zone's subnet has no id, so what reads it stays as it is.
+        # Unknown while a new zone's subnet has no id, so resources that read it are kept as they are.
         subnetIds: ${items.subnet.map(s, s.status.atProvider.id)}
       resources:
       - name: vpc
@@ -29,7 +29,7 @@ spec:
               cidrBlock: ${xr.spec.cidr}
 
       # subnet-a, subnet-b and so on, by each zone's name. A zone states its own
-      # block, as each.index would move the addresses when the list is reordered.
+      # block, because each.index would change the addresses when the list is reordered.
       - name: subnet
         forEach: {in: xr.spec.zones}
         dependsOn: [vpc]

@@ -1,4 +1,4 @@
-# Stand-ins for a cloud provider's kinds.
+# Simplified CRDs for a cloud provider's kinds.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

@@ -67,7 +67,7 @@ steps:
     connectionDetails: {}
     xr: {ready: false}
 
-- name: all is ready, and there is a connection string
+- name: everything is ready, and there is a connection string
   given:
     resources:
       database:
@@ -99,7 +99,7 @@ steps:
     deleted: []
     xr: {ready: true}
 
-- name: a new zone disturbs nothing while its subnet has no id
+- name: a new zone affects no other resource while its subnet has no id
   given:
     xr:
       spec:

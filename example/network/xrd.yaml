@@ -39,7 +39,7 @@ spec:
                       description: The zone's letter.
                       type: string
                     block:
-                      description: Which 256th of the CIDR the zone's subnet gets.
+                      description: The index of the zone's subnet among the CIDR's 256 blocks.
                       type: integer
                       minimum: 0
                       maximum: 255

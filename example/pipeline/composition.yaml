@@ -1,4 +1,4 @@
-# A later step patches what earlier steps have made, whichever function made it.
+# A later step patches what earlier steps have composed, whichever function they use.
 apiVersion: apiextensions.crossplane.io/v1
 kind: Composition
 metadata:

@@ -5,10 +5,10 @@ name: the second step patches what the first has made
 composition: composition.yaml
 xr: xr.yaml
 steps:
-- name: prod has three replicas, and all has an owner
+- name: prod has three replicas, and every resource has an owner
   expect:
     golden: prod.golden.yaml
-- name: other stages keep the base's one
+- name: other stages keep the base's single replica
   given:
     xr:
       spec: {stage: dev}

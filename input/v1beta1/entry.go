@@ -7,10 +7,10 @@ type Entry struct {
 	// +required
 	Name string `json:"name"`
 
-	// ResourceName is a template for the resource's name within the Composition, in place of NAME or NAME-KEY.
+	// ResourceName is a template for the resource's name within the Composition, instead of NAME or NAME-KEY.
 	ResourceName string `json:"resourceName,omitempty"`
 
-	// Vars are templates by name, which the entry's expressions read as vars.NAME. They are evaluated for each item.
+	// Vars are named templates, which the entry's expressions read as vars.NAME. They are evaluated for each item.
 	Vars map[string]JSON `json:"vars,omitempty"`
 
 	// Condition is a CEL expression. If it is false the resource is left out, and so deleted. If it is unknown, an
@@ -25,12 +25,12 @@ type Entry struct {
 	// +kubebuilder:validation:Type=object
 	Template *JSON `json:"template,omitempty"`
 
-	// Base, in place of a template, is the resource exactly as it is written. With neither, the entry patches what an
-	// earlier step or entry made.
+	// Base, instead of a template, is the resource exactly as it is written. With neither, the entry patches what an
+	// earlier step or entry composed.
 	// +kubebuilder:validation:Type=object
 	Base *JSON `json:"base,omitempty"`
 
-	// Select, in place of a base, applies the entry to each matching resource that is desired so far.
+	// Select, instead of a base, applies the entry to each matching resource that is desired so far.
 	Select *Selector `json:"select,omitempty"`
 
 	// DependsOn names the entries or resources that must be ready before this one is created.
@@ -54,7 +54,7 @@ type ForEach struct {
 	// In is a CEL expression that gives a list or a map.
 	In string `json:"in,omitempty"`
 
-	// Matrix, in place of in, has templates by name that each give a list. There is an item for each combination.
+	// Matrix, instead of in, has named templates that each give a list. There is an item for each combination.
 	Matrix map[string]JSON `json:"matrix,omitempty"`
 
 	// Key is a CEL expression that identifies an item. It defaults to the map key, the scalar itself or its name field,
@@ -62,7 +62,7 @@ type ForEach struct {
 	Key string `json:"key,omitempty"`
 }
 
-// A Selector matches the desired resources that meet all its terms.
+// A Selector matches the desired resources that match all its fields.
 type Selector struct {
 	// APIVersion of the resources.
 	APIVersion string `json:"apiVersion,omitempty"`
@@ -79,14 +79,14 @@ type Selector struct {
 
 // A Lifecycle says what may happen to a resource once it exists.
 type Lifecycle struct {
-	// Update is Skip to create the resource once and keep it as it is. It defaults to Apply, or by crds for a CRD.
+	// Update is Skip to create the resource once and keep it as it is. It defaults to Apply. For a CRD, crds sets it.
 	Update UpdatePolicy `json:"update,omitempty"`
 
-	// Delete is Skip to let nothing but a person delete the resource. It defaults to Delete, and for a CRD to Skip.
+	// Delete is Skip to keep the resource until you delete it yourself. It defaults to Delete, and for a CRD to Skip.
 	Delete DeletePolicy `json:"delete,omitempty"`
 }
 
-// An UpdatePolicy says whether what exists is changed.
+// An UpdatePolicy says whether an existing resource or field is changed.
 // +kubebuilder:validation:Enum=Apply;Skip
 type UpdatePolicy string
 
@@ -125,16 +125,16 @@ type ReadinessCheck struct {
 	// FieldPath is the field that NonEmpty, MatchString, MatchInteger, MatchTrue and MatchFalse look at.
 	FieldPath *string `json:"fieldPath,omitempty"`
 
-	// MatchString is the text that MatchString wants.
+	// MatchString is the string that the field must equal, for the type MatchString.
 	MatchString *string `json:"matchString,omitempty"`
 
-	// MatchInteger is the number that MatchInteger wants.
+	// MatchInteger is the number that the field must equal, for the type MatchInteger.
 	MatchInteger *int64 `json:"matchInteger,omitempty"`
 
-	// MatchCondition is the condition that MatchCondition wants.
+	// MatchCondition is the condition that the resource must have, for the type MatchCondition.
 	MatchCondition *MatchCondition `json:"matchCondition,omitempty"`
 
-	// Expression is the CEL expression that Expression wants to be true.
+	// Expression is the CEL expression that must be true, for the type Expression.
 	Expression string `json:"expression,omitempty"`
 }
 
@@ -179,7 +179,7 @@ type ConnectionDetail struct {
 	// Name of the key. It defaults to fromConnectionSecretKey.
 	Name string `json:"name,omitempty"`
 
-	// Type defaults by the first of value, fromConnectionSecretKey, fromFieldPath and expression that is set.
+	// Type is inferred by default from the first of value, fromConnectionSecretKey, fromFieldPath and expression that is set.
 	Type DetailType `json:"type,omitempty"`
 
 	// FromConnectionSecretKey is a key of the resource's own connection details.
@@ -188,7 +188,7 @@ type ConnectionDetail struct {
 	// FromFieldPath is a field of the observed resource.
 	FromFieldPath *string `json:"fromFieldPath,omitempty"`
 
-	// Value is fixed text.
+	// Value is a fixed string.
 	Value *string `json:"value,omitempty"`
 
 	// Expression is a CEL expression, which may read secrets.

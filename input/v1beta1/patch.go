@@ -4,11 +4,11 @@ import "slices"
 
 // A ResourcePatch is a patch of an entry.
 type ResourcePatch struct {
-	// Type picks the source and the destination.
+	// Type selects the source and the destination.
 	// +kubebuilder:default=FromCompositeFieldPath
 	Type ResourcePatchType `json:"type,omitempty"`
 
-	// PatchSetName is the set that a patch of type PatchSet stands for.
+	// PatchSetName is the patch set that a patch of type PatchSet applies.
 	PatchSetName string `json:"patchSetName,omitempty"`
 
 	Patch `json:",inline"`
@@ -16,7 +16,7 @@ type ResourcePatch struct {
 
 // A PatchSetPatch is a patch of a patch set. Sets do not nest.
 type PatchSetPatch struct {
-	// Type picks the source and the destination.
+	// Type selects the source and the destination.
 	// +kubebuilder:default=FromCompositeFieldPath
 	Type PatchSetPatchType `json:"type,omitempty"`
 
@@ -25,7 +25,7 @@ type PatchSetPatch struct {
 
 // An EnvironmentPatch is a patch between the XR and the environment.
 type EnvironmentPatch struct {
-	// Type picks the direction.
+	// Type selects the direction.
 	// +kubebuilder:default=FromCompositeFieldPath
 	Type EnvironmentPatchType `json:"type,omitempty"`
 
@@ -118,16 +118,16 @@ type Patch struct {
 	// FromFieldPath is the field to read.
 	FromFieldPath string `json:"fromFieldPath,omitempty"`
 
-	// Expression is a CEL expression that gives the value, in place of fromFieldPath.
+	// Expression is a CEL expression that gives the value, instead of fromFieldPath.
 	Expression string `json:"expression,omitempty"`
 
-	// Value is a fixed value, in place of fromFieldPath.
+	// Value is a fixed value, instead of fromFieldPath.
 	Value *JSON `json:"value,omitempty"`
 
-	// Combine makes one text of several fields, for the Combine types.
+	// Combine joins several fields into one string, for the Combine types.
 	Combine *Combine `json:"combine,omitempty"`
 
-	// Default stands in for a missing source or an unknown expression, before transforms.
+	// Default replaces a missing source or an unknown expression, before transforms.
 	Default *JSON `json:"default,omitempty"`
 
 	// Transforms change the value, in order.
@@ -136,11 +136,11 @@ type Patch struct {
 	// ToFieldPath is the field to write. It defaults to fromFieldPath.
 	ToFieldPath *string `json:"toFieldPath,omitempty"`
 
-	// Policy says what a missing source does, and how the value meets its target.
+	// Policy says what happens if the source is missing, and how the value is written.
 	Policy *Policy `json:"policy,omitempty"`
 }
 
-// Combine makes one text of several fields.
+// Combine joins several fields into one string.
 type Combine struct {
 	// Variables are the fields, in the order of the format's verbs.
 	// +required
@@ -183,7 +183,7 @@ type Variable struct {
 	// +required
 	FromFieldPath string `json:"fromFieldPath"`
 
-	// Default stands in for a missing field, before transforms.
+	// Default replaces a missing field, before transforms.
 	Default *JSON `json:"default,omitempty"`
 
 	// Transforms change the value, in order.
@@ -192,7 +192,7 @@ type Variable struct {
 
 // A Policy says how a patch reads and writes.
 type Policy struct {
-	// FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+	// FromFieldPath is Required to hold a new resource back until the source exists, and Optional to create it even
 	// while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
 	FromFieldPath SourcePolicy `json:"fromFieldPath,omitempty"`
 
@@ -203,12 +203,12 @@ type Policy struct {
 	// MergeOptions is how native Compositions ask for a merge.
 	MergeOptions *MergeOptions `json:"mergeOptions,omitempty"`
 
-	// Update is Skip to leave the field at its observed value once it has one.
+	// Update is Skip to keep the field's observed value once it has one.
 	// +kubebuilder:default=Apply
 	Update UpdatePolicy `json:"update,omitempty"`
 }
 
-// A SourcePolicy says what a missing source does.
+// A SourcePolicy says what happens if the source is missing.
 // +kubebuilder:validation:Enum=Optional;Required
 type SourcePolicy string
 
@@ -223,7 +223,7 @@ func (SourcePolicy) Values() []SourcePolicy {
 	return []SourcePolicy{SourceOptional, SourceRequired}
 }
 
-// A TargetPolicy says how a value meets its target. MergeObject and AppendArray are older spellings.
+// A TargetPolicy says whether a value replaces its target or is merged into it. MergeObject and AppendArray are older spellings.
 // +kubebuilder:validation:Enum=Replace;MergeObjects;MergeObjectsAppendArrays;ForceMergeObjects;ForceMergeObjectsAppendArrays;MergeObject;AppendArray
 type TargetPolicy string
 
@@ -248,9 +248,9 @@ func (TargetPolicy) Values() []TargetPolicy {
 
 // MergeOptions are the merge settings of native Compositions.
 type MergeOptions struct {
-	// KeepMapValues makes the target stay on a clash.
+	// KeepMapValues keeps the target's value if both maps have a key.
 	KeepMapValues bool `json:"keepMapValues,omitempty"`
 
-	// AppendSlice makes lists join.
+	// AppendSlice appends to lists instead of replacing them.
 	AppendSlice bool `json:"appendSlice,omitempty"`
 }

@@ -22,10 +22,10 @@ type Resources struct {
 	// Condition is a CEL expression. If it is false, the step changes nothing.
 	Condition string `json:"condition,omitempty"`
 
-	// Vars are templates by name, which expressions read as vars.NAME.
+	// Vars are named templates, which expressions read as vars.NAME.
 	Vars map[string]JSON `json:"vars,omitempty"`
 
-	// Validations are rules that the XR must meet. If one is false, the result is fatal.
+	// Validations are rules that the XR must satisfy. If one is false, the result is fatal.
 	Validations []Validation `json:"validations,omitempty"`
 
 	// RequiredResources are existing resources that Crossplane fetches for expressions to read, as required.NAME.
@@ -62,7 +62,7 @@ type Resources struct {
 	TTL string `json:"ttl,omitempty"`
 }
 
-// A Validation is a rule that the XR must meet.
+// A Validation is a rule that the XR must satisfy.
 type Validation struct {
 	// Expression is a CEL expression that must not be false. It cannot read resources.
 	// +required
@@ -86,9 +86,9 @@ const (
 // Values returns the enum's values.
 func (CRDPolicy) Values() []CRDPolicy { return []CRDPolicy{CRDsCreateReplace, CRDsCreate, CRDsSkip} }
 
-// A PatchSet is a list of patches that a patch of type PatchSet stands for.
+// A PatchSet is a list of patches that a patch of type PatchSet applies.
 type PatchSet struct {
-	// Name is what patchSetName refers to. Of two sets with one name the last wins.
+	// Name is what patchSetName refers to. If two sets have the same name, the last one is used.
 	// +required
 	Name string `json:"name"`
 
@@ -110,7 +110,7 @@ type SecretReference struct {
 	// Namespace is needed only for an XR that has none.
 	Namespace string `json:"namespace,omitempty"`
 
-	// Patches write text from the XR to name or namespace.
+	// Patches write strings from the XR to name or namespace.
 	Patches []SecretPatch `json:"patches,omitempty"`
 }
 
@@ -131,7 +131,7 @@ type RequiredResource struct {
 	// NameExpression is a CEL expression that gives the resource's name.
 	NameExpression string `json:"nameExpression,omitempty"`
 
-	// LabelsExpression is a CEL expression that gives a map of labels to match, in place of a name.
+	// LabelsExpression is a CEL expression that gives a map of labels to match, instead of a name.
 	LabelsExpression string `json:"labelsExpression,omitempty"`
 
 	// NamespaceExpression is a CEL expression that gives the namespace to look in.
@@ -148,7 +148,7 @@ type StatusCondition struct {
 	// +required
 	Expression string `json:"expression"`
 
-	// Reason defaults to Available, Unavailable or Pending, by the status.
+	// Reason defaults to Available, Unavailable or Pending, depending on the status.
 	Reason string `json:"reason,omitempty"`
 
 	// MessageExpression is a CEL expression that gives the message.

@@ -18,7 +18,7 @@ type Transform struct {
 	// Convert changes the input's type.
 	Convert *ConvertTransform `json:"convert,omitempty"`
 
-	// String works on text.
+	// String operates on a string.
 	String *StringTransform `json:"string,omitempty"`
 
 	// CEL evaluates an expression.
@@ -82,7 +82,7 @@ type Pattern struct {
 	// +kubebuilder:default=literal
 	Type PatternType `json:"type,omitempty"`
 
-	// Literal is text that the input must equal.
+	// Literal is a string that the input must equal.
 	Literal *string `json:"literal,omitempty"`
 
 	// Regexp is a regular expression to search the input for.
@@ -145,7 +145,7 @@ type ConvertTransform struct {
 	// +required
 	ToType ConvertType `json:"toType"`
 
-	// Format says how text is read: a quantity into a number, or JSON or YAML into an object or array.
+	// Format says how a string is parsed: a quantity into a number, or JSON or YAML into an object or array.
 	// +kubebuilder:default=none
 	Format ConvertFormat `json:"format,omitempty"`
 }
@@ -170,7 +170,7 @@ func (ConvertType) Values() []ConvertType {
 	return []ConvertType{TypeString, TypeInt, TypeInt64, TypeBool, TypeFloat64, TypeObject, TypeArray}
 }
 
-// A ConvertFormat is a way to read text.
+// A ConvertFormat is a way to parse a string.
 // +kubebuilder:validation:Enum=none;quantity;json;yaml
 type ConvertFormat string
 
@@ -187,7 +187,7 @@ func (ConvertFormat) Values() []ConvertFormat {
 	return []ConvertFormat{FormatNone, FormatQuantity, FormatJSON, FormatYAML}
 }
 
-// A StringTransform works on text.
+// A StringTransform operates on a string.
 type StringTransform struct {
 	// Type of the operation.
 	// +kubebuilder:default=Format
@@ -205,10 +205,10 @@ type StringTransform struct {
 	// Regexp configures Regexp, which gives a match. No match is fatal.
 	Regexp *StringRegexpSettings `json:"regexp,omitempty"`
 
-	// Join configures Join, which makes one text of a list.
+	// Join configures Join, which joins a list into one string.
 	Join *StringJoinSettings `json:"join,omitempty"`
 
-	// Split configures Split, which makes a list of a text.
+	// Split configures Split, which splits a string into a list.
 	Split *StringSplitSettings `json:"split,omitempty"`
 
 	// Replace configures Replace.
@@ -218,7 +218,7 @@ type StringTransform struct {
 	Truncate *StringTruncateSettings `json:"truncate,omitempty"`
 }
 
-// A StringType is an operation on text.
+// A StringType is an operation on a string.
 // +kubebuilder:validation:Enum=Format;Convert;TrimPrefix;TrimSuffix;Regexp;Join;Split;Replace;Truncate
 type StringType string
 
@@ -268,7 +268,7 @@ func (StringConversion) Values() []StringConversion {
 	}
 }
 
-// StringRegexpSettings pick a part of a text.
+// StringRegexpSettings select part of a string.
 type StringRegexpSettings struct {
 	// Match is a regular expression to search for.
 	// +required
@@ -279,37 +279,37 @@ type StringRegexpSettings struct {
 	Group int64 `json:"group,omitempty"`
 }
 
-// StringJoinSettings make one text of a list.
+// StringJoinSettings join a list into one string.
 type StringJoinSettings struct {
 	// Separator goes between the items.
 	Separator string `json:"separator,omitempty"`
 }
 
-// StringSplitSettings make a list of a text.
+// StringSplitSettings split a string into a list.
 type StringSplitSettings struct {
 	// Separator is where to split. An empty one splits between characters.
 	// +required
 	Separator *string `json:"separator"`
 }
 
-// StringReplaceSettings replace each occurrence of a text.
+// StringReplaceSettings replace each occurrence of a string.
 type StringReplaceSettings struct {
-	// Search is the text to find.
+	// Search is the string to find.
 	// +required
 	Search string `json:"search"`
 
-	// Replace is the text to put in its place.
+	// Replace is the string to replace it with.
 	Replace string `json:"replace,omitempty"`
 }
 
-// StringTruncateSettings shorten a text.
+// StringTruncateSettings shorten a string.
 type StringTruncateSettings struct {
-	// Length is the most characters that the result may have.
+	// Length is the maximum number of characters in the result.
 	// +required
 	// +kubebuilder:validation:Minimum=1
 	Length *int64 `json:"length"`
 
-	// Hash ends a text that was cut in "-" and the first 8 hex digits of its SHA-256, within the length.
+	// Hash ends a truncated string with "-" and the first 8 hex digits of its SHA-256, within the length.
 	Hash bool `json:"hash,omitempty"`
 }
 

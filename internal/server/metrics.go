@@ -30,7 +30,7 @@ func (s *Server) ServeMetrics(ctx context.Context, address string) {
 		err = srv.Serve(l)
 	}
 	if !errors.Is(err, http.ErrServerClosed) {
-		s.log.Info("Cannot serve metrics, so carrying on without them", "address", address, "error", err)
+		s.log.Info("Cannot serve metrics, continuing without them", "address", address, "error", err)
 	}
 }
 

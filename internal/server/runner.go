@@ -128,7 +128,7 @@ func (r *runner) call(ctx context.Context, call Call, buf []byte) (reply Reply, 
 		if p := recover(); p != nil {
 			// The panic's value may quote the request, so only its type is logged.
 			r.log.Info("A request made the function panic, which is a bug", "type", fmt.Sprintf("%T", p), "stack", callers())
-			err = status.Error(codes.Internal, "the function panicked, which is a bug: its log says where")
+			err = status.Error(codes.Internal, "the function panicked, which is a bug: see its log for the location")
 		}
 	}()
 	return r.admission.run(ctx, r.handler, call, buf)

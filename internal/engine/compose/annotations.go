@@ -64,7 +64,7 @@ func (s scope) annotate(path value.Path, text string) error {
 	}
 	for _, m := range s.res.Object.Field("metadata").Field("annotations").Members() {
 		if !m.Value.IsNil() && m.Value.Kind() != value.String {
-			return fmt.Errorf("the annotation %.253q is %s, not text, which would make Crossplane drop all annotations; convert it to a string", m.Key, m.Value.Kind())
+			return fmt.Errorf("the annotation %.253q is %s, not a string, which would make Crossplane drop all annotations; convert it to a string", m.Key, m.Value.Kind())
 		}
 	}
 	return nil

@@ -38,7 +38,7 @@ func (s scope) setConditions() error {
 		}
 		s.rsp.Conditions = append(s.rsp.Conditions, condition)
 		if slices.Contains(reservedConditions, c.Type) && !s.saysReady(s.xr.observed) {
-			s.inform("", c.Status.Place, "Crossplane v2 lets no function set the condition "+c.Type+"; choose another type")
+			s.inform("", c.Status.Place, "Crossplane v2 does not let a function set the condition "+c.Type+"; choose another type")
 		}
 	}
 	return nil

@@ -68,7 +68,7 @@ func (s scope) connect() error {
 		return s.composeSecret(all)
 	}
 	if s.res = s.resources.byName[s.secretKey()]; c.incomplete && s.res != nil && s.res.canBeKept() && (!s.res.isDesired() || s.res.inherited != nil) {
-		if err := s.keep(Reason{CodeUnknown, "none of the connection details can be read just now"}); err != nil || len(c.kept) == 0 {
+		if err := s.keep(Reason{CodeUnknown, "none of the connection details can be read right now"}); err != nil || len(c.kept) == 0 {
 			return err
 		}
 		return s.arena.Set(&s.res.Object, value.Fields("data"), s.secretData(value.Value{}))
@@ -89,7 +89,7 @@ func (s scope) composeSecret(details value.Value) error {
 		secret.heldBack = ref.heldBack
 		return nil
 	case cmp.Or(namespace, xr.Field("namespace").Str(), ref.observed.Field("namespace").Str()) == "":
-		s.warn(secretPlace, "the connection Secret is not composed, as it has no namespace; set writeConnectionSecretToRef.namespace in the input or in the XR's spec")
+		s.warn(secretPlace, "the connection Secret is not composed because it has no namespace; set writeConnectionSecretToRef.namespace in the input or in the XR's spec")
 		return nil
 	}
 	metadata := []value.Member{textField("name", name)}

@@ -54,7 +54,7 @@ func (s scope) checkDependencies() (again bool, err error) {
 			why.await(awaited{Name: name}, awaited{Name: name, IsLoop: true})
 		}
 		why.reason = "it waits for " + spelling.List(names) + " to be ready"
-		s.inform(CodeHeldBack, why.at.place, "the resource is held back, as "+why.reason)
+		s.inform(CodeHeldBack, why.at.place, "the resource is held back because "+why.reason)
 	}
 	if len(unblocked) == 0 {
 		return false, nil

@@ -213,9 +213,9 @@ func (s scope) composeMissing() error {
 		for _, made := range s.resources.sorted((*resource).isDesired) {
 			names = append(names, s.nameOf(made))
 		}
-		return s.fail(e.Place, errors.New("the entry has no base, and no earlier step or entry has made this resource; those made so far are: "+spelling.List(slices.Compact(names))))
+		return s.fail(e.Place, errors.New("the entry has no base, and no earlier step or entry has composed this resource; the resources so far are: "+spelling.List(slices.Compact(names))))
 	}
-	s.tracer.outcome(&s, OutcomeUntouched, Reason{CodeNoResource, "no earlier step or entry has made it yet"}, nil)
+	s.tracer.outcome(&s, OutcomeUntouched, Reason{CodeNoResource, "no earlier step or entry has composed it yet"}, nil)
 	if res.leftOutBy != nil {
 		return nil
 	}
@@ -223,7 +223,7 @@ func (s scope) composeMissing() error {
 	if res.exists() {
 		return nil
 	}
-	return s.workWithout(s.unknownBecause(e.Place, "an earlier step has not made the resource yet"))
+	return s.workWithout(s.unknownBecause(e.Place, "an earlier step has not composed the resource yet"))
 }
 
 // work runs the entry's patches on its resource, and then checks its readiness and reads its connection details.

@@ -106,12 +106,12 @@ func (s scope) checkRenames() error {
 		case !old.isProtected() && (old.leftOutBy != nil || o.res.onDelete == v1beta1.DeleteDelete):
 			continue
 		}
-		advice := "give the entry that resourceName, or say lifecycle.delete: Delete to have it replaced"
+		advice := "give the entry that resourceName, or set lifecycle.delete: Delete to replace it"
 		if old.isProtected() {
 			advice = "it is kept, so give the entry that resourceName"
 		}
 		s.entry, s.res = o.res.maker, o.res
-		return s.fail(s.entry.Place, fmt.Errorf("this %.253s is already composed under the name %.253q, and under a new name Crossplane would delete it and make it again; %s", id.Kind, s.nameOf(old), advice))
+		return s.fail(s.entry.Place, fmt.Errorf("this %.253s is already composed under the name %.253q, and under a new name Crossplane would delete it and create it again; %s", id.Kind, s.nameOf(old), advice))
 	}
 	return nil
 }

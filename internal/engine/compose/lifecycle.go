@@ -97,7 +97,7 @@ func (s scope) keepUndecided() error {
 			return err
 		}
 		var why *unknown
-		reason := "it may be an item of a forEach that is not known"
+		reason := "it may belong to a forEach whose items are not known"
 		switch loop, renamed := s.unknownLoopOf(res.Name), unnamed[kinds.Of(res.observed)]; {
 		case s.loopNamed(res.annotation(ForEachAnnotation)) != nil:
 			continue
@@ -127,11 +127,11 @@ func (s scope) keepOrphans() error {
 		case err != nil:
 		case policy == v1beta1.DeleteDelete && res.isProtected():
 			if !res.isDesired() { // An earlier step of this function may have kept it already.
-				err = s.keep(Reason{CodeLifecycle, "it is to be deleted, once its keep marks are off"})
+				err = s.keep(Reason{CodeLifecycle, "it is deleted after its keep annotation and extra owner reference are removed"})
 			}
 			s.unprotect()
 		case !res.isDesired() && (policy == v1beta1.DeleteSkip || res.isProtected()):
-			if err = s.keep(Reason{CodeLifecycle, "nothing but a person deletes it"}); err == nil {
+			if err = s.keep(Reason{CodeLifecycle, "it is protected by lifecycle.delete: Skip"}); err == nil {
 				err = s.protect()
 			}
 		}

@@ -220,7 +220,7 @@ func (s scope) selectorOf(q *program.Requirement) (selector *fnv1.ResourceSelect
 	labels, pairs := map[string]string{}, make([]string, object.Len())
 	for i, m := range object.Members() {
 		if m.Value.IsNil() || m.Value.IsContainer() {
-			return nil, "", nil, s.fail(q.MatchLabels.Place, fmt.Errorf("a label's value must be text, not %s", m.Value.Kind()))
+			return nil, "", nil, s.fail(q.MatchLabels.Place, fmt.Errorf("a label's value must be a string, not %s", m.Value.Kind()))
 		}
 		labels[m.Key], pairs[i] = m.Value.Text(), m.Key+"="+m.Value.Text()
 	}

@@ -70,7 +70,7 @@ func (r *run) describeResults() (out []*fnv1.Result) {
 			message = r.describe(res.at) + ": " + message
 		}
 		if res.why != nil {
-			message += ", as " + r.explain(res.why)
+			message += " because " + r.explain(res.why)
 		}
 		if res.warning {
 			severity = fnv1.Severity_SEVERITY_WARNING
@@ -82,7 +82,7 @@ func (r *run) describeResults() (out []*fnv1.Result) {
 		seen[message] = true
 	}
 	if more := len(seen) - len(out); more > 0 {
-		out = append(out, newResult(fnv1.Severity_SEVERITY_WARNING, fmt.Sprintf("%d more results are left out", more)))
+		out = append(out, newResult(fnv1.Severity_SEVERITY_WARNING, fmt.Sprintf("%d more results are omitted", more)))
 		r.tracer.result("")
 	}
 	return out
@@ -165,7 +165,7 @@ func (r *run) describeFailure(f *failure) error {
 		err = conceal(err)
 	}
 	if f.why != nil {
-		err = fmt.Errorf("%w, as %s", err, r.explain(f.why))
+		err = fmt.Errorf("%w because %s", err, r.explain(f.why))
 	}
 	return fmt.Errorf("%s: %w", r.describe(f.at), err)
 }

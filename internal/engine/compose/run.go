@@ -88,7 +88,7 @@ func (r *run) step() error {
 	case err != nil:
 		return err
 	case s.doubt != nil && !s.doubt.marked:
-		return &failure{at: s.siteAt(r.program.Condition.Place), err: errors.New("cannot tell whether the step is wanted"), why: s.doubt}
+		return &failure{at: s.siteAt(r.program.Condition.Place), err: errors.New("cannot determine whether to run the step"), why: s.doubt}
 	case !wanted:
 		r.tracer.skipStep(conditionFalse)
 		return top.inTurn(scope.keepOrphans, scope.respond)

@@ -77,7 +77,7 @@ func (s *scope) failToWrite(err error) error {
 func (s *scope) write(v value.Value) error {
 	p, res := s.patch, s.target()
 	if p.To == program.SecretRef && (v.Kind() != value.String || !p.NamesSecret()) {
-		s.tracer.skipPatch(Reason{CodeNoTarget, "only text that is written to name or namespace counts"})
+		s.tracer.skipPatch(Reason{CodeNoTarget, "only a string that is written to name or namespace has an effect"})
 		return nil
 	}
 	var one [1]value.Path
@@ -104,7 +104,7 @@ func (s *scope) write(v value.Value) error {
 	case err != nil:
 		return s.failToWrite(err)
 	case len(paths) == 0:
-		s.tracer.skipPatch(Reason{CodeNoTarget, "toFieldPath stands for no field"})
+		s.tracer.skipPatch(Reason{CodeNoTarget, "toFieldPath matches no field"})
 	case p.OutsideStatus() && !s.saysReady(s.xr.observed):
 		scope{run: s.run}.warn(p.Place, "Crossplane stores only the XR's status, so only later steps can see what is written to "+brief(p.Target.Text))
 	}

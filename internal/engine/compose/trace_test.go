@@ -64,9 +64,9 @@ input:
 new is composed by resources[0] {NotReady it does not exist yet}
 waits is held back by resources[1] {Unknown it waits for new to be ready}
 out is left out by resources[2] {ConditionFalse its condition is false}
-out is untouched by resources[3] {NoResource no earlier step or entry has made it yet}
+out is untouched by resources[3] {NoResource no earlier step or entry has composed it yet}
 once is kept by resources[4] {UpdateSkip it exists, and its update policy is Skip}
-orphan is kept {Lifecycle nothing but a person deletes it}
+orphan is kept {Lifecycle it is protected by lifecycle.delete: Skip}
 results [HeldBack]`,
 		},
 		"Failure": {

@@ -195,7 +195,7 @@ func (a absence) String() string {
 	case emptyOptional:
 		return brief(a.source) + " gives no value"
 	case nullValue:
-		return cmp.Or(brief(a.source), "the value") + " is null where something else is needed"
+		return cmp.Or(brief(a.source), "the value") + " is null, but a value is needed"
 	case missingDetail:
 		return fmt.Sprintf("the resource's connection details have no key %.253q", a.source)
 	case noResource:

@@ -63,7 +63,7 @@ func (r *run) reportWaits() {
 		if len(names) > 1 {
 			verb = "are"
 		}
-		parts = append(parts, fmt.Sprintf("%s %s held back, as %s", spelling.List(names), verb, g.reason))
+		parts = append(parts, fmt.Sprintf("%s %s held back because %s", spelling.List(names), verb, g.reason))
 	}
 	if more := len(groups) - len(parts); more > 0 {
 		parts = append(parts, "others wait for "+spelling.Count(more, "more value"))

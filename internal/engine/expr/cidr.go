@@ -17,7 +17,7 @@ func cidrSubnet(f *frame, args []ref.Val) ref.Val {
 	case err != nil:
 		return f.errorf("cannot divide %.50q: it is not a prefix such as 10.0.0.0/16", text)
 	case newBits < 0 || newBits > prefix.Addr().BitLen()-prefix.Bits():
-		return f.errorf("cannot make %s longer by %d bits", prefix, newBits)
+		return f.errorf("cannot extend the prefix %s by %d bits", prefix, newBits)
 	case index < 0 || bits.Len(uint(index)) > newBits:
 		return f.errorf("cannot number a subnet %d with %d new bits", index, newBits)
 	}

@@ -44,7 +44,7 @@ func TestCompileErrors(t *testing.T) {
 		"Has":           {"has takes no index.", "has(xr['a'])", `1:4: has needs a field, as in has(a.b); for a key, write 'b' in a`},
 		"MessageField":  {"Messages have a schema.", "observed.compsite.resource", `1:9: unknown field "compsite"; did you mean "composite"?`},
 		"Pattern":       {"A constant pattern is compiled now.", "xr.a.matches('(')", "1:14: error parsing regexp: missing closing ): `(`"},
-		"Message":       {"There are no message literals.", "Thing{a: 1}", `1:6: cannot make a message; write a map, such as {'name': 1}`},
+		"Message":       {"There are no message literals.", "Thing{a: 1}", `1:6: cannot create a protobuf message; write a map, such as {'name': 1}`},
 		"Key":           {"A constant map is built now.", "{1.5: 1}", `1:1: a map's key must be a string, an int or a bool, not double`},
 	}
 	for name, tc := range cases {

@@ -139,7 +139,7 @@ func (c *compiler) compile(e ast.Expr) operand {
 	case ast.CallKind:
 		return c.call(e)
 	default:
-		return c.reportError(e, "cannot make a message; write a map, such as {'name': 1}")
+		return c.reportError(e, "cannot create a protobuf message; write a map, such as {'name': 1}")
 	}
 }
 

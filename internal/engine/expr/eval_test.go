@@ -137,7 +137,7 @@ var answers = map[string]struct {
 			`[1u, b'ab', duration('90s'), timestamp('2020-01-02T03:04:05Z')]`:                                `[1,"ab","90s","2020-01-02T03:04:05Z"]`,
 			`[quantity('1Gi').add(quantity('1Gi')), ip('::1'), cidr('10.0.0.0/8'), string(quantity('0.5'))]`: `["2Gi","::1","10.0.0.0/8","500m"]`,
 			`{1: 'a', true: optional.of('b')}`:                                                               `{"1":"a","true":"b"}`,
-			`{1: 'a', '1': 'b'}`:                                                                             `error: cannot convert a map to JSON, as two of its keys are the same as text`,
+			`{1: 'a', '1': 'b'}`:                                                                             `error: cannot convert a map to JSON because two of its keys convert to the same string`,
 			`[xr.?no]`:                                                                                       `error`, `type(1)`: `error`, `18446744073709551615u`: `error`,
 			`cel.bind(q, quantity('100000000000000000000'), [q.add(1) == q.add(1), q])`:                                                       `[true,"100E"]`,
 			`cel.bind(q, quantity('1'), [q.isLessThan(quantity('100000000000000000000')), q.isInteger()])`:                                    `[true,true]`,

@@ -100,7 +100,7 @@ func (e *exporter) object(entries []entry, level int) value.Value {
 	}
 	object := value.NewObject(fields...)
 	if e.err == nil && object.Len() < len(fields) {
-		e.err = errors.New("cannot convert a map to JSON, as two of its keys are the same as text")
+		e.err = errors.New("cannot convert a map to JSON because two of its keys convert to the same string")
 	}
 	return object
 }

@@ -210,7 +210,7 @@ func (f *frame) quantity(q kube.Quantity) kube.Quantity {
 func guardZone(f *frame, args []ref.Val) ref.Val {
 	if len(args) == 2 && !strings.Contains(textOf(args[1]), ":") {
 		if textOf(args[1]) == "Local" {
-			return f.errorf("the time zone Local depends on the machine; name one")
+			return f.errorf("the time zone Local depends on the machine; name a time zone, such as UTC")
 		}
 		f.spend(100_000)
 	}

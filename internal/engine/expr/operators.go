@@ -52,7 +52,7 @@ func equality(onMatch bool, test func(f *frame, a, b ref.Val) bool) operator {
 		f.textMismatch = false
 		matched := test(f, a, b)
 		if !matched && f.textMismatch {
-			return f.errorf("text is compared with the boolean or number that it spells, which it never equals; convert one side with string(...), bool(...) or int(...)")
+			return f.errorf("a string is compared with the boolean or number that it spells, and they are never equal; convert one side with string(...), bool(...) or int(...)")
 		}
 		return types.Bool(matched == onMatch)
 	}

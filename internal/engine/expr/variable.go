@@ -39,7 +39,7 @@ var variables = [variableCount]struct {
 	Environment: {name: "environment", where: "wherever there is an XR"},
 	Context:     {name: "context", where: "wherever there is an XR"},
 	Resources:   {name: "resources", where: "wherever there is an XR"},
-	Required:    {name: "required", where: "once requiredResources have been asked for"},
+	Required:    {name: "required", where: "after requiredResources are fetched"},
 	Items:       {name: "items", where: "in entries after one with forEach, and in status and statusConditions"},
 	Self:        {name: "self", where: "in an entry of resources or a patch set"},
 	Each:        {name: "each", where: "under forEach, and in patch sets that are used there"},

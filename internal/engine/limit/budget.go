@@ -10,7 +10,7 @@ const pollEvery = 1_000_000
 const lightWork = Work / 100
 
 // ErrBusy stops a request that has turned out to be heavy while too many others are. It is to be run again later.
-var ErrBusy = Errorf("too many heavy requests are running")
+var ErrBusy = Errorf("too many expensive requests are running")
 
 // A Budget meters the work of one request. Callers charge it before they spend the time or the memory.
 type Budget struct {

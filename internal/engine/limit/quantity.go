@@ -16,7 +16,7 @@ func CheckQuantity(text string) error {
 		exponent, _ = strconv.ParseInt(text[at+1:], 10, 64) // 0 if it is no number, and the nearest if out of range.
 	}
 	if len(text) > quantityDigits || exponent > quantityDigits || exponent < -quantityDigits {
-		return Errorf("a quantity may have %d characters, and an exponent of as much", quantityDigits)
+		return Errorf("a quantity may have %d characters, and an exponent no larger than that", quantityDigits)
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func CompileRegexp(pattern string) (*Regexp, error) {
 		return nil, tooLarge
 	}
 	if RegexpCompileCost(pattern) > RegexpCompileWork {
-		return nil, Errorf("a regular expression has too many Unicode classes, or too wide ranges that ignore case")
+		return nil, Errorf("a regular expression has too many Unicode classes, or case-insensitive ranges that are too wide")
 	}
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
@@ -41,7 +41,7 @@ func CompileRegexp(pattern string) (*Regexp, error) {
 		return nil, tooLarge
 	}
 	if size*tree.MaxCap() > regexpPositions {
-		return nil, Errorf("a regular expression's instructions times its groups may be %d; write (?:...) for a group that is not used", regexpPositions)
+		return nil, Errorf("a regular expression's instruction count times its group count may be at most %d; write (?:...) for a group that is not used", regexpPositions)
 	}
 	compiled, err := regexp.Compile(pattern)
 	return &Regexp{Regexp: compiled, size: size}, err

@@ -78,11 +78,11 @@ func (c *compiler) entry(in *v1beta1.Entry, at *cursor) Entry {
 	if e.Vars = c.entryVars; in.ForEach != nil {
 		e.ForEach = c.forEach(in.ForEach, at.field("forEach"))
 	}
-	c.limited(limitation{expr.NewScope(expr.Resources, expr.Items, expr.Self), "in a resourceName, which has to be known before any resource is"}, func() {
+	c.limited(limitation{expr.NewScope(expr.Resources, expr.Items, expr.Self), "in a resourceName, which must be known before any resource exists"}, func() {
 		e.ResourceName = c.optionalText(in.ResourceName, scope, at.field("resourceName"))
 	})
 	if !strings.Contains(in.ResourceName, "${") && bareExpression.MatchString(in.ResourceName) {
-		c.errorf(at.field("resourceName"), "is a template, so put the expression in ${ and }; as text it would replace the live resource")
+		c.errorf(at.field("resourceName"), "is a template, so put the expression in ${ and }; as a literal name it would replace the live resource")
 	}
 	c.base(&e, in, scope, at)
 	if in.Select != nil {
@@ -125,7 +125,7 @@ func (c *compiler) forEach(in *v1beta1.ForEach, at *cursor) *ForEach {
 	case in.In != "" && loop.Matrix != nil:
 		c.errorf(at.field("matrix"), "a forEach has in or matrix, not both")
 	case in.In == "" && loop.Matrix == nil && !c.covers(at.field("matrix")):
-		c.errorf(at.field("in"), "is required, or else matrix")
+		c.errorf(at.field("in"), "is required unless matrix is set")
 	}
 	return loop
 }
@@ -153,7 +153,7 @@ func (c *compiler) base(e *Entry, in *v1beta1.Entry, scope expr.Scope, entry *cu
 		return
 	}
 	isSecret := base.Field("apiVersion").Str() == "v1" && base.Field("kind").Str() == "Secret"
-	c.limited(limitation{expr.NewScope(expr.Self), "in a template, as the resource could never be created; use a patch"}, func() {
+	c.limited(limitation{expr.NewScope(expr.Self), "in a template because the resource could never be created; use a patch"}, func() {
 		e.Template = c.encodeConstant(c.templateOf(base, func(key string) expr.Scope {
 			if isSecret && (key == "data" || key == "stringData") {
 				return scope | inDetail
@@ -168,7 +168,7 @@ func (c *compiler) base(e *Entry, in *v1beta1.Entry, scope expr.Scope, entry *cu
 
 func (c *compiler) selector(in *v1beta1.Entry, at *cursor) *Selector {
 	if in.Base != nil || in.Template != nil || in.ForEach != nil || in.ResourceName != "" {
-		c.errorf(at, "picks resources that are already desired, so the entry can have no base, template, forEach or resourceName")
+		c.errorf(at, "selects resources that are already desired, so the entry cannot have a base, template, forEach or resourceName")
 	}
 	s := &Selector{APIVersion: in.Select.APIVersion, Kind: in.Select.Kind, Labels: in.Select.MatchLabels}
 	c.program.bytes += 64 * len(s.Labels)

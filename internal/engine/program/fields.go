@@ -54,7 +54,7 @@ func enum[T enumeration[T]](c *compiler, v T, parent *cursor, key string) T {
 		names[i] = string(valid[i])
 	}
 	if names[0] == v1beta1.FromCompositeFieldPath && slices.Contains(v1beta1.ResourcePatchType("").Values(), v1beta1.ResourcePatchType(v)) {
-		c.errorf(parent.field(key), "%s does not belong in this list; the choices here are %s", v, strings.Join(names, ", "))
+		c.errorf(parent.field(key), "%s is not allowed in this list; the choices here are %s", v, strings.Join(names, ", "))
 		if v == v1beta1.PatchSetReference {
 			c.withdraw(parent.field("patchSetName"))
 		}

@@ -132,7 +132,7 @@ func (c *compiler) source(p *Patch, in *v1beta1.Patch, scope expr.Scope, at *cur
 	case len(given) > 1:
 		c.errorf(at.field(given[1]), "a patch has one source, and this has %s", strings.Join(given, " and "))
 	case len(given) == 0 && !c.covers(at.field("expression")) && !c.covers(at.field("value")):
-		c.errorf(at.field("fromFieldPath"), "is required, or else expression or value")
+		c.errorf(at.field("fromFieldPath"), "is required unless expression or value is set")
 	}
 }
 

@@ -39,7 +39,7 @@ func (c *compiler) isObject(in *v1beta1.JSON, at *cursor) bool {
 	}
 	kind := value.Decode(in.Message).Kind()
 	if kind != value.Object {
-		c.errorf(at, "must be an object, not %s", kind)
+		c.errorf(at, "must be a map, not %s", kind)
 	}
 	return kind == value.Object
 }
@@ -47,7 +47,7 @@ func (c *compiler) isObject(in *v1beta1.JSON, at *cursor) bool {
 func (c *compiler) statusCondition(in *v1beta1.StatusCondition, at *cursor) StatusCondition {
 	c.require(in.Type != "", at, "type")
 	if in.Type == "Ready" || in.Type == "Synced" {
-		c.errorf(at.field("type"), "%s is Crossplane's to set; choose another type", in.Type)
+		c.errorf(at.field("type"), "%s can be set only by Crossplane; choose another type", in.Type)
 	}
 	return StatusCondition{
 		Type: in.Type, Reason: in.Reason,
@@ -58,7 +58,7 @@ func (c *compiler) statusCondition(in *v1beta1.StatusCondition, at *cursor) Stat
 }
 
 func (c *compiler) validation(in *v1beta1.Validation, at *cursor) (v Validation) {
-	c.limited(limitation{expr.NewScope(expr.Resources), "in a validation, as a fatal result would stop what mends those"}, func() {
+	c.limited(limitation{expr.NewScope(expr.Resources), "in a validation because a fatal result would block the changes that fix those resources"}, func() {
 		v.Rule = c.requiredExpression(in.Expression, anywhere, at, value.Bool)
 		v.Message = c.optionalText(in.Message, anywhere, at.field("message"))
 	})

@@ -240,7 +240,7 @@ func (c *compiler) encodeConstant(t *Template) *Template {
 
 var (
 	errNotClosed     = errors.New("the expression has no closing brace")
-	errShellArgument = errors.New("this is a number here, not a script's argument")
+	errShellArgument = errors.New("this is evaluated as a number, not as a script's argument")
 )
 
 // fieldOfResource is how kro reads a resource, by its bare name. shellArgument is valid CEL, but in a script never meant so.
@@ -258,9 +258,9 @@ func (c *compiler) text(text string, scope expr.Scope, isKey bool, at *cursor) *
 		switch inText, ok := errors.AsType[*expr.Error](err); {
 		case !ok || strings.HasSuffix(inText.Err.Error(), "?"): // It has a suggestion.
 		case strings.HasPrefix(text[inText.Span.Start:], "schema."):
-			inText.Err = fmt.Errorf("%w; the XR is xr", inText.Err)
+			inText.Err = fmt.Errorf("%w; to read the XR, write xr", inText.Err)
 		case !meantAsCEL.MatchString(text[inText.Span.Start:inText.Span.End]) && fieldOfResource.MatchString(text[inText.Span.Start:]):
-			inText.Err = fmt.Errorf("%w; a composed resource is resources.%s", inText.Err, text[inText.Span.Start:inText.Span.End])
+			inText.Err = fmt.Errorf("%w; to read a composed resource, write resources.%s", inText.Err, text[inText.Span.Start:inText.Span.End])
 		case errors.Is(err, errNotClosed) || !meantAsCEL.MatchString(expression):
 			inText.Err = fmt.Errorf("%w; for a literal ${, write $${", inText.Err)
 		}

@@ -154,7 +154,7 @@ func (c *compiler) checkVars(e varsRead) {
 		VarsOf(expr.Read{}, c.program.Vars, c.entryVars, func(path value.Path, _ *Template, _ bool) { names = append(names, path[0].Field) })
 		switch name := read.Path[0].Field; {
 		case c.hiddenVars.Var(name) != nil:
-			reject("", errors.New("an entry's variables are for each item, so its forEach cannot read them"))
+			reject("", errors.New("an entry's variables are evaluated for each item, so its forEach cannot read them"))
 		case c.spend(root, SuggestionCost(name, len(names))):
 			reject(spelling.Nearest(name, names), fmt.Errorf("no variable is named %.253q here", name))
 		}

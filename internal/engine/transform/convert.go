@@ -126,7 +126,7 @@ func parseContainer(text string, to v1beta1.ConvertType, format v1beta1.ConvertF
 	}
 	v, err := parse(text, budget)
 	if err == nil && !v.IsNil() && !containerAs(v, to).Exists() {
-		err = fmt.Errorf("the text holds %s", v.Kind())
+		err = fmt.Errorf("the string contains %s", v.Kind())
 	}
 	return v, err
 }

@@ -95,7 +95,7 @@ func (p *piece) resolve(values []value.Value) (piece, error) {
 		i, ok := values[n.n].Int()
 		switch {
 		case !ok || i < 0 && n == &s.precision:
-			return s, fmt.Errorf("%s cannot stand for a star", values[n.n])
+			return s, fmt.Errorf("%s cannot be the width or precision for a *", values[n.n])
 		case i > maxWidth || i < -maxWidth:
 			return s, errWidth
 		case i < 0:

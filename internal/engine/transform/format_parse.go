@@ -103,7 +103,7 @@ func (p *formatParser) verb(into *piece) (err error) {
 	}
 	if rest, ok := strings.CutPrefix(p.rest, "."); ok {
 		if p.rest = rest; p.indexed {
-			return errors.New("an index must come right before a verb or a star")
+			return errors.New("an index must come right before a verb or a *")
 		}
 		if into.precision, err = p.number(); err != nil {
 			return err
@@ -142,7 +142,7 @@ func (p *formatParser) number() (number, error) {
 		return number{}, nil
 	}
 	if p.indexed && !p.afterPoint(digits) {
-		return number{}, errors.New("an index must come right before a verb or a star")
+		return number{}, errors.New("an index must come right before a verb or a *")
 	}
 	n, err := strconv.Atoi(digits)
 	if err != nil || n > maxWidth {

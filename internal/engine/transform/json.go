@@ -41,7 +41,7 @@ func ParseJSON(text string, budget *limit.Budget) (value.Value, error) {
 		return value.Value{}, errors.New("the JSON ends too soon")
 	}
 	if _, end := r.Token(); err == nil && !errors.Is(end, io.EOF) {
-		return value.Value{}, errors.New("more follows the JSON value")
+		return value.Value{}, errors.New("unexpected data after the JSON value")
 	}
 	return v, err
 }

@@ -32,7 +32,7 @@ const (
 // ParseYAML reads text as Kubernetes does, once it is known what its aliases stand for.
 func ParseYAML(text string, budget *limit.Budget) (value.Value, error) {
 	if len(text) > yamlBytes {
-		return value.Value{}, limit.Errorf("YAML text may have %d bytes", yamlBytes)
+		return value.Value{}, limit.Errorf("a YAML string may have %d bytes", yamlBytes)
 	}
 	cost := 8*yamlReadCost + yamlByteCost*len(text)
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",:?[]{}", r) }) {
@@ -82,7 +82,7 @@ func objectOfYAML(decoded map[any]any) (value.Value, error) {
 	fields := make([]value.Member, 0, len(byText))
 	for _, key := range slices.Sorted(maps.Keys(byText)) {
 		if len(byText[key]) > 1 {
-			return value.Value{}, fmt.Errorf("an object has the key %s twice", value.NewString(key))
+			return value.Value{}, fmt.Errorf("a map has the key %s twice", value.NewString(key))
 		}
 		field, err := valueOfYAML(byText[key][0])
 		if err != nil {
@@ -115,7 +115,7 @@ func measureYAML(text string, budget *limit.Budget) error {
 		case err != nil:
 			return err
 		case !first && document.Content[0].Tag != "!!null":
-			return errors.New("the text has several YAML documents")
+			return errors.New("the string has several YAML documents")
 		}
 		m := yamlMeasure{budget: budget}
 		if err := m.walk(document.Content[0], limit.Depth); err != nil {

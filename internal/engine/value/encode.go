@@ -90,8 +90,8 @@ func (v Value) MayContain(text string) bool { return v.isBuilt() || strings.Cont
 
 // The reasons why the wire cannot carry a value. None quotes it.
 var (
-	errNotUTF8   = errors.New("the text is not valid UTF-8; keep it encoded, as base64 for one")
-	errRounded   = errors.New("the integer is too large for a float64 and would be rounded; write it as text")
+	errNotUTF8   = errors.New("the string is not valid UTF-8; keep it encoded, for example in base64")
+	errRounded   = errors.New("the integer is too large for a float64 and would be rounded; write it as a string")
 	errNotFinite = errors.New("the number is not finite")
 )
 

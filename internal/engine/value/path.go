@@ -218,5 +218,5 @@ func parseLiteral(text string) (Value, string, error) {
 			return v, text[decoder.InputOffset():], nil
 		}
 	}
-	return Value{}, "", errors.New("LITERAL must be quoted text, a number or a boolean")
+	return Value{}, "", errors.New("LITERAL must be a quoted string, a number or a boolean")
 }

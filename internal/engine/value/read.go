@@ -147,7 +147,7 @@ func mismatch(p Path, at int, v Value) error {
 
 // ErrNoItemHasPath reports a wildcard that met items, and would write to none of them.
 var ErrNoItemHasPath = errors.New("[*] writes only to items that already have the rest of the path, and none has it: " +
-	"give the items a placeholder for that field in the base, or pick them with [?(@.FIELD==LITERAL)]")
+	"give the items a placeholder for that field in the base, or select them with [?(@.FIELD==LITERAL)]")
 
 // Expand returns the plain paths that a target stands for in v. A wildcard stands for the members that have the rest
 // of the path, as far as the next filter. A filter stands for the items that match, or else for a new last one.
@@ -182,7 +182,7 @@ func (e *expansion) walk(v Value, from int, mustExist bool) error {
 	case at < len(e.path):
 		return e.fanOut(v, at)
 	case (len(e.found)+1)*len(e.path) > limit.Members:
-		return limit.Errorf("the paths that wildcards and filters stand for may have %d segments in all", limit.Members)
+		return limit.Errorf("the paths that wildcards and filters expand to may have %d segments in all", limit.Members)
 	default:
 		e.found = append(e.found, slices.Clone(e.path))
 	}

@@ -31,7 +31,7 @@ const (
 
 // String names the kind as it would stand in a sentence.
 func (k Kind) String() string {
-	return [...]string{"nothing", "null", "a boolean", "a number", "text", "an object", "a list"}[k]
+	return [...]string{"nothing", "null", "a boolean", "a number", "a string", "a map", "a list"}[k]
 }
 
 // AnyOf names a choice of kinds as it would stand in a sentence.

@@ -54,7 +54,7 @@ func NewEndpoint(t *manifest.Type) (*Endpoint, error) {
 }
 
 func (e *Endpoint) schemaError(err error) error {
-	return e.Definition.Errorf("spec.versions", "the API server would refuse the schema of %s %s: %v", e.Kind, e.Version, err)
+	return e.Definition.Errorf("spec.versions", "the API server would reject the schema of %s %s: %v", e.Kind, e.Version, err)
 }
 
 // Default removes the nulls that the schema does not allow from an object, and

@@ -167,7 +167,7 @@ func (c *Cluster) secret(namespace, name string) (data map[string][]byte, found 
 	}
 	s := &corev1.Secret{}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, s); err != nil {
-		return nil, true, fmt.Errorf("cannot read %s, whose data must be base64 and whose stringData text: %w", describe(u), err)
+		return nil, true, fmt.Errorf("cannot read %s, whose data must be base64 and whose stringData must be strings: %w", describe(u), err)
 	}
 	if s.Data == nil {
 		s.Data = map[string][]byte{}

@@ -28,7 +28,7 @@ func (r *reconcile) composeResources(desired *fnv1.State) error {
 		if field, err := r.renderMetadata(name, u); err != nil {
 			return &diagnostic.Diagnostic{
 				Position: r.origins(target{resource: name}, field)[0].position,
-				Message:  fmt.Sprintf("Crossplane would refuse resource %q: %v", name, err),
+				Message:  fmt.Sprintf("Crossplane would reject resource %q: %v", name, err),
 			}
 		}
 		r.Composed = append(r.Composed, Composed{
@@ -77,7 +77,7 @@ func (r *reconcile) renderMetadata(name string, u *unstructured.Unstructured) (v
 	source := ""
 	if u.GetName() == "" {
 		if u.GetGenerateName() == "" {
-			source = ", made from the XR's,"
+			source = ", derived from the XR's,"
 			u.SetGenerateName(labels[xcrd.LabelKeyNamePrefixForComposed] + "-")
 		}
 		u.SetName(generateName(u.GetGenerateName(), string(r.xr.GetUID())+name))
@@ -101,7 +101,7 @@ func (r *reconcile) findDroppedMetadata(name string, u *unstructured.Unstructure
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if _, ok := entries[key].(string); !ok && entries[key] != nil {
 				t, path := target{resource: name}, value.Fields("metadata", field, key)
-				r.reportDropped(t, path, "it is not text, so Crossplane drops all the resource's "+field, r.origins(t, path)...)
+				r.reportDropped(t, path, "it is not a string, so Crossplane drops all the resource's "+field, r.origins(t, path)...)
 			}
 		}
 	}

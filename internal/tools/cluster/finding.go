@@ -36,7 +36,7 @@ func (f Finding) String() string {
 	}
 	switch {
 	case f.Code == CodeInvalidXR:
-		return "the XR does not meet its XRD: " + problem
+		return "the XR does not match its XRD: " + problem
 	case f.Code == CodeDropped:
 		return fmt.Sprintf("%s of %s is dropped: %s", f.Path, object, f.Message)
 	case f.Code == CodeManifestRefused:
@@ -44,7 +44,7 @@ func (f Finding) String() string {
 	case f.Resource == "":
 		object += "'s status"
 	}
-	return fmt.Sprintf("the API server would refuse %s: %s", object, problem)
+	return fmt.Sprintf("the API server would reject %s: %s", object, problem)
 }
 
 // Diagnostic reports the finding at what last wrote the field. Only a refusal is an error.

@@ -59,7 +59,7 @@ func (c *Cluster) descend(ctx context.Context, xr *XR, r, outermost *Result, dep
 		case !c.Follows(u):
 			continue
 		case depth == MaxDepth:
-			return r.Composition.Errorf("spec.pipeline", "the nested XR %q is more than %d levels deep; does a Composition compose its own kind without end?", path, MaxDepth)
+			return r.Composition.Errorf("spec.pipeline", "the nested XR %q is more than %d levels deep; does a Composition compose its own kind recursively?", path, MaxDepth)
 		case len(outermost.Nested) == MaxNested:
 			return r.Composition.Errorf("spec.pipeline", "there are more than %d nested XRs, counting up to %q", MaxNested, path)
 		}

@@ -46,10 +46,10 @@ func (c *Cluster) Reconcile(ctx context.Context, xr *XR) *Result {
 
 func (r *reconcile) run(ctx context.Context) error {
 	if r.Composition.Native && r.Cluster.start != nil {
-		return &state.Gap{Message: fmt.Sprintf(`Composition %q is native; "patchwork migrate" turns it into a pipeline`, r.Composition.Name())}
+		return &state.Gap{Message: fmt.Sprintf(`Composition %q is native; "patchwork migrate" converts it to a pipeline`, r.Composition.Name())}
 	}
 	if r.Composition.Native {
-		return r.Composition.Errorf("spec.resources", `this is a native Composition, which has no pipeline; "patchwork migrate" turns it into one`)
+		return r.Composition.Errorf("spec.resources", `this is a native Composition, which has no pipeline; "patchwork migrate" converts it to one`)
 	}
 	if len(r.Composition.Steps) == 0 {
 		return r.Composition.Errorf("spec.pipeline", "the Composition has no steps in spec.pipeline")

@@ -37,12 +37,12 @@ func (r *reconcile) findRemovals(ctx context.Context) error {
 		switch was, is := r.observed[name], desired[name]; {
 		case is != nil && sameKind(was, is):
 		case is != nil:
-			r.Removals = append(r.Removals, Removal{name, was, true, fmt.Sprintf("its name now stands for a %s", is.GroupVersionKind().GroupKind())})
+			r.Removals = append(r.Removals, Removal{name, was, true, fmt.Sprintf("its name now refers to a %s", is.GroupVersionKind().GroupKind())})
 		case metav1.GetControllerOf(was) == nil:
-			r.Removals = append(r.Removals, Removal{name, was, true, "no step desires it; it would be deleted if its ownerReferences had the XR as its controller"})
+			r.Removals = append(r.Removals, Removal{name, was, true, "no step has it in the desired state; it would be deleted if its ownerReferences had the XR as its controller"})
 		default:
 			r.Deleted = append(r.Deleted, name)
-			first := Removal{name, was, false, "it exists and no step desires it"}
+			first := Removal{name, was, false, "it exists but is no longer in the desired state"}
 			removals := r.Cluster.cascade(first)
 			if more, err := r.loadDefined(ctx, removals); err != nil {
 				return err
@@ -138,11 +138,11 @@ func (r *Result) RemovalWarnings() (warnings diagnostic.List) {
 	for _, removal := range r.Removals {
 		fate := "deleted"
 		if removal.Orphaned {
-			fate = "left behind"
+			fate = "orphaned"
 		}
 		warnings = append(warnings, &diagnostic.Diagnostic{
 			Severity: diagnostic.Warning,
-			Message:  fmt.Sprintf("resource %q (%s) is %s, as %s", r.Prefix+removal.Name, describe(removal.Object), fate, removal.Reason),
+			Message:  fmt.Sprintf("resource %q (%s) is %s because %s", r.Prefix+removal.Name, describe(removal.Object), fate, removal.Reason),
 		})
 	}
 	return warnings

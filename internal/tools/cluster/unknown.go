@@ -43,10 +43,10 @@ func (r *Result) notRun() *StepRun {
 	return r.Input.notRun
 }
 
-// WhyNotRun returns ", as" and why a function's stand-in does not run a step, or "" if the function has none.
+// WhyNotRun returns " because" and why a function's stand-in does not run a step, or "" if the function has none.
 func (r *Result) WhyNotRun(s *StepRun) string {
 	if reason := r.Cluster.Functions.NotRunReason(s.Step); reason != "" {
-		return ", as " + reason
+		return " because " + reason
 	}
 	return ""
 }
@@ -57,7 +57,7 @@ func (r *reconcile) unlessUnknown(c xpv2.Condition) xpv2.Condition {
 	if why == "" {
 		return c
 	}
-	message := "Not known, as " + why
+	message := "Unknown because " + why
 	if c.Message != "" {
 		message += ". " + c.Message
 	}

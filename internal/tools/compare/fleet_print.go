@@ -32,7 +32,7 @@ func (r *FleetReport) Format(p terminal.Palette, other string) string {
 			b.WriteString("  " + line)
 		}
 		if slices.ContainsFunc(g, func(xr *XRReport) bool { return !slices.Equal(xr.Differences, first.Differences) }) {
-			fmt.Fprintf(&b, "  These are the values of %s. Others differ in the same places, with other values.\n", terminal.Line(first.Name))
+			fmt.Fprintf(&b, "  These values are from %s. Others differ in the same places, with other values.\n", terminal.Line(first.Name))
 		}
 		switch {
 		case first.Verdict == CannotTell:
@@ -76,7 +76,7 @@ func (r *FleetReport) Summary() string {
 	}
 	var counts []string
 	for verdict, words := range [...][2]string{
-		Agrees: {"agrees", "agree"}, Differs: {"differs", "differ"}, CannotTell: {"cannot be told", "cannot be told"},
+		Agrees: {"agrees", "agree"}, Differs: {"differs", "differ"}, CannotTell: {"could not be compared", "could not be compared"},
 		NoStep: {"has no step of this function", "have no step of this function"}, Deleting: {"is being deleted", "are being deleted"},
 	} {
 		if n := r.count(Verdict(verdict)); n > 0 {
@@ -85,7 +85,7 @@ func (r *FleetReport) Summary() string {
 	}
 	summary := fmt.Sprintf("%s: of %s, %s.", answer, spelling.Count(len(r.XRs), "XR"), strings.Join(counts, ", "))
 	if paused := slices.DeleteFunc(slices.Clone(r.XRs), func(xr *XRReport) bool { return !xr.Paused }); len(paused) > 0 {
-		summary += fmt.Sprintf(" That takes %s as unpaused.", spelling.Count(len(paused), "paused XR"))
+		summary += fmt.Sprintf(" This treats %s as unpaused.", spelling.Count(len(paused), "paused XR"))
 	}
 	return summary
 }

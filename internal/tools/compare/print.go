@@ -86,9 +86,9 @@ func (r *Report) Summary() string {
 	differences, reconciles := spelling.Count(len(r.Differences), "difference"), spelling.Count(len(r.Stages), "reconcile")
 	switch {
 	case r.Unknown != "" && len(r.Differences) > 0:
-		return fmt.Sprintf("%s in %s. It cannot tell whether there are more, as %s.", differences, reconciles, r.Unknown)
+		return fmt.Sprintf("%s in %s. It cannot tell whether there are more, because %s.", differences, reconciles, r.Unknown)
 	case r.Unknown != "":
-		return fmt.Sprintf("Not compared: it cannot tell whether the functions agree, as %s.", r.Unknown)
+		return fmt.Sprintf("Not compared: it cannot tell whether the functions agree, because %s.", r.Unknown)
 	case len(r.Differences) > 0:
 		return fmt.Sprintf("%s in %s.", differences, reconciles)
 	}

@@ -110,9 +110,9 @@ func (c Chain) addXR(l *link, r *cluster.Result, xr *unstructured.Unstructured) 
 	for _, gap := range r.Needs() {
 		if gap.Ref != nil {
 			name := mask(gap.Ref.Kind + "/" + gap.Ref.Name)
-			l.parts = append(l.parts, &link{name: name, title: name, state: "is not known, as " + mask(gap.Message), stuck: true})
+			l.parts = append(l.parts, &link{name: name, title: name, state: "is not known because " + mask(gap.Message), stuck: true})
 		} else {
-			l.facts = append(l.facts, "not all is known, as "+mask(gap.Message))
+			l.facts = append(l.facts, "some details are unknown because "+mask(gap.Message))
 		}
 	}
 	l.stuck = l.stuck || len(l.parts) > 0
@@ -141,7 +141,7 @@ func standsFor(resource *link, items []*link) []*link {
 func addOutcome(l *link, r *cluster.Result, mask func(string) string) {
 	switch {
 	case r.Unknown() != "":
-		l.facts = append(l.facts, "what its pipeline does is not known, as "+mask(r.Unknown()))
+		l.facts = append(l.facts, "what its pipeline does is not known because "+mask(r.Unknown()))
 	case r.Err != nil:
 		l.facts, l.stuck, l.own = append(l.facts, "its reconcile fails: "+mask(diagnostic.Of(r.Err)[0].Message)), true, true
 	}
@@ -192,15 +192,15 @@ func stateOf(r *cluster.Result, u *unstructured.Unstructured, s *standing) strin
 	case u == nil && slices.ContainsFunc(r.Gaps, func(g cluster.Gap) bool { return g.Ref != nil }):
 		return "is not in the starting state"
 	case s.held != "" && u == nil:
-		return "is held back, as " + s.held
+		return "is held back because " + s.held
 	case s.held != "":
-		return "is kept as it is, as " + s.held
+		return "is kept as it is because " + s.held
 	case u == nil:
 		return "does not exist yet"
 	case s.notReady != "":
-		return "is not ready, as " + s.notReady
+		return "is not ready because " + s.notReady
 	case !s.ready:
-		return "is not ready, as no step calls it ready"
+		return "is not ready because no step marks it ready"
 	}
 	return ""
 }

@@ -34,7 +34,7 @@ func describeObject(l *link, u *unstructured.Unstructured, mask func(string) str
 	if meta.WasDeleted(u) && len(u.GetFinalizers()) > 0 {
 		fact := "it waits for its finalizers: " + spelling.List(u.GetFinalizers())
 		if slices.Contains(u.GetFinalizers(), metav1.FinalizerDeleteDependents) {
-			fact += "; with " + metav1.FinalizerDeleteDependents + " it goes only after all that it owns"
+			fact += "; with " + metav1.FinalizerDeleteDependents + " it is deleted only after everything that it owns"
 		}
 		l.facts = append(l.facts, mask(fact))
 	}

@@ -142,7 +142,7 @@ func TestSecrets(t *testing.T) {
 			input: entries(toEnvironment, "{name: t, template: {$THING, spec: {'${environment.db.password}': a}}}")}},
 		"TemplateSecrets": {"A Secret's template reads a connection detail.", fixture{required: "stringData: {k: $M}", observed: map[string]string{"t": "$THING, spec: {writeConnectionSecretToRef: {name: s}}"},
 			input: entries("{name: t, base: {$THING}}", "{name: c, template: {$SECRET, stringData: {k: '${secrets.t.k.upperAscii()}'}}}")}},
-		"TemplateIntoSecret": {"What a template puts in a Secret is secret on its way there, as a constant too.", fixture{xr: "spec: {password: $M}",
+		"TemplateIntoSecret": {"What a template puts in a Secret is secret on its way there because a constant too.", fixture{xr: "spec: {password: $M}",
 			input: "vars: {salt: $M-salt, p: '${xr.spec.password.upperAscii()}'}, " +
 				entries("{name: s, template: {$SECRET, stringData: {k: '${hex(hash.sha256(vars.p + vars.salt))}', text: '$M-${xr.kind}', fixed: $M-fixed}}}")}},
 		"Matrix": {"A matrix's parts make its keys, and those a resourceName.", fixture{observed: secret,

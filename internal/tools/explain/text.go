@@ -96,11 +96,11 @@ func (p *printer) step(step int, s *cluster.StepRun) {
 	case s.LeftOut:
 		p.row(0, 0, p.Yellow("skipped:")+" skipSteps names it")
 	case s.Skipped():
-		p.row(0, 0, p.Yellow("skipped:")+" it is another function's, and has no address")
+		p.row(0, 0, p.Yellow("skipped:")+" it calls another function, which has no address")
 	case isStandIn:
-		p.row(0, 0, "ran in the stand-in for "+standIn.Name)
+		p.row(0, 0, "ran in the built-in emulation of "+standIn.Name)
 	case isRemote:
-		p.row(0, 0, "ran at "+terminal.Line(remote.Address)+", which does not tell what it did")
+		p.row(0, 0, "ran at "+terminal.Line(remote.Address)+", which does not report what it did")
 	case s.Trace != nil && s.Trace.Skipped.Code != "":
 		p.row(p.line(step, "condition"), 0, p.Yellow("skipped: ")+s.Trace.Skipped.Text)
 	}
@@ -149,7 +149,7 @@ func (p *printer) section(step int, s *compose.Section, patches []*patch) {
 	for _, d := range s.Details {
 		what := p.Green("read")
 		if d.Skipped.Code != "" {
-			what = p.Yellow("skipped") + ", as " + p.message(d.Skipped.Text)
+			what = p.Yellow("skipped") + " because " + p.message(d.Skipped.Text)
 		}
 		p.row(p.line(step, d.Detail.Place), 1, "connection detail "+p.Cyan(terminal.Line(d.Detail.Name))+": "+what)
 	}
@@ -158,11 +158,11 @@ func (p *printer) section(step int, s *compose.Section, patches []*patch) {
 func (p *printer) outcome(s *compose.Section) string {
 	text := string(s.Outcome)
 	if s.Reason.Code != "" {
-		text = p.Yellow(text) + ", as " + p.message(s.Reason.Text)
+		text = p.Yellow(text) + " because " + p.message(s.Reason.Text)
 	}
 	switch {
 	case s.NotReady.Code != "":
-		text += "; " + p.Yellow("not ready") + ", as " + p.message(s.NotReady.Text)
+		text += "; " + p.Yellow("not ready") + " because " + p.message(s.NotReady.Text)
 	case s.Outcome == compose.OutcomeComposed:
 		text += "; " + p.Green("ready")
 	}
@@ -176,9 +176,9 @@ func (p *printer) summary() {
 		switch {
 		case len(needs) > 0 || !p.wants(r.Name) || p.focus != nil && p.focus.resource == "":
 		case r.Orphaned:
-			fmt.Fprintf(p.w, "%s is %s, as %s\n", p.Bold(p.message(r.Name)), p.Yellow("left behind"), p.message(r.Reason))
+			fmt.Fprintf(p.w, "%s is %s because %s\n", p.Bold(p.message(r.Name)), p.Yellow("orphaned"), p.message(r.Reason))
 		default:
-			fmt.Fprintf(p.w, "%s is %s, as %s\n", p.Bold(p.message(r.Name)), p.Red("deleted"), p.message(r.Reason))
+			fmt.Fprintf(p.w, "%s is %s because %s\n", p.Bold(p.message(r.Name)), p.Red("deleted"), p.message(r.Reason))
 		}
 	}
 	if p.focus != nil {
@@ -190,13 +190,13 @@ func (p *printer) summary() {
 	ready := (&composite.Unstructured{Unstructured: *p.result.XR}).GetCondition(xpv2.TypeReady)
 	switch {
 	case len(p.result.Steps) == 0:
-		fmt.Fprintln(p.w, "no step runs, as the XR is paused or being deleted")
+		fmt.Fprintln(p.w, "no step runs because the XR is paused or being deleted")
 	case p.result.Unknown() != "":
-		fmt.Fprintf(p.w, "the outcome is %s, as %s\n", p.Yellow("unknown"), p.message(p.result.Unknown()))
+		fmt.Fprintf(p.w, "the outcome is %s because %s\n", p.Yellow("unknown"), p.message(p.result.Unknown()))
 	case len(needs) > 0:
-		fmt.Fprintf(p.w, "the outcome is %s, as %s\n", p.Yellow("unknown"), p.message(needs[0].Message))
+		fmt.Fprintf(p.w, "the outcome is %s because %s\n", p.Yellow("unknown"), p.message(needs[0].Message))
 	case p.result.StatusKept:
-		fmt.Fprintln(p.w, "the XR's readiness stays as it was, as a write is refused")
+		fmt.Fprintln(p.w, "the XR's readiness stays as it was because a write is rejected")
 	case ready.Status == corev1.ConditionTrue:
 		fmt.Fprintln(p.w, "the XR is", p.Green("ready"))
 	default:
@@ -220,7 +220,7 @@ func (e *Explanation) whyNotReady() string {
 		}
 	}
 	if len(held) == 0 {
-		parts = append(parts, "a step says so, as it does while a condition or a forEach is not known")
+		parts = append(parts, "a step marks it not ready, which happens while a condition or a forEach is not known")
 	} else {
 		parts = append(parts, "Held back: "+spelling.List(held))
 	}

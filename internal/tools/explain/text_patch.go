@@ -56,7 +56,7 @@ func (p *printer) whySkipped(t *compose.PatchTrace) string {
 	default:
 		word = "left out"
 	}
-	return p.Yellow(word) + ", as " + p.message(reason.Text)
+	return p.Yellow(word) + " because " + p.message(reason.Text)
 }
 
 // heading says what a patch reads and where it writes.
@@ -136,7 +136,7 @@ func (p *printer) losses(t *patch, secret bool) {
 		byLine[line] = append(byLine[line], p.message(l.path.String()))
 	}
 	for _, line := range slices.Sorted(maps.Keys(byLine)) {
-		text, paths := p.Yellow("not merged")+", as the target stays", slices.Sorted(slices.Values(byLine[line]))
+		text, paths := p.Yellow("not merged")+" because the policy keeps the target's value", slices.Sorted(slices.Values(byLine[line]))
 		if line > 0 {
 			text = fmt.Sprintf("%s by line %d", p.Yellow("overwritten"), line)
 		}

@@ -53,17 +53,17 @@ func (e *Explanation) whyUnused(f *flow.Flow) string {
 	}
 	trace, hasItems := e.result.Steps[f.Step].Trace, false
 	if trace.Skipped.Code != "" {
-		return "its step is skipped, as " + trace.Skipped.Text
+		return "its step is skipped because " + trace.Skipped.Text
 	}
 	for _, section := range trace.Sections {
 		if f.Entry == nil || section.Entry != f.Entry || section.Outcome == "" || !e.wants(section.Resource) {
 			continue
 		}
 		if hasItems = true; section.Outcome != compose.OutcomeComposed {
-			return fmt.Sprintf("%s is %s, as %s", section.Resource, section.Outcome, section.Reason.Text)
+			return fmt.Sprintf("%s is %s because %s", section.Resource, section.Outcome, section.Reason.Text)
 		}
 		if i := slices.IndexFunc(section.Patches, func(p *compose.PatchTrace) bool { return p.Patch.Place == f.Via && p.WasSkipped() }); i >= 0 {
-			return "its patch set is skipped, as " + section.Patches[i].Skipped.Text
+			return "its patch set is skipped because " + section.Patches[i].Skipped.Text
 		}
 	}
 	if f.Entry != nil && f.Entry.ForEach != nil && !hasItems {

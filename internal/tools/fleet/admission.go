@@ -18,7 +18,7 @@ import (
 func (f *Fleet) checkUpdates(xrds []*manifest.Document) error {
 	var refusals diagnostic.List
 	refuse := func(d *manifest.Document, place program.Place, why string) {
-		refusals = append(refusals, d.Errorf(place, "the API server would refuse %s: %s", d.Describe(), why))
+		refusals = append(refusals, d.Errorf(place, "the API server would reject %s: %s", d.Describe(), why))
 	}
 	immutable := func(d, old *manifest.Document, places ...program.Place) {
 		for _, place := range places {

@@ -98,7 +98,7 @@ func byName(docs []*manifest.Document) (map[string]*manifest.Composition, error)
 }
 
 func twice(d, other *manifest.Document) error {
-	return d.Errorf("metadata.name", "%s is at %s too, and differs there; leave one of them out", d.Describe(), other.At())
+	return d.Errorf("metadata.name", "%s is also at %s, with different content; remove one of them", d.Describe(), other.At())
 }
 
 // required returns the kinds that a Composition's steps ask for.

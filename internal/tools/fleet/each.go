@@ -92,7 +92,7 @@ func settle[T any](ctx context.Context, f *Fleet, ready bool, progress Progress,
 		f.required = newOverlay(f, f.required.files, composed)
 		f.start.Required = f.required
 	}
-	return nil, fmt.Errorf("XRs that require what others compose are still changing a %s after %d passes", changed[0], maxPasses)
+	return nil, fmt.Errorf("XRs that require other XRs' resources are still changing a %s after %d passes", changed[0], maxPasses)
 }
 
 func changedKinds(was, is changes) (kinds []string) {

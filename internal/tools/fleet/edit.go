@@ -76,7 +76,7 @@ func (f *Fleet) noteLikelyTypo(d *manifest.Document) {
 	}
 	slices.Sort(kinds)
 	if meant := spelling.Nearest(d.Kind(), kinds); meant != "" {
-		f.Note(fmt.Sprintf("%s: no XRD defines %s, so it is not taken for an XR. Did you mean %s?", d.At("kind"), d.Kind(), meant))
+		f.Note(fmt.Sprintf("%s: no XRD defines %s, so it is not treated as an XR. Did you mean %s?", d.At("kind"), d.Kind(), meant))
 	}
 }
 
@@ -181,7 +181,7 @@ func (f *Fleet) apply(ctx context.Context, e *edit, xr *unstructured.Unstructure
 	case e.claim != nil:
 		return applyFile(xr, next, cluster.ClaimedXR(e.claim, kind.Kind).Object), nil
 	}
-	f.Note(fmt.Sprintf("The state lacks %s claims, so all the fields of their XRs are taken to come from their files.", claim.GetKind()))
+	f.Note(fmt.Sprintf("The state has no %s claims, so all the fields of their XRs are assumed to come from their files.", claim.GetKind()))
 	previous := usersFields(xr)
 	for _, entry := range cluster.ManagedFields(xr) {
 		if entry["manager"] == claimManager {
@@ -217,7 +217,7 @@ func (f *Fleet) admit(ctx context.Context, e *edit, live *unstructured.Unstructu
 	problems, err := endpoint.Validate(ctx, w)
 	var refusals diagnostic.List
 	for _, p := range problems {
-		refusals = append(refusals, diagnostic.Errorf(e.source.KeyAtPath(p.Path), "the API server would refuse %s: %s", e.source.Describe(), strings.TrimPrefix(p.Path.String()+": "+p.Message, ": ")))
+		refusals = append(refusals, diagnostic.Errorf(e.source.KeyAtPath(p.Path), "the API server would reject %s: %s", e.source.Describe(), strings.TrimPrefix(p.Path.String()+": "+p.Message, ": ")))
 	}
 	if endpoint.Default(u); len(refusals) > 0 {
 		return nil, refusals
@@ -239,7 +239,7 @@ func (f *Fleet) merge(live, file *unstructured.Unstructured) *unstructured.Unstr
 	}
 	u := applyFile(live, file, usersFields(live))
 	if !reflect.DeepEqual(u, applyFile(live, file, nil)) {
-		f.Note("An object among the paths has no managedFields in the state, so the fields that its file lacks are taken to be removed. Dump with --show-managed-fields.")
+		f.Note("An object among the paths has no managedFields in the state, so fields that are missing from its file are assumed to be removed. Dump with --show-managed-fields.")
 	}
 	return u
 }

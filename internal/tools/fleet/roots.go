@@ -59,7 +59,7 @@ func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 		if !anyFound && len(f.edits) == 0 && f.givesComposition(root.GroupKind) {
 			roots[root.Key] = root
 		} else if f.All && f.older == nil || f.givesComposition(root.GroupKind) || !anyFound {
-			f.Note(fmt.Sprintf("No %s is taken to exist, as %s.", root.Kind, root.gap.Message))
+			f.Note(fmt.Sprintf("No %s is assumed to exist because %s.", root.Kind, root.gap.Message))
 		}
 	}
 	for key := range f.edits {
@@ -73,7 +73,7 @@ func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 		roots[root.Key] = root
 	}
 	if len(roots) == 0 && f.Namespace != "" {
-		f.Note(fmt.Sprintf("The namespace %s has no XR or claim of the kinds in question.", f.Namespace))
+		f.Note(fmt.Sprintf("The namespace %s has no XR or claim of the affected kinds.", f.Namespace))
 	}
 	return slices.SortedFunc(maps.Values(roots), func(a, b Root) int { return a.compare(b.Key) }), nil
 }
@@ -85,7 +85,7 @@ func (f *Fleet) noteUnlisted(kind schema.GroupKind, items []*state.Item) {
 		delete(unlisted, item.Name)
 	}
 	if len(items) > 0 && len(unlisted) > 0 && f.Namespace == "" {
-		f.Note(fmt.Sprintf("The dump has resources of %s XRs that it lacks, and which are left out: %s.", kind.Kind, spelling.List(slices.Sorted(maps.Keys(unlisted)))))
+		f.Note(fmt.Sprintf("The dump has resources of %s XRs that are missing from it, so those XRs are skipped: %s.", kind.Kind, spelling.List(slices.Sorted(maps.Keys(unlisted)))))
 	}
 }
 

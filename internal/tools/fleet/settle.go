@@ -135,7 +135,7 @@ func (t *Tree) follow(ctx context.Context, parent *Node, name string, u *unstruc
 	case n != nil && !n.Deleted && n.Object.GetUID() == u.GetUID():
 		n.Object, n.due = u, n.due || Differs(n.Object, u)
 	case parent.depth() == cluster.MaxDepth:
-		parent.Err = fmt.Errorf("the nested XR %q is more than %d levels deep; does a Composition compose its own kind without end?", name, cluster.MaxDepth)
+		parent.Err = fmt.Errorf("the nested XR %q is more than %d levels deep; does a Composition compose its own kind recursively?", name, cluster.MaxDepth)
 	case len(t.Nodes) > cluster.MaxNested:
 		parent.Err = fmt.Errorf("there are more than %d nested XRs", cluster.MaxNested)
 	case t.Cluster.WasMade(u):

@@ -142,11 +142,11 @@ func (d *Document) Composition() (*Composition, error) {
 func (d *Document) step(place program.Place, v any) (Step, error) {
 	fields, ok := v.(map[string]any)
 	if !ok {
-		return Step{}, d.Errorf(place, "%s must be an object", place)
+		return Step{}, d.Errorf(place, "%s must be a map", place)
 	}
 	input, ok := fields["input"].(map[string]any)
 	if !ok && fields["input"] != nil {
-		return Step{}, d.Errorf(place.Field("input"), "%s.input must be an object", place)
+		return Step{}, d.Errorf(place.Field("input"), "%s.input must be a map", place)
 	}
 	// The input is most of the file, and needs no decoding.
 	fields = maps.Clone(fields)
@@ -158,7 +158,7 @@ func (d *Document) step(place program.Place, v any) (Step, error) {
 	}
 	s := Step{Name: typed.Step, Function: typed.FunctionRef.Name, Place: place, Input: input, Credentials: typed.Credentials}
 	if s.Ours() && fields["resources"] != nil && input["resources"] == nil {
-		return Step{}, d.Errorf(place.Field("resources"), "resources stands beside the step's input, not in it; indent it under input")
+		return Step{}, d.Errorf(place.Field("resources"), "resources is next to the step's input, not inside it; indent it under input")
 	}
 	if typed.Requirements != nil {
 		s.Requirements = *typed.Requirements

@@ -90,7 +90,7 @@ func parseConfig(f *File, rules []diagnostic.Code) (*config, error) {
 	case 1:
 		c.doc = f.Documents[0]
 	default:
-		return nil, f.Documents[1].Errorf("", "the settings are one document, and this is a second")
+		return nil, f.Documents[1].Errorf("", "the settings file must have only one document")
 	}
 	if c.doc.Object() == nil {
 		return nil, c.doc.Errorf("", "expected the fields exclude, crds and rules, found %s", c.doc.Describe())

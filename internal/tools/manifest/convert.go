@@ -61,7 +61,7 @@ func (c *converter) value(n *yaml.Node) (any, error) {
 		if expressionKey.MatchString(c.file.Position(n.Content[i]).Source) {
 			advice = quoteExpression
 		}
-		return nil, c.errorf(n.Content[i], "between braces or brackets, Kubernetes' YAML parser ends text at a question mark%s", advice)
+		return nil, c.errorf(n.Content[i], "between braces or brackets, Kubernetes' YAML parser ends an unquoted string at a question mark%s", advice)
 	}
 	if n.Kind == yaml.SequenceNode {
 		return c.list(n)
@@ -125,7 +125,7 @@ func (c *converter) key(n *yaml.Node) (string, error) {
 		if err := templateError(c.file.Position(n)); err != nil {
 			return "", err
 		}
-		return "", c.errorf(n, "a key must be text, not a list or an object")
+		return "", c.errorf(n, "a key must be a string, not a list or a map")
 	}
 	v, err := c.value(n)
 	if err != nil {
@@ -148,7 +148,7 @@ func (c *converter) merge(into map[string]any, n *yaml.Node) error {
 		}
 		obj, ok := v.(map[string]any)
 		if !ok {
-			return c.errorf(source, "<< takes an object or a list of objects")
+			return c.errorf(source, "<< takes a map or a list of maps")
 		}
 		maps.Copy(into, obj)
 	}

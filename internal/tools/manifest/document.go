@@ -129,7 +129,7 @@ func (d *Document) Decode(place program.Place, v, into any) error {
 	return d.Errorf(place, "cannot decode %s: %v", d.Describe(), err)
 }
 
-var jsonKinds = map[string]string{"string": "text", "number": "a number", "bool": "true or false", "array": "a list", "object": "an object"}
+var jsonKinds = map[string]string{"string": "a string", "number": "a number", "bool": "true or false", "array": "a list", "object": "a map"}
 
 func describeValue(t reflect.Type) string {
 	switch t.Kind() {

@@ -151,7 +151,7 @@ func (f *File) syntaxError(err error) *diagnostic.Diagnostic {
 	case strings.HasPrefix(at.Source, "```"):
 		msg += "; remove the Markdown fence"
 	case strings.Contains(f.Text, ":\u00a0") || strings.Contains(f.Text, "\n\u00a0"):
-		msg += "; the file has no-break spaces (U+00A0), which YAML does not take for spaces"
+		msg += "; the file has no-break spaces (U+00A0), which YAML does not treat as spaces"
 	case e.ContextMsg != "" && e.ContextMark.Line != e.Mark.Line:
 		msg += fmt.Sprintf(" (%s that starts on line %d)", e.ContextMsg, e.ContextMark.Line)
 	}

@@ -144,7 +144,7 @@ func TestParseErrors(t *testing.T) {
 		"NoBreakSpace": {
 			"So does a no-break space, which pasted text brings.",
 			"a:\u00a01\nb: 2\n",
-			"f.yaml:2:2: cannot parse YAML: mapping values are not allowed in this context; the file has no-break spaces (U+00A0), which YAML does not take for spaces",
+			"f.yaml:2:2: cannot parse YAML: mapping values are not allowed in this context; the file has no-break spaces (U+00A0), which YAML does not treat as spaces",
 		},
 		"Fence": {
 			"It may bring its fence too.",
@@ -154,7 +154,7 @@ func TestParseErrors(t *testing.T) {
 		"QuestionMarkInBraces": {
 			"kubectl cannot parse this, so it must not pass here.",
 			"a: {expression: xr.spec.?note}\n",
-			"f.yaml:1:17: between braces or brackets, Kubernetes' YAML parser ends text at a question mark; quote the whole expression, or use >-",
+			"f.yaml:1:17: between braces or brackets, Kubernetes' YAML parser ends an unquoted string at a question mark; quote the whole expression, or use >-",
 		},
 		"ColonInExpression": {
 			"CEL's conditional is a mapping to YAML.",

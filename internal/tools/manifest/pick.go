@@ -58,11 +58,11 @@ func PickComposition(xr *unstructured.Unstructured, definitions *Definitions, ca
 	describe := func(c *Composition) string { return describeLabels(c.Labels()) }
 	switch fit := filter(ofType, matches); len(fit) {
 	case 0:
-		return nil, fmt.Errorf("%w, and no Composition fits%s", asks, listCandidates(ofType, describe))
+		return nil, fmt.Errorf("%w, and no Composition matches%s", asks, listCandidates(ofType, describe))
 	case 1:
 		return fit[0], nil
 	default:
-		return nil, fmt.Errorf("%w, and %d Compositions fit%s", asks, len(fit), listCandidates(fit, describe))
+		return nil, fmt.Errorf("%w, and %d Compositions match%s", asks, len(fit), listCandidates(fit, describe))
 	}
 }
 
@@ -101,7 +101,7 @@ func readChoice(xr *unstructured.Unstructured, xrd *Definition) (choice, error) 
 		if v, _, _ := unstructured.NestedFieldNoCopy(xr.Object, at...); v != nil {
 			matchLabels, _, err := unstructured.NestedNullCoercingStringMap(xr.Object, append(at, "matchLabels")...)
 			if err != nil {
-				return c, fmt.Errorf("%s.matchLabels must be an object whose values are text", strings.Join(at, "."))
+				return c, fmt.Errorf("%s.matchLabels must be a map of strings", strings.Join(at, "."))
 			}
 			c.selector = labels.Merge(matchLabels, nil)
 		}

@@ -26,7 +26,7 @@ func TestPickComposition(t *testing.T) {
 		none                   bool
 	}{
 		"Only":          {reason: "The only one fits.", xr: app, docs: a, want: "a"},
-		"Several":       {reason: "Crossplane would pick at random.", xr: app, docs: a + b, want: `the App has no compositionRef or compositionSelector, and 2 Compositions fit; the candidates are "a" (f:3:1, t: a), "b" (f:5:1, t: b)`},
+		"Several":       {reason: "Crossplane would pick at random.", xr: app, docs: a + b, want: `the App has no compositionRef or compositionSelector, and 2 Compositions match; the candidates are "a" (f:3:1, t: a), "b" (f:5:1, t: b)`},
 		"OtherKind":     {reason: "None is for the kind.", xr: "apiVersion: e.org/v1, kind: DB", docs: a, none: true, want: `no Composition is for DB (e.org/v1); the candidates are "a" (f:3:1, for App (e.org/v1))`},
 		"SelectorV1":    {reason: "Without an XRD either spelling counts.", xr: app + "spec: {" + selectB + "}", docs: a + b, want: "b"},
 		"SelectorV2":    {reason: "Without an XRD either spelling counts.", xr: app + "spec: {crossplane: {" + selectB + "}}", docs: a + b, want: "b"},

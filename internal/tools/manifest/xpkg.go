@@ -25,7 +25,7 @@ func isPackage(file string) bool { return strings.EqualFold(filepath.Ext(file), 
 // readPackage reads the YAML stream of a Crossplane package, which is a file in the last layer that has one.
 func readPackage(into *bytes.Buffer, file string) error {
 	fail := func(err error) error {
-		return diagnostic.Errorf(diagnostic.Position{File: file}, `this is not a package as "crossplane xpkg build" writes one: %v`, err)
+		return diagnostic.Errorf(diagnostic.Position{File: file}, `this is not a package built by "crossplane xpkg build": %v`, err)
 	}
 	image, err := tarball.ImageFromPath(file, nil)
 	if err != nil {

@@ -99,7 +99,7 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 		}
 	}
 	if len(unsure) > 0 {
-		doubt = fmt.Sprintf("%s may be removed, which only managedFields tell; dump with --show-managed-fields", few(unsure))
+		doubt = fmt.Sprintf("%s may be removed, but the plan cannot tell without managedFields; dump with --show-managed-fields", few(unsure))
 	}
 	return fields, doubt
 }
@@ -120,9 +120,9 @@ func (r *reader) noteDefaults(u *unstructured.Unstructured, changes bool, all []
 	switch gvk := u.GroupVersionKind(); {
 	case !changes || r.tree.Fleet.Defines(gvk.GroupKind()):
 	case apiserver.NewBuiltIn(gvk) == nil:
-		r.tree.Fleet.Note("Where the CRD of a kind is not at hand, its defaults are not applied, and writes to it are not checked. Dump the CRDs, or give them with --crds.")
+		r.tree.Fleet.Note("If the CRD of a kind is missing, its defaults are not applied, and writes to it are not checked. Dump the CRDs, or give them with --crds.")
 	case slices.ContainsFunc(all, mayGetDefault):
-		r.tree.Fleet.Note("Kubernetes may give defaults to what is removed from one of its own kinds, or put in a list there. They are not shown.")
+		r.tree.Fleet.Note("In built-in kinds, Kubernetes may set defaults for removed fields and new list items. They are not shown.")
 	}
 }
 

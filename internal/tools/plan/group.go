@@ -108,7 +108,7 @@ func (g *group) variants(text func(*XR) string) []string {
 		shown = append(shown, fmt.Sprintf("%s (%s)", t, whose))
 	}
 	if rest > 0 {
-		shown = append(shown, fmt.Sprintf("and otherwise in %s; --output json has all", spelling.Count(rest, "XR")))
+		shown = append(shown, fmt.Sprintf("and other changes in %s; --output json lists them all", spelling.Count(rest, "XR")))
 	}
 	return shown
 }

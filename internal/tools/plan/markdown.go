@@ -41,7 +41,7 @@ func (p *Plan) WriteMarkdown(w io.Writer) error {
 		}
 	}
 	if len(alarms) > 0 {
-		fmt.Fprintf(&out, "**Deleted, left behind or given another external name**\n\n%s\n", fenced(alarms, maxAlarms))
+		fmt.Fprintf(&out, "**Deleted, orphaned or given another external name**\n\n%s\n", fenced(alarms, maxAlarms))
 	}
 	if len(p.Notes) > 0 {
 		fmt.Fprintf(&out, "**Notes**\n\n%s\n", fenced(p.Notes, maxNotes))

@@ -155,7 +155,7 @@ func (r *reader) findHolds(n *node) {
 		switch {
 		case u != nil && r.tree.Cluster.WasMade(u):
 		case h.Protected:
-			n.add(h.Name, Keep, u, "no entry wants it, but it has lifecycle.delete: Skip", h.Position)
+			n.add(h.Name, Keep, u, "no entry composes it, but it has lifecycle.delete: Skip", h.Position)
 		default:
 			n.add(h.Name, Wait, u, h.Reason, h.Position).fields = n.pendingFields(h.Name, u)
 		}
@@ -230,7 +230,7 @@ func (r *reader) addUpdate(n *node, result *cluster.Result, name string, before,
 		n.add(name, Unknown, after, doubt, diagnostic.Position{})
 	}
 	if len(fields) > 0 && r.tree.Fleet.IsClaim(after.GroupVersionKind().GroupKind()) {
-		n.add(name+"/*", Unknown, nil, "the XR of a claim that is composed is not followed", diagnostic.Position{})
+		n.add(name+"/*", Unknown, nil, "the XR of a composed claim is not planned", diagnostic.Position{})
 	}
 }
 

@@ -29,12 +29,12 @@ func (r *reader) findRemovals(n *node) {
 			owner.add(name, Delete, removal.Object, reason, at)
 		}
 		if r.tree.Fleet.IsClaim(removal.Object.GroupVersionKind().GroupKind()) && !removal.Orphaned {
-			owner.add(name+"/*", Unknown, nil, "the XR of a claim that is composed is not followed, and goes with it", at)
+			owner.add(name+"/*", Unknown, nil, "the XR of a composed claim is not planned, and is deleted with the claim", at)
 		}
 	}
 	for _, removal := range n.Removals {
 		if !removal.Orphaned && strings.Count(removal.Name, "/") == 1 {
-			removal.Reason = "the XR is deleted, since the paths lack " + n.Lacking
+			removal.Reason = "the XR is deleted because the paths do not have " + n.Lacking
 		}
 		add(removal, removal.Reason, diagnostic.Position{})
 	}

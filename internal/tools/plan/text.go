@@ -17,7 +17,7 @@ import (
 var signs = map[Action]string{Delete: "-", Orphan: "/", Unknown: "?", Create: "+", Update: "~", Keep: "=", Wait: "."}
 
 // verbs say what a sign alone would not.
-var verbs = map[Action]string{Orphan: "is left behind", Unknown: "unknown", Keep: "is kept", Wait: "waits"}
+var verbs = map[Action]string{Orphan: "is orphaned", Unknown: "unknown", Keep: "is kept", Wait: "waits"}
 
 // A row is one line of a group. Only the first of a resource has a sign and a name.
 type row struct {
@@ -89,10 +89,14 @@ func (c Change) describe() string {
 	if c.Reason == "" {
 		return text
 	}
-	if c.Action == Delete || c.Action == Orphan || c.Action == Keep {
+	switch c.Action {
+	case Delete: // It has no verb for "because" to follow.
 		return text + ", as " + c.Reason
+	case Orphan, Keep:
+		return text + " because " + c.Reason
+	default:
+		return text + ": " + c.Reason
 	}
-	return text + ": " + c.Reason
 }
 
 func (f Field) describe(action Action) string {
@@ -200,7 +204,7 @@ func (p *Plan) summary() string {
 		n    int
 		what string
 	}{
-		{p.Summary[Create], "to create"}, {p.Summary[Update], "to update"}, {p.Summary[Delete], "to delete"}, {p.Summary[Orphan], "to leave behind"},
+		{p.Summary[Create], "to create"}, {p.Summary[Update], "to update"}, {p.Summary[Delete], "to delete"}, {p.Summary[Orphan], "to orphan"},
 		{p.Summary[Keep], "kept"}, {p.Summary[Wait], "waiting"}, {p.Summary[Unknown], "unknown"},
 	} {
 		if count.n > 0 {
@@ -212,7 +216,7 @@ func (p *Plan) summary() string {
 	}
 	switch {
 	case len(p.XRs) == 0:
-		return "Plan: no changes, as the files bear on no XR."
+		return "Plan: no changes because the files affect no XR."
 	case len(parts) == 0:
 		return fmt.Sprintf("Plan: no changes to the resources of %s.", spelling.Count(len(p.XRs), "XR"))
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 )
 
-const unseenReason = "it depends on what providers report, and older files have none of that"
+const unseenReason = "it depends on what providers report, which the older files do not include"
 
 // doubtUnseen is for a state that was made from older files, in which no resource has a status or connection details. A
 // flow that reads one has had no value. So there is no telling what it changes if only one side has it, or what it

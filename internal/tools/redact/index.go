@@ -189,7 +189,7 @@ func (x *index) covers(f Field) bool {
 
 // withheldReasons replaces the messages that could quote secret data in a form that no literal matches.
 func (x *index) withheldReasons() *strings.Replacer {
-	const withheld = "the reason is withheld, as it could quote secret data"
+	const withheld = "the reason is withheld because it could quote secret data"
 
 	var pairs []string
 	// The function itself withholds only the secrets that it has seen in its own step.

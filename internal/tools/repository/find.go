@@ -217,7 +217,7 @@ func (p *Pairing) convert() error {
 		return p.Source.Errorf("apiVersion", "%s serves only [%s], not %s", xrd.Describe(), strings.Join(served, ", "), from.Version)
 	}
 	if xrd.HasWebhook() {
-		return p.Source.Errorf("apiVersion", "a webhook converts %s from %s to %s, and there is no telling what it makes; give it as %s", from.Kind, from.Version, to.Version, to)
+		return p.Source.Errorf("apiVersion", "a webhook converts %s from %s to %s, and its result is unknown; give it as %s", from.Kind, from.Version, to.Version, to)
 	}
 	endpoint, err := apiserver.New(p.Definitions).Endpoint(from)
 	if err != nil {

@@ -134,7 +134,7 @@ func (o Options) context(r *manifest.Reader) (map[string]any, error) {
 			return err
 		}
 		if len(file.Documents) > 1 {
-			return file.Documents[1].Errorf("", "a context value is one document, and this is a second")
+			return file.Documents[1].Errorf("", "a context value must have only one document")
 		}
 		context[key] = nil
 		if len(file.Documents) == 1 {

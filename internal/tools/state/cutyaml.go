@@ -207,7 +207,7 @@ func yamlItemToJSON(text []byte, p *piece) (string, error) {
 	if item, ok := strings.CutPrefix(list, before); ok && item[valueLength(item):] == after {
 		return strings.TrimSuffix(item, after), nil
 	}
-	return "", p.errorf("cannot tell where the item ends")
+	return "", p.errorf("cannot determine where the item ends")
 }
 
 // safeProblem matches those errors of the YAML parser that quote nothing.
@@ -220,7 +220,7 @@ func yamlToJSON(text []byte, at piece, offset func(line int) int) (string, error
 	}
 	data, err := yaml.YAMLToJSON(text)
 	if err == nil && goesOn(text) {
-		return "", at.errorf("more follows the document that starts here; put a line with only --- between documents")
+		return "", at.errorf("unexpected data after the document that starts here; put a line with only --- between documents")
 	}
 	if err == nil {
 		return string(data), nil

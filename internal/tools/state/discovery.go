@@ -105,9 +105,9 @@ func (l *live) discover(ctx context.Context, path string) (string, error) {
 		case kerrors.IsNotFound(err):
 			return "", nil
 		case kerrors.IsForbidden(err):
-			return "", &Gap{Forbidden, fmt.Sprintf("the cluster refuses to say what it serves at %s; log in, or grant the ClusterRole system:discovery", path)}
+			return "", &Gap{Forbidden, fmt.Sprintf("the cluster denies API discovery at %s; log in, or grant the ClusterRole system:discovery", path)}
 		case err != nil:
-			return "", fmt.Errorf("cannot ask the cluster what it serves at %s: %w", path, err)
+			return "", fmt.Errorf("cannot discover the cluster's APIs at %s: %w", path, err)
 		}
 		return text, nil
 	})

@@ -225,7 +225,7 @@ func (d *dump) add(p *piece, where string, listed schema.GroupVersionKind, depth
 	items := p.cut
 	switch {
 	case o.next != "":
-		return p.errorf("%sthe list is only one page, as it has metadata.continue; dump it with no limit", where)
+		return p.errorf("%sthe list is only one page because it has metadata.continue; dump it with no limit", where)
 	case depth == maxListDepth:
 		return p.errorf("lists are nested over the limit of %d deep", maxListDepth)
 	case items == nil:

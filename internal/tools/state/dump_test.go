@@ -68,7 +68,7 @@ var dumps = []struct{ reason, text, want, err string }{
 	{reason: "separators", text: "---\n# Nothing.\n--- # One.\n" + yamlObject + "...\n---\n" + jsonObject + "\n---\n", want: "Secret/c Secret/d"},
 	{reason: "CRLF and a byte-order mark", text: "\ufeff" + strings.ReplaceAll(yamlList+jsonList, "\n", "\r\n"), want: "Secret/a Secret/b Secret/d"},
 	{reason: "UTF-16", text: utf16List, want: "Secret/a Secret/b"},
-	{reason: "indented items, as yq writes them", text: "kind: List\nitems:\n  - apiVersion: v1\n    kind: A\n    metadata: {name: a}\n  - " + jsonObject, want: "A/a Secret/d"},
+	{reason: "indented items because yq writes them", text: "kind: List\nitems:\n  - apiVersion: v1\n    kind: A\n    metadata: {name: a}\n  - " + jsonObject, want: "A/a Secret/d"},
 	{reason: "flow style", text: "---\n{\n  apiVersion: \"v1\",\n  kind: \"A\",\n  metadata: {name: \"a\"},\n}\n", want: "A/a"},
 	{reason: "a typed list", text: `{"kind":"SecretList","apiVersion":"v1","items":[{"metadata":{"name":"a"}}]}`, want: "Secret/a"},
 	{reason: "a list in a list", text: `{"kind":"List","items":[` + jsonList + `]}`, want: "Secret/d"},
@@ -77,7 +77,7 @@ var dumps = []struct{ reason, text, want, err string }{
 
 	{reason: "nothing", text: "# Nothing.\n", err: "<stdin>: the dump has no objects"},
 	{reason: "kubectl's table", text: "NAME AGE\nhunter2 1d\n", err: "<stdin>:1: this is not a Kubernetes object"},
-	{reason: "a short list before a whole one", text: yamlList[:strings.Index(yamlList, "# A")] + yamlList, err: "<stdin>:1: the list that starts here lacks kind: List"},
+	{reason: "a short list before a whole one", text: yamlList[:strings.Index(yamlList, "# A")] + yamlList, err: "<stdin>:1: the list that starts here is missing kind: List"},
 	{reason: "short JSON", text: jsonList[:80], err: "<stdin>:4: the file ends inside the JSON that starts on line 1"},
 	{reason: "one page", text: `{"kind":"AList","metadata":{"continue":"hunter2"},"items":[]}`, err: "only one page"},
 	{reason: "white space in a number", text: "{\"items\":[{},\n\n{\"a\":1 2}]}", err: "<stdin>:3: cannot parse the JSON"},

@@ -184,7 +184,7 @@ func (l *live) request(q request) *rest.Request {
 	return call
 }
 
-var errNotKubernetes = errors.New("the answer is not that of a Kubernetes API server")
+var errNotKubernetes = errors.New("the response is not from a Kubernetes API server")
 
 // fetch returns compact JSON.
 func fetch(ctx context.Context, call *rest.Request) (string, error) {
@@ -215,7 +215,7 @@ func (q request) failure(err error) error {
 	if q.namespace != "" {
 		where = "in the namespace " + q.namespace
 	}
-	return &Gap{Forbidden, fmt.Sprintf("the cluster refuses to %s; grant %s on %s in the API group %q, %s", what, grant, q.plural, q.Group, where)}
+	return &Gap{Forbidden, fmt.Sprintf("the cluster denies permission to %s; grant %s on %s in the API group %q, %s", what, grant, q.plural, q.Group, where)}
 }
 
 func isGap(err error) bool {

@@ -102,7 +102,7 @@ func (o *object) item(listed schema.GroupVersionKind) (*Item, error) {
 	}
 	switch {
 	case o.items != "" && (o.Kind == "" || o.Name == ""):
-		return nil, errors.New("the list that starts here lacks kind: List, which kubectl writes after the items" + cutShort)
+		return nil, errors.New("the list that starts here is missing kind: List, which kubectl writes after the items" + cutShort)
 	case o.Kind == "":
 		return nil, errors.New("the object has no kind" + cutShort)
 	case o.Version == "":
@@ -113,4 +113,4 @@ func (o *object) item(listed schema.GroupVersionKind) (*Item, error) {
 	return &o.Item, nil
 }
 
-const cutShort = "; if the dump was cut short, make it again"
+const cutShort = "; if the dump was cut short, create it again"

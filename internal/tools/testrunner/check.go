@@ -29,7 +29,7 @@ func (t *testRun) check(e *Expect) {
 	t.checkNames("are created", e.Created, t.changes.Created, under(at, "created"))
 	t.checkNames("are updated", e.Updated, t.changes.Updated, under(at, "updated"))
 	t.checkNames("are deleted", e.Deleted, t.changes.Deleted, under(at, "deleted"))
-	t.checkNames("are left behind", e.Orphaned, t.changes.Orphaned, under(at, "orphaned"))
+	t.checkNames("are orphaned", e.Orphaned, t.changes.Orphaned, under(at, "orphaned"))
 	for _, name := range slices.Sorted(maps.Keys(e.Resources)) {
 		t.checkResource(name, resources[name], e.Resources[name], under(at, "resources", name))
 	}
@@ -74,7 +74,7 @@ func (t *testRun) checkRefusals(want string, at value.Path) {
 		}
 	}
 	if want != "" && refusals == 0 {
-		t.failf(at, "the API server refuses nothing; it judges only the kinds that definitions has")
+		t.failf(at, "the API server rejects nothing; it checks only the kinds in definitions")
 	}
 }
 
@@ -152,10 +152,10 @@ func (t *testRun) section(name string) *compose.Section {
 // why returns a clause on what became of a resource, if there is anything to say.
 func (t *testRun) why(name string) string {
 	if s := t.section(name); s != nil && s.Reason.Code != "" {
-		return fmt.Sprintf("; %s is %s, as %s", name, s.Outcome, s.Reason.Text)
+		return fmt.Sprintf("; %s is %s because %s", name, s.Outcome, s.Reason.Text)
 	}
 	if !t.names.has(name) {
-		return fmt.Sprintf("; nothing makes %q; %s", name, spelling.Suggest(name, t.names.sorted()))
+		return fmt.Sprintf("; nothing composes %q; %s", name, spelling.Suggest(name, t.names.sorted()))
 	}
 	return ""
 }
@@ -179,10 +179,10 @@ func (t *testRun) checkResource(name string, u *unstructured.Unstructured, want 
 
 func (t *testRun) whyNotReady(name string) string {
 	if slices.Contains(t.changes.Created, name) {
-		return ", as this step has only just created it"
+		return " because this step has only just created it"
 	}
 	if s := t.section(name); s != nil && s.NotReady.Code != "" {
-		return ", as " + s.NotReady.Text
+		return " because " + s.NotReady.Text
 	}
 	return ""
 }

@@ -154,7 +154,7 @@ func (c *Coverage) Report() (summary string, unreached diagnostic.List) {
 			}
 			d := &diagnostic.Diagnostic{Position: cov.InInput(p.step, p.place), Severity: diagnostic.Warning, Message: p.kind.message, Label: p.kind.label}
 			if warnings = append(warnings, d); p.skipped != "" {
-				d.Label = "skipped, as " + p.skipped
+				d.Label = "skipped because " + p.skipped
 			}
 		}
 		slices.SortStableFunc(warnings, func(a, b *diagnostic.Diagnostic) int { return cmp.Compare(a.Position.Line, b.Position.Line) })

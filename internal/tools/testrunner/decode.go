@@ -120,7 +120,7 @@ func (d *decoder) checkShape(v any, t reflect.Type, at value.Path) {
 	case got == value.Null:
 		d.errorf(at, "%s has no value, and needs %s", at, want)
 	case got != want && want == value.String && got != value.List && got != value.Object:
-		d.errorf(at, "%s must be text, not %s; put it in quotes", at, got)
+		d.errorf(at, "%s must be a string, not %s; put it in quotes", at, got)
 	case got != want:
 		d.errorf(at, "%s must be %s, not %s", cmp.Or(at.String(), "a test"), want, got)
 	case t.Kind() == reflect.Struct:
@@ -176,7 +176,7 @@ func (d *decoder) checkMeaning(t *Test) {
 		at := item(value.Fields("steps"), i)
 		for _, name := range slices.Sorted(maps.Keys(s.Given.Resources)) {
 			if c := s.Given.Resources[name]; c.Delete && !reflect.DeepEqual(c, Change{Delete: true}) {
-				d.errorf(under(at, "given", "resources", name), "a resource that is deleted takes no other change")
+				d.errorf(under(at, "given", "resources", name), "delete cannot be combined with another change")
 			}
 		}
 		if s.Expect != nil {
@@ -205,7 +205,7 @@ func (d *decoder) checkExpect(e *Expect, at value.Path) {
 		c, at := e.Resources[name], under(at, "resources", name)
 		d.checkPaths(&c.FieldChecks, true, at)
 		if c.Exists != nil && !*c.Exists && (c.Ready != nil || len(c.Fields)+len(c.Absent) > 0) {
-			d.errorf(at, "a resource that does not exist takes no other check")
+			d.errorf(at, "exists: false cannot be combined with another check")
 		}
 	}
 	switch at := under(at, "golden"); {

@@ -58,7 +58,7 @@ func (t *testRun) checkGolden(name string) error {
 	case err != nil:
 		return err
 	case !same:
-		advice := "if that is right, --update writes it"
+		advice := "if the change is intended, --update writes it"
 		if shared {
 			advice = "an earlier step needs the file as it is"
 		}

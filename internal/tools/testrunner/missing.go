@@ -51,7 +51,7 @@ func (t *testRun) checkMissingValues(ctx context.Context) {
 	for _, a := range absences(settled, t.cluster.Resources(t.xr)) {
 		effects, err := t.effectsOf(ctx, a)
 		if err != nil {
-			t.Failures = append(t.Failures, diagnostic.Of(fmt.Errorf("cannot take away %s: %w", a.name, err))...)
+			t.Failures = append(t.Failures, diagnostic.Of(fmt.Errorf("cannot remove %s: %w", a.name, err))...)
 			return
 		}
 		t.TakenAway++
@@ -93,7 +93,7 @@ func effectsSince(before cluster.Resources, c *cluster.Cluster, xr *cluster.XR) 
 	after := c.AllResources(xr)
 	changes := c.Diff(before, after)
 	for _, name := range changes.Orphaned {
-		effects = append(effects, effect{resource: name, verb: "left behind"})
+		effects = append(effects, effect{resource: name, verb: "orphaned"})
 	}
 	for _, name := range changes.Deleted {
 		effects = append(effects, effect{resource: name, verb: "deleted"})

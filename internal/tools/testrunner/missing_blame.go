@@ -43,9 +43,9 @@ func blame(r *cluster.Result, a *absence, e effect) *diagnostic.Diagnostic {
 func (r read) fallback() string {
 	switch read := r.source.Field.Read; {
 	case r.Role == program.RolePatch && r.Patch.Default != nil:
-		return "the patch's default stands in for the value; without one, an expression waits for it"
+		return "the patch's default replaces the missing value; without one, an expression waits for it"
 	case read != nil && read.Needs < len(read.Path):
-		return ".? or has() takes the value's absence for an answer; a plain read waits for it"
+		return ".? or has() treats the missing value as absent; a plain read waits for it"
 	case read == nil && r.Role == program.RolePatch && !r.Patch.Required:
 		return "an optional patch is skipped; with policy: {fromFieldPath: Required} its target keeps its live value"
 	}

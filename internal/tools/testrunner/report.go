@@ -28,7 +28,7 @@ func (o Outcome) Text(p terminal.Palette) string {
 		fmt.Fprintf(&b, "     wrote %s\n", terminal.Line(path))
 	}
 	if o.NotChecked != "" {
-		fmt.Fprintf(&b, "     cannot tell what missing values would do, as %s\n", o.NotChecked)
+		fmt.Fprintf(&b, "     cannot determine what missing values would do, because %s\n", o.NotChecked)
 	}
 	if !o.Passed() {
 		b.WriteString(o.failures(p) + "\n")

@@ -51,7 +51,7 @@ var decodeCases = map[string]struct {
 	"Missing":      {reason: "Steps are required.", document: head, want: []string{"t:1:1: steps is required"}},
 	"Version":      {reason: "A later format is refused.", document: strings.Replace(head, "v1beta1", "v2", 1) + "steps: []", want: []string{`t:1:1: unknown apiVersion "test.pt.fn.crossplane.io/v2"; did you mean "` + APIVersion + `"?`}},
 	"Null":         {reason: "A key with no value would check nothing.", document: head + "steps: [{expect: {deleted: null}}]", want: []string{"t:6:19: steps[0].expect.deleted has no value, and needs a list"}},
-	"Unquoted":     {reason: "Details are text.", document: head + "steps: [{expect: {connectionDetails: {port: 1}}}]", want: []string{"t:6:39: steps[0].expect.connectionDetails.port must be text, not a number; put it in quotes"}},
+	"Unquoted":     {reason: "Details are text.", document: head + "steps: [{expect: {connectionDetails: {port: 1}}}]", want: []string{"t:6:39: steps[0].expect.connectionDetails.port must be a string, not a number; put it in quotes"}},
 	"EmptyText":    {reason: "Every message contains the empty text.", document: head + `steps: [{expect: {fatal: ""}}]`, want: []string{"t:6:19: steps[0].expect.fatal is empty"}},
 	"Source":       {reason: "A source is a path or an object.", document: head + "definitions: [1]\nsteps: []", want: []string{"t:6:15: definitions[0] must be a path or an object"}},
 	"Embedded":     {reason: "Embedded fields are strict too.", document: head + "steps: [{expect: {xr: {absent: a}}}]", want: []string{"t:6:24: steps[0].expect.xr.absent must be a list, not text"}},
@@ -59,7 +59,7 @@ var decodeCases = map[string]struct {
 	"NoCheck":      {reason: "A test has to be able to fail.", document: head + "steps: [{}]", decoderOnly: true, want: []string{"t:6:1: the test checks nothing; give a step an expect"}},
 	"EmptyExpect":  {reason: "So has an expect.", document: head + "steps: [{expect: {resources: {}, results: [], noOtherWarnings: false}}]", decoderOnly: true, want: []string{"t:6:10: steps[0].expect checks nothing"}},
 	"EmptyXR":      {reason: "And each part of one.", document: head + "steps: [{expect: {xr: {fields: {}}}}]", decoderOnly: true, want: []string{"t:6:19: steps[0].expect.xr checks nothing"}},
-	"Contradicts":  {reason: "What is not there has no fields.", document: head + "steps: [{expect: {resources: {a: {exists: false, absent: [b]}}}}]", decoderOnly: true, want: []string{"t:6:31: a resource that does not exist takes no other check"}},
+	"Contradicts":  {reason: "What is not there has no fields.", document: head + "steps: [{expect: {resources: {a: {exists: false, absent: [b]}}}}]", decoderOnly: true, want: []string{"t:6:31: exists: false cannot be combined with another check"}},
 	"GoldenSuffix": {reason: "An update must not overwrite a Composition.", document: head + "steps: [{expect: {golden: c.yaml}}]", decoderOnly: true, want: []string{"t:6:19: a golden file's name must end in .golden.yaml, so that --update overwrites nothing else"}},
 }
 

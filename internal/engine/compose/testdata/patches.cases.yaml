@@ -241,7 +241,7 @@
 - name: results-are-bounded
   resource: {forEach: {in: "lists.range(60)"}, patches: [*needs]}
   missing: [resources.r-0]
-  warning: ['"r-49"', 10 more results are left out]
+  warning: ['"r-49"', 10 more results are omitted]
   unsaid: ['"r-50"']
 
 - name: what-is-unknown-stays-so-through-the-environment

@@ -9,7 +9,7 @@
     resources: [&ok {name: ok, base: &thing {kind: Thing}}, *ok, {name: b, base: {}}, *ok, *ok, *ok, *ok, *ok, *ok, *ok, {base: *thing}]
     patchSets: [{name: s, patches: [{}]}]
   problems:
-  - 'patchSets[0].patches[0].fromFieldPath ("s"): is required, or else expression or value'
+  - 'patchSets[0].patches[0].fromFieldPath ("s"): is required unless expression or value is set'
   - 'resources[2].base.kind ("b"): is required'
   - 'resources[10].name: is required'
   - 'ttl: must be a duration such as 30s or 5m, not "soon"'
@@ -40,9 +40,9 @@
     patches: [text, {fromFieldPath: 1}, {fromFieldPath: a, transforms: [{type: string, string: {type: Truncate, truncate: {length: 1.5}}}]}]
     readinessChecks: {type: None}
   problems:
-  - 'resources[0].condition ("r"): must be text, not a boolean; put it in quotes'
-  - 'resources[0].patches[0] ("r"): must be an object, not text'
-  - 'resources[0].patches[1].fromFieldPath ("r"): must be text, not a number; put it in quotes'
+  - 'resources[0].condition ("r"): must be a string, not a boolean; put it in quotes'
+  - 'resources[0].patches[0] ("r"): must be a map, not text'
+  - 'resources[0].patches[1].fromFieldPath ("r"): must be a string, not a number; put it in quotes'
   - 'resources[0].patches[2].transforms[0].string.truncate.length ("r"): must be a whole number, not 1.5'
   - 'resources[0].readinessChecks ("r"): must be a list, not an object'
 
@@ -64,7 +64,7 @@
 - name: a-type-in-the-wrong-list-is-one-problem
   input: {writeConnectionSecretToRef: {patches: [{type: PatchSet, patchSetName: s}]}}
   resource: {}
-  problems: ["writeConnectionSecretToRef.patches[0].type: PatchSet does not belong in this list; the choices here are FromCompositeFieldPath, CombineFromComposite"]
+  problems: ["writeConnectionSecretToRef.patches[0].type: PatchSet is not allowed in this list; the choices here are FromCompositeFieldPath, CombineFromComposite"]
 
 - name: bad-regular-expressions-are-not-dormant
   input: {resources: [{name: r, select: {nameRegexp: "("}, patches: [{fromFieldPath: a, transforms: [{type: match, match: {patterns: [{type: regexp, regexp: "("}]}}, {type: string, string: {type: Regexp, regexp: {match: "("}}}]}]}]}
@@ -95,9 +95,9 @@
   - 'requiredResources[1].nameExpression: exactly one of nameExpression and labelsExpression is required'
   - 'resources[0].patches[0].transforms[0].string.truncate.length ("r"): must be more than the 9 characters that hash adds'
   - 'resources[0].patches[0].value ("r"): a patch has one source, and this has expression and value'
-  - 'resources[0].select ("r"): picks resources that are already desired, so the entry can have no base, template, forEach or resourceName'
-  - "statusConditions[0].type: Ready is Crossplane's to set; choose another type"
-  - "statusConditions[1].type: Synced is Crossplane's to set; choose another type"
+  - 'resources[0].select ("r"): selects resources that are already desired, so the entry cannot have a base, template, forEach or resourceName'
+  - "statusConditions[0].type: Ready can be set only by Crossplane; choose another type"
+  - "statusConditions[1].type: Synced can be set only by Crossplane; choose another type"
 
 - name: each-cycle-once-and-no-diamond
   input:

@@ -91,7 +91,7 @@ func (c companion) with(in map[string]any) (*Function, error) {
 		err = f.input.prepare()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the stand-in for %s does not cover its input: %w", c.name, err)
+		return nil, fmt.Errorf("the built-in emulation of %s does not support its input: %w", c.name, err)
 	}
 	return f, nil
 }

@@ -19,7 +19,7 @@ import (
 )
 
 func TestFind(t *testing.T) {
-	const uncovered = "the stand-in for function-%s does not cover its input: %s"
+	const uncovered = "the built-in emulation of function-%s does not support its input: %s"
 	cases := map[string]struct{ reason, name, pkg, input, want string }{
 		"Type":         {"The input's type wins.", "function-auto-ready", "", "apiVersion: cel.fn.crossplane.io/v1beta1, kind: Filters", "function-cel-filter"},
 		"Name":         {"Installers put prefixes before names.", "crossplane-contrib-function-sequencer", "", "", "function-sequencer"},

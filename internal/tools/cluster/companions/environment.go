@@ -120,7 +120,7 @@ func (in *environmentConfigs) run(_ context.Context, req *fnv1.RunFunctionReques
 		layers = append(layers, own...)
 	}
 	if orderIsRandom(layers) {
-		addResult(rsp, fnv1.Severity_SEVERITY_WARNING, "EnvironmentConfigs with different toFieldPaths set the same field. In a cluster any of them may win, anew on each reconcile.")
+		addResult(rsp, fnv1.Severity_SEVERITY_WARNING, "EnvironmentConfigs with different toFieldPaths set the same field. In a cluster any of them may win, and that can change on each reconcile.")
 	}
 	return setEnvironment(rsp, in.Spec.DefaultData, mergeLayers(layers))
 }

@@ -1,4 +1,4 @@
-reason: When a resource's kind changes, the old object is left behind, and nothing updates or deletes it.
+reason: When a resource's kind changes, the old object is orphaned, and nothing updates or deletes it.
 xr:
   apiVersion: e2e.example.org/v1
   kind: App
