@@ -54,8 +54,8 @@ spec:
                     environment.
                   properties:
                     combine:
-                      description: Combine makes one text of several fields, for the
-                        Combine types.
+                      description: Combine joins several fields into one string, for
+                        the Combine types.
                       properties:
                         strategy:
                           description: Strategy says how they are combined.
@@ -78,8 +78,8 @@ spec:
                             description: A Variable is one field of a Combine.
                             properties:
                               default:
-                                description: Default stands in for a missing field,
-                                  before transforms.
+                                description: Default replaces a missing field, before
+                                  transforms.
                                 x-kubernetes-preserve-unknown-fields: true
                               fromFieldPath:
                                 description: FromFieldPath is the field to read.
@@ -105,9 +105,9 @@ spec:
                                       properties:
                                         format:
                                           default: none
-                                          description: 'Format says how text is read:
-                                            a quantity into a number, or JSON or YAML
-                                            into an object or array.'
+                                          description: 'Format says how a string is
+                                            parsed: a quantity into a number, or JSON
+                                            or YAML into an object or array.'
                                           enum:
                                           - none
                                           - quantity
@@ -159,7 +159,7 @@ spec:
                                               a match transform.
                                             properties:
                                               literal:
-                                                description: Literal is text that
+                                                description: Literal is a string that
                                                   the input must equal.
                                                 type: string
                                               regexp:
@@ -207,7 +207,7 @@ spec:
                                           type: string
                                       type: object
                                     string:
-                                      description: String works on text.
+                                      description: String operates on a string.
                                       properties:
                                         convert:
                                           description: Convert is the conversion of
@@ -230,7 +230,7 @@ spec:
                                           type: string
                                         join:
                                           description: Join configures Join, which
-                                            makes one text of a list.
+                                            joins a list into one string.
                                           properties:
                                             separator:
                                               description: Separator goes between
@@ -259,18 +259,19 @@ spec:
                                           description: Replace configures Replace.
                                           properties:
                                             replace:
-                                              description: Replace is the text to
-                                                put in its place.
+                                              description: Replace is the string to
+                                                replace it with.
                                               type: string
                                             search:
-                                              description: Search is the text to find.
+                                              description: Search is the string to
+                                                find.
                                               type: string
                                           required:
                                           - search
                                           type: object
                                         split:
                                           description: Split configures Split, which
-                                            makes a list of a text.
+                                            splits a string into a list.
                                           properties:
                                             separator:
                                               description: Separator is where to split.
@@ -287,13 +288,13 @@ spec:
                                           description: Truncate configures Truncate.
                                           properties:
                                             hash:
-                                              description: Hash ends a text that was
-                                                cut in "-" and the first 8 hex digits
+                                              description: Hash ends a truncated string
+                                                with "-" and the first 8 hex digits
                                                 of its SHA-256, within the length.
                                               type: boolean
                                             length:
-                                              description: Length is the most characters
-                                                that the result may have.
+                                              description: Length is the maximum number
+                                                of characters in the result.
                                               format: int64
                                               minimum: 1
                                               type: integer
@@ -344,23 +345,23 @@ spec:
                         patch is skipped.
                       type: string
                     default:
-                      description: Default stands in for a missing source or an unknown
+                      description: Default replaces a missing source or an unknown
                         expression, before transforms.
                       x-kubernetes-preserve-unknown-fields: true
                     expression:
                       description: Expression is a CEL expression that gives the value,
-                        in place of fromFieldPath.
+                        instead of fromFieldPath.
                       type: string
                     fromFieldPath:
                       description: FromFieldPath is the field to read.
                       type: string
                     policy:
-                      description: Policy says what a missing source does, and how
-                        the value meets its target.
+                      description: Policy says what happens if the source is missing,
+                        and how the value is written.
                       properties:
                         fromFieldPath:
                           description: |-
-                            FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+                            FromFieldPath is Required to hold a new resource back until the source exists, and Optional to create it even
                             while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
                           enum:
                           - Optional
@@ -371,11 +372,12 @@ spec:
                             for a merge.
                           properties:
                             appendSlice:
-                              description: AppendSlice makes lists join.
+                              description: AppendSlice appends to lists instead of
+                                replacing them.
                               type: boolean
                             keepMapValues:
-                              description: KeepMapValues makes the target stay on
-                                a clash.
+                              description: KeepMapValues keeps the target's value
+                                if both maps have a key.
                               type: boolean
                           type: object
                         toFieldPath:
@@ -393,7 +395,7 @@ spec:
                           type: string
                         update:
                           default: Apply
-                          description: Update is Skip to leave the field at its observed
+                          description: Update is Skip to keep the field's observed
                             value once it has one.
                           enum:
                           - Apply
@@ -425,9 +427,9 @@ spec:
                             properties:
                               format:
                                 default: none
-                                description: 'Format says how text is read: a quantity
-                                  into a number, or JSON or YAML into an object or
-                                  array.'
+                                description: 'Format says how a string is parsed:
+                                  a quantity into a number, or JSON or YAML into an
+                                  object or array.'
                                 enum:
                                 - none
                                 - quantity
@@ -477,7 +479,7 @@ spec:
                                   description: A Pattern is one case of a match transform.
                                   properties:
                                     literal:
-                                      description: Literal is text that the input
+                                      description: Literal is a string that the input
                                         must equal.
                                       type: string
                                     regexp:
@@ -524,7 +526,7 @@ spec:
                                 type: string
                             type: object
                           string:
-                            description: String works on text.
+                            description: String operates on a string.
                             properties:
                               convert:
                                 description: Convert is the conversion of Convert.
@@ -544,8 +546,8 @@ spec:
                                 description: Format is the Go format string of Format.
                                 type: string
                               join:
-                                description: Join configures Join, which makes one
-                                  text of a list.
+                                description: Join configures Join, which joins a list
+                                  into one string.
                                 properties:
                                   separator:
                                     description: Separator goes between the items.
@@ -572,18 +574,18 @@ spec:
                                 description: Replace configures Replace.
                                 properties:
                                   replace:
-                                    description: Replace is the text to put in its
-                                      place.
+                                    description: Replace is the string to replace
+                                      it with.
                                     type: string
                                   search:
-                                    description: Search is the text to find.
+                                    description: Search is the string to find.
                                     type: string
                                 required:
                                 - search
                                 type: object
                               split:
-                                description: Split configures Split, which makes a
-                                  list of a text.
+                                description: Split configures Split, which splits
+                                  a string into a list.
                                 properties:
                                   separator:
                                     description: Separator is where to split. An empty
@@ -600,13 +602,13 @@ spec:
                                 description: Truncate configures Truncate.
                                 properties:
                                   hash:
-                                    description: Hash ends a text that was cut in
+                                    description: Hash ends a truncated string with
                                       "-" and the first 8 hex digits of its SHA-256,
                                       within the length.
                                     type: boolean
                                   length:
-                                    description: Length is the most characters that
-                                      the result may have.
+                                    description: Length is the maximum number of characters
+                                      in the result.
                                     format: int64
                                     minimum: 1
                                     type: integer
@@ -644,7 +646,7 @@ spec:
                       type: array
                     type:
                       default: FromCompositeFieldPath
-                      description: Type picks the direction.
+                      description: Type selects the direction.
                       enum:
                       - FromCompositeFieldPath
                       - CombineFromComposite
@@ -656,7 +658,7 @@ spec:
                       - CombineToEnvironment
                       type: string
                     value:
-                      description: Value is a fixed value, in place of fromFieldPath.
+                      description: Value is a fixed value, instead of fromFieldPath.
                       x-kubernetes-preserve-unknown-fields: true
                   type: object
                 type: array
@@ -679,11 +681,11 @@ spec:
             description: PatchSets are named lists of patches for entries to share.
             items:
               description: A PatchSet is a list of patches that a patch of type PatchSet
-                stands for.
+                applies.
               properties:
                 name:
-                  description: Name is what patchSetName refers to. Of two sets with
-                    one name the last wins.
+                  description: Name is what patchSetName refers to. If two sets have
+                    the same name, the last one is used.
                   type: string
                 patches:
                   description: Patches run in order, in the place of the PatchSet
@@ -693,8 +695,8 @@ spec:
                       not nest.
                     properties:
                       combine:
-                        description: Combine makes one text of several fields, for
-                          the Combine types.
+                        description: Combine joins several fields into one string,
+                          for the Combine types.
                         properties:
                           strategy:
                             description: Strategy says how they are combined.
@@ -717,8 +719,8 @@ spec:
                               description: A Variable is one field of a Combine.
                               properties:
                                 default:
-                                  description: Default stands in for a missing field,
-                                    before transforms.
+                                  description: Default replaces a missing field, before
+                                    transforms.
                                   x-kubernetes-preserve-unknown-fields: true
                                 fromFieldPath:
                                   description: FromFieldPath is the field to read.
@@ -745,9 +747,9 @@ spec:
                                         properties:
                                           format:
                                             default: none
-                                            description: 'Format says how text is
-                                              read: a quantity into a number, or JSON
-                                              or YAML into an object or array.'
+                                            description: 'Format says how a string
+                                              is parsed: a quantity into a number,
+                                              or JSON or YAML into an object or array.'
                                             enum:
                                             - none
                                             - quantity
@@ -801,8 +803,8 @@ spec:
                                                 a match transform.
                                               properties:
                                                 literal:
-                                                  description: Literal is text that
-                                                    the input must equal.
+                                                  description: Literal is a string
+                                                    that the input must equal.
                                                   type: string
                                                 regexp:
                                                   description: Regexp is a regular
@@ -850,7 +852,7 @@ spec:
                                             type: string
                                         type: object
                                       string:
-                                        description: String works on text.
+                                        description: String operates on a string.
                                         properties:
                                           convert:
                                             description: Convert is the conversion
@@ -873,7 +875,7 @@ spec:
                                             type: string
                                           join:
                                             description: Join configures Join, which
-                                              makes one text of a list.
+                                              joins a list into one string.
                                             properties:
                                               separator:
                                                 description: Separator goes between
@@ -902,19 +904,19 @@ spec:
                                             description: Replace configures Replace.
                                             properties:
                                               replace:
-                                                description: Replace is the text to
-                                                  put in its place.
+                                                description: Replace is the string
+                                                  to replace it with.
                                                 type: string
                                               search:
-                                                description: Search is the text to
-                                                  find.
+                                                description: Search is the string
+                                                  to find.
                                                 type: string
                                             required:
                                             - search
                                             type: object
                                           split:
                                             description: Split configures Split, which
-                                              makes a list of a text.
+                                              splits a string into a list.
                                             properties:
                                               separator:
                                                 description: Separator is where to
@@ -932,14 +934,14 @@ spec:
                                             description: Truncate configures Truncate.
                                             properties:
                                               hash:
-                                                description: Hash ends a text that
-                                                  was cut in "-" and the first 8 hex
-                                                  digits of its SHA-256, within the
-                                                  length.
+                                                description: Hash ends a truncated
+                                                  string with "-" and the first 8
+                                                  hex digits of its SHA-256, within
+                                                  the length.
                                                 type: boolean
                                               length:
-                                                description: Length is the most characters
-                                                  that the result may have.
+                                                description: Length is the maximum
+                                                  number of characters in the result.
                                                 format: int64
                                                 minimum: 1
                                                 type: integer
@@ -990,23 +992,23 @@ spec:
                           the patch is skipped.
                         type: string
                       default:
-                        description: Default stands in for a missing source or an
-                          unknown expression, before transforms.
+                        description: Default replaces a missing source or an unknown
+                          expression, before transforms.
                         x-kubernetes-preserve-unknown-fields: true
                       expression:
                         description: Expression is a CEL expression that gives the
-                          value, in place of fromFieldPath.
+                          value, instead of fromFieldPath.
                         type: string
                       fromFieldPath:
                         description: FromFieldPath is the field to read.
                         type: string
                       policy:
-                        description: Policy says what a missing source does, and how
-                          the value meets its target.
+                        description: Policy says what happens if the source is missing,
+                          and how the value is written.
                         properties:
                           fromFieldPath:
                             description: |-
-                              FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+                              FromFieldPath is Required to hold a new resource back until the source exists, and Optional to create it even
                               while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
                             enum:
                             - Optional
@@ -1017,11 +1019,12 @@ spec:
                               for a merge.
                             properties:
                               appendSlice:
-                                description: AppendSlice makes lists join.
+                                description: AppendSlice appends to lists instead
+                                  of replacing them.
                                 type: boolean
                               keepMapValues:
-                                description: KeepMapValues makes the target stay on
-                                  a clash.
+                                description: KeepMapValues keeps the target's value
+                                  if both maps have a key.
                                 type: boolean
                             type: object
                           toFieldPath:
@@ -1039,8 +1042,8 @@ spec:
                             type: string
                           update:
                             default: Apply
-                            description: Update is Skip to leave the field at its
-                              observed value once it has one.
+                            description: Update is Skip to keep the field's observed
+                              value once it has one.
                             enum:
                             - Apply
                             - Skip
@@ -1071,9 +1074,9 @@ spec:
                               properties:
                                 format:
                                   default: none
-                                  description: 'Format says how text is read: a quantity
-                                    into a number, or JSON or YAML into an object
-                                    or array.'
+                                  description: 'Format says how a string is parsed:
+                                    a quantity into a number, or JSON or YAML into
+                                    an object or array.'
                                   enum:
                                   - none
                                   - quantity
@@ -1124,8 +1127,8 @@ spec:
                                       transform.
                                     properties:
                                       literal:
-                                        description: Literal is text that the input
-                                          must equal.
+                                        description: Literal is a string that the
+                                          input must equal.
                                         type: string
                                       regexp:
                                         description: Regexp is a regular expression
@@ -1171,7 +1174,7 @@ spec:
                                   type: string
                               type: object
                             string:
-                              description: String works on text.
+                              description: String operates on a string.
                               properties:
                                 convert:
                                   description: Convert is the conversion of Convert.
@@ -1191,8 +1194,8 @@ spec:
                                   description: Format is the Go format string of Format.
                                   type: string
                                 join:
-                                  description: Join configures Join, which makes one
-                                    text of a list.
+                                  description: Join configures Join, which joins a
+                                    list into one string.
                                   properties:
                                     separator:
                                       description: Separator goes between the items.
@@ -1219,18 +1222,18 @@ spec:
                                   description: Replace configures Replace.
                                   properties:
                                     replace:
-                                      description: Replace is the text to put in its
-                                        place.
+                                      description: Replace is the string to replace
+                                        it with.
                                       type: string
                                     search:
-                                      description: Search is the text to find.
+                                      description: Search is the string to find.
                                       type: string
                                   required:
                                   - search
                                   type: object
                                 split:
-                                  description: Split configures Split, which makes
-                                    a list of a text.
+                                  description: Split configures Split, which splits
+                                    a string into a list.
                                   properties:
                                     separator:
                                       description: Separator is where to split. An
@@ -1247,13 +1250,13 @@ spec:
                                   description: Truncate configures Truncate.
                                   properties:
                                     hash:
-                                      description: Hash ends a text that was cut in
+                                      description: Hash ends a truncated string with
                                         "-" and the first 8 hex digits of its SHA-256,
                                         within the length.
                                       type: boolean
                                     length:
-                                      description: Length is the most characters that
-                                        the result may have.
+                                      description: Length is the maximum number of
+                                        characters in the result.
                                       format: int64
                                       minimum: 1
                                       type: integer
@@ -1291,7 +1294,7 @@ spec:
                         type: array
                       type:
                         default: FromCompositeFieldPath
-                        description: Type picks the source and the destination.
+                        description: Type selects the source and the destination.
                         enum:
                         - FromCompositeFieldPath
                         - CombineFromComposite
@@ -1307,7 +1310,7 @@ spec:
                         - CombineToContext
                         type: string
                       value:
-                        description: Value is a fixed value, in place of fromFieldPath.
+                        description: Value is a fixed value, instead of fromFieldPath.
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   type: array
@@ -1330,7 +1333,7 @@ spec:
                   type: string
                 labelsExpression:
                   description: LabelsExpression is a CEL expression that gives a map
-                    of labels to match, in place of a name.
+                    of labels to match, instead of a name.
                   type: string
                 name:
                   description: Name is the key of the list of matches in the variable
@@ -1358,8 +1361,8 @@ spec:
               properties:
                 base:
                   description: |-
-                    Base, in place of a template, is the resource exactly as it is written. With neither, the entry patches what an
-                    earlier step or entry made.
+                    Base, instead of a template, is the resource exactly as it is written. With neither, the entry patches what an
+                    earlier step or entry composed.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 condition:
@@ -1409,9 +1412,9 @@ spec:
                               properties:
                                 format:
                                   default: none
-                                  description: 'Format says how text is read: a quantity
-                                    into a number, or JSON or YAML into an object
-                                    or array.'
+                                  description: 'Format says how a string is parsed:
+                                    a quantity into a number, or JSON or YAML into
+                                    an object or array.'
                                   enum:
                                   - none
                                   - quantity
@@ -1462,8 +1465,8 @@ spec:
                                       transform.
                                     properties:
                                       literal:
-                                        description: Literal is text that the input
-                                          must equal.
+                                        description: Literal is a string that the
+                                          input must equal.
                                         type: string
                                       regexp:
                                         description: Regexp is a regular expression
@@ -1509,7 +1512,7 @@ spec:
                                   type: string
                               type: object
                             string:
-                              description: String works on text.
+                              description: String operates on a string.
                               properties:
                                 convert:
                                   description: Convert is the conversion of Convert.
@@ -1529,8 +1532,8 @@ spec:
                                   description: Format is the Go format string of Format.
                                   type: string
                                 join:
-                                  description: Join configures Join, which makes one
-                                    text of a list.
+                                  description: Join configures Join, which joins a
+                                    list into one string.
                                   properties:
                                     separator:
                                       description: Separator goes between the items.
@@ -1557,18 +1560,18 @@ spec:
                                   description: Replace configures Replace.
                                   properties:
                                     replace:
-                                      description: Replace is the text to put in its
-                                        place.
+                                      description: Replace is the string to replace
+                                        it with.
                                       type: string
                                     search:
-                                      description: Search is the text to find.
+                                      description: Search is the string to find.
                                       type: string
                                   required:
                                   - search
                                   type: object
                                 split:
-                                  description: Split configures Split, which makes
-                                    a list of a text.
+                                  description: Split configures Split, which splits
+                                    a string into a list.
                                   properties:
                                     separator:
                                       description: Separator is where to split. An
@@ -1585,13 +1588,13 @@ spec:
                                   description: Truncate configures Truncate.
                                   properties:
                                     hash:
-                                      description: Hash ends a text that was cut in
+                                      description: Hash ends a truncated string with
                                         "-" and the first 8 hex digits of its SHA-256,
                                         within the length.
                                       type: boolean
                                     length:
-                                      description: Length is the most characters that
-                                        the result may have.
+                                      description: Length is the maximum number of
+                                        characters in the result.
                                       format: int64
                                       minimum: 1
                                       type: integer
@@ -1628,8 +1631,9 @@ spec:
                           type: object
                         type: array
                       type:
-                        description: Type defaults by the first of value, fromConnectionSecretKey,
-                          fromFieldPath and expression that is set.
+                        description: Type is inferred by default from the first of
+                          value, fromConnectionSecretKey, fromFieldPath and expression
+                          that is set.
                         enum:
                         - FromConnectionSecretKey
                         - FromFieldPath
@@ -1637,7 +1641,7 @@ spec:
                         - FromExpression
                         type: string
                       value:
-                        description: Value is fixed text.
+                        description: Value is a fixed string.
                         type: string
                     type: object
                   type: array
@@ -1663,7 +1667,7 @@ spec:
                       additionalProperties:
                         description: JSON is any JSON value.
                         x-kubernetes-preserve-unknown-fields: true
-                      description: Matrix, in place of in, has templates by name that
+                      description: Matrix, instead of in, has named templates that
                         each give a list. There is an item for each combination.
                       type: object
                   type: object
@@ -1672,15 +1676,16 @@ spec:
                     deleted.
                   properties:
                     delete:
-                      description: Delete is Skip to let nothing but a person delete
-                        the resource. It defaults to Delete, and for a CRD to Skip.
+                      description: Delete is Skip to keep the resource until you delete
+                        it yourself. It defaults to Delete, and for a CRD to Skip.
                       enum:
                       - Delete
                       - Skip
                       type: string
                     update:
                       description: Update is Skip to create the resource once and
-                        keep it as it is. It defaults to Apply, or by crds for a CRD.
+                        keep it as it is. It defaults to Apply. For a CRD, crds sets
+                        it.
                       enum:
                       - Apply
                       - Skip
@@ -1697,8 +1702,8 @@ spec:
                     description: A ResourcePatch is a patch of an entry.
                     properties:
                       combine:
-                        description: Combine makes one text of several fields, for
-                          the Combine types.
+                        description: Combine joins several fields into one string,
+                          for the Combine types.
                         properties:
                           strategy:
                             description: Strategy says how they are combined.
@@ -1721,8 +1726,8 @@ spec:
                               description: A Variable is one field of a Combine.
                               properties:
                                 default:
-                                  description: Default stands in for a missing field,
-                                    before transforms.
+                                  description: Default replaces a missing field, before
+                                    transforms.
                                   x-kubernetes-preserve-unknown-fields: true
                                 fromFieldPath:
                                   description: FromFieldPath is the field to read.
@@ -1749,9 +1754,9 @@ spec:
                                         properties:
                                           format:
                                             default: none
-                                            description: 'Format says how text is
-                                              read: a quantity into a number, or JSON
-                                              or YAML into an object or array.'
+                                            description: 'Format says how a string
+                                              is parsed: a quantity into a number,
+                                              or JSON or YAML into an object or array.'
                                             enum:
                                             - none
                                             - quantity
@@ -1805,8 +1810,8 @@ spec:
                                                 a match transform.
                                               properties:
                                                 literal:
-                                                  description: Literal is text that
-                                                    the input must equal.
+                                                  description: Literal is a string
+                                                    that the input must equal.
                                                   type: string
                                                 regexp:
                                                   description: Regexp is a regular
@@ -1854,7 +1859,7 @@ spec:
                                             type: string
                                         type: object
                                       string:
-                                        description: String works on text.
+                                        description: String operates on a string.
                                         properties:
                                           convert:
                                             description: Convert is the conversion
@@ -1877,7 +1882,7 @@ spec:
                                             type: string
                                           join:
                                             description: Join configures Join, which
-                                              makes one text of a list.
+                                              joins a list into one string.
                                             properties:
                                               separator:
                                                 description: Separator goes between
@@ -1906,19 +1911,19 @@ spec:
                                             description: Replace configures Replace.
                                             properties:
                                               replace:
-                                                description: Replace is the text to
-                                                  put in its place.
+                                                description: Replace is the string
+                                                  to replace it with.
                                                 type: string
                                               search:
-                                                description: Search is the text to
-                                                  find.
+                                                description: Search is the string
+                                                  to find.
                                                 type: string
                                             required:
                                             - search
                                             type: object
                                           split:
                                             description: Split configures Split, which
-                                              makes a list of a text.
+                                              splits a string into a list.
                                             properties:
                                               separator:
                                                 description: Separator is where to
@@ -1936,14 +1941,14 @@ spec:
                                             description: Truncate configures Truncate.
                                             properties:
                                               hash:
-                                                description: Hash ends a text that
-                                                  was cut in "-" and the first 8 hex
-                                                  digits of its SHA-256, within the
-                                                  length.
+                                                description: Hash ends a truncated
+                                                  string with "-" and the first 8
+                                                  hex digits of its SHA-256, within
+                                                  the length.
                                                 type: boolean
                                               length:
-                                                description: Length is the most characters
-                                                  that the result may have.
+                                                description: Length is the maximum
+                                                  number of characters in the result.
                                                 format: int64
                                                 minimum: 1
                                                 type: integer
@@ -1994,27 +1999,27 @@ spec:
                           the patch is skipped.
                         type: string
                       default:
-                        description: Default stands in for a missing source or an
-                          unknown expression, before transforms.
+                        description: Default replaces a missing source or an unknown
+                          expression, before transforms.
                         x-kubernetes-preserve-unknown-fields: true
                       expression:
                         description: Expression is a CEL expression that gives the
-                          value, in place of fromFieldPath.
+                          value, instead of fromFieldPath.
                         type: string
                       fromFieldPath:
                         description: FromFieldPath is the field to read.
                         type: string
                       patchSetName:
-                        description: PatchSetName is the set that a patch of type
-                          PatchSet stands for.
+                        description: PatchSetName is the patch set that a patch of
+                          type PatchSet applies.
                         type: string
                       policy:
-                        description: Policy says what a missing source does, and how
-                          the value meets its target.
+                        description: Policy says what happens if the source is missing,
+                          and how the value is written.
                         properties:
                           fromFieldPath:
                             description: |-
-                              FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+                              FromFieldPath is Required to hold a new resource back until the source exists, and Optional to create it even
                               while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
                             enum:
                             - Optional
@@ -2025,11 +2030,12 @@ spec:
                               for a merge.
                             properties:
                               appendSlice:
-                                description: AppendSlice makes lists join.
+                                description: AppendSlice appends to lists instead
+                                  of replacing them.
                                 type: boolean
                               keepMapValues:
-                                description: KeepMapValues makes the target stay on
-                                  a clash.
+                                description: KeepMapValues keeps the target's value
+                                  if both maps have a key.
                                 type: boolean
                             type: object
                           toFieldPath:
@@ -2047,8 +2053,8 @@ spec:
                             type: string
                           update:
                             default: Apply
-                            description: Update is Skip to leave the field at its
-                              observed value once it has one.
+                            description: Update is Skip to keep the field's observed
+                              value once it has one.
                             enum:
                             - Apply
                             - Skip
@@ -2079,9 +2085,9 @@ spec:
                               properties:
                                 format:
                                   default: none
-                                  description: 'Format says how text is read: a quantity
-                                    into a number, or JSON or YAML into an object
-                                    or array.'
+                                  description: 'Format says how a string is parsed:
+                                    a quantity into a number, or JSON or YAML into
+                                    an object or array.'
                                   enum:
                                   - none
                                   - quantity
@@ -2132,8 +2138,8 @@ spec:
                                       transform.
                                     properties:
                                       literal:
-                                        description: Literal is text that the input
-                                          must equal.
+                                        description: Literal is a string that the
+                                          input must equal.
                                         type: string
                                       regexp:
                                         description: Regexp is a regular expression
@@ -2179,7 +2185,7 @@ spec:
                                   type: string
                               type: object
                             string:
-                              description: String works on text.
+                              description: String operates on a string.
                               properties:
                                 convert:
                                   description: Convert is the conversion of Convert.
@@ -2199,8 +2205,8 @@ spec:
                                   description: Format is the Go format string of Format.
                                   type: string
                                 join:
-                                  description: Join configures Join, which makes one
-                                    text of a list.
+                                  description: Join configures Join, which joins a
+                                    list into one string.
                                   properties:
                                     separator:
                                       description: Separator goes between the items.
@@ -2227,18 +2233,18 @@ spec:
                                   description: Replace configures Replace.
                                   properties:
                                     replace:
-                                      description: Replace is the text to put in its
-                                        place.
+                                      description: Replace is the string to replace
+                                        it with.
                                       type: string
                                     search:
-                                      description: Search is the text to find.
+                                      description: Search is the string to find.
                                       type: string
                                   required:
                                   - search
                                   type: object
                                 split:
-                                  description: Split configures Split, which makes
-                                    a list of a text.
+                                  description: Split configures Split, which splits
+                                    a string into a list.
                                   properties:
                                     separator:
                                       description: Separator is where to split. An
@@ -2255,13 +2261,13 @@ spec:
                                   description: Truncate configures Truncate.
                                   properties:
                                     hash:
-                                      description: Hash ends a text that was cut in
+                                      description: Hash ends a truncated string with
                                         "-" and the first 8 hex digits of its SHA-256,
                                         within the length.
                                       type: boolean
                                     length:
-                                      description: Length is the most characters that
-                                        the result may have.
+                                      description: Length is the maximum number of
+                                        characters in the result.
                                       format: int64
                                       minimum: 1
                                       type: integer
@@ -2299,7 +2305,7 @@ spec:
                         type: array
                       type:
                         default: FromCompositeFieldPath
-                        description: Type picks the source and the destination.
+                        description: Type selects the source and the destination.
                         enum:
                         - FromCompositeFieldPath
                         - CombineFromComposite
@@ -2316,7 +2322,7 @@ spec:
                         - PatchSet
                         type: string
                       value:
-                        description: Value is a fixed value, in place of fromFieldPath.
+                        description: Value is a fixed value, instead of fromFieldPath.
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   type: array
@@ -2327,16 +2333,16 @@ spec:
                     description: A ReadinessCheck is one test of an observed resource.
                     properties:
                       expression:
-                        description: Expression is the CEL expression that Expression
-                          wants to be true.
+                        description: Expression is the CEL expression that must be
+                          true, for the type Expression.
                         type: string
                       fieldPath:
                         description: FieldPath is the field that NonEmpty, MatchString,
                           MatchInteger, MatchTrue and MatchFalse look at.
                         type: string
                       matchCondition:
-                        description: MatchCondition is the condition that MatchCondition
-                          wants.
+                        description: MatchCondition is the condition that the resource
+                          must have, for the type MatchCondition.
                         properties:
                           status:
                             default: "True"
@@ -2349,12 +2355,13 @@ spec:
                             type: string
                         type: object
                       matchInteger:
-                        description: MatchInteger is the number that MatchInteger
-                          wants.
+                        description: MatchInteger is the number that the field must
+                          equal, for the type MatchInteger.
                         format: int64
                         type: integer
                       matchString:
-                        description: MatchString is the text that MatchString wants.
+                        description: MatchString is the string that the field must
+                          equal, for the type MatchString.
                         type: string
                       type:
                         description: Type of the check.
@@ -2375,10 +2382,10 @@ spec:
                   type: array
                 resourceName:
                   description: ResourceName is a template for the resource's name
-                    within the Composition, in place of NAME or NAME-KEY.
+                    within the Composition, instead of NAME or NAME-KEY.
                   type: string
                 select:
-                  description: Select, in place of a base, applies the entry to each
+                  description: Select, instead of a base, applies the entry to each
                     matching resource that is desired so far.
                   properties:
                     apiVersion:
@@ -2407,7 +2414,7 @@ spec:
                   additionalProperties:
                     description: JSON is any JSON value.
                     x-kubernetes-preserve-unknown-fields: true
-                  description: Vars are templates by name, which the entry's expressions
+                  description: Vars are named templates, which the entry's expressions
                     read as vars.NAME. They are evaluated for each item.
                   type: object
               required:
@@ -2434,7 +2441,7 @@ spec:
                   type: string
                 reason:
                   description: Reason defaults to Available, Unavailable or Pending,
-                    by the status.
+                    depending on the status.
                   type: string
                 target:
                   default: Composite
@@ -2458,10 +2465,10 @@ spec:
               long it may cache the response, such as 30s or 5m.
             type: string
           validations:
-            description: Validations are rules that the XR must meet. If one is false,
-              the result is fatal.
+            description: Validations are rules that the XR must satisfy. If one is
+              false, the result is fatal.
             items:
-              description: A Validation is a rule that the XR must meet.
+              description: A Validation is a rule that the XR must satisfy.
               properties:
                 expression:
                   description: Expression is a CEL expression that must not be false.
@@ -2479,7 +2486,7 @@ spec:
             additionalProperties:
               description: JSON is any JSON value.
               x-kubernetes-preserve-unknown-fields: true
-            description: Vars are templates by name, which expressions read as vars.NAME.
+            description: Vars are named templates, which expressions read as vars.NAME.
             type: object
           writeConnectionSecretToRef:
             description: WriteConnectionSecretToRef names the Secret that holds a
@@ -2492,14 +2499,14 @@ spec:
                 description: Namespace is needed only for an XR that has none.
                 type: string
               patches:
-                description: Patches write text from the XR to name or namespace.
+                description: Patches write strings from the XR to name or namespace.
                 items:
                   description: A SecretPatch is a patch from the XR to the name or
                     namespace of its connection Secret.
                   properties:
                     combine:
-                      description: Combine makes one text of several fields, for the
-                        Combine types.
+                      description: Combine joins several fields into one string, for
+                        the Combine types.
                       properties:
                         strategy:
                           description: Strategy says how they are combined.
@@ -2522,8 +2529,8 @@ spec:
                             description: A Variable is one field of a Combine.
                             properties:
                               default:
-                                description: Default stands in for a missing field,
-                                  before transforms.
+                                description: Default replaces a missing field, before
+                                  transforms.
                                 x-kubernetes-preserve-unknown-fields: true
                               fromFieldPath:
                                 description: FromFieldPath is the field to read.
@@ -2549,9 +2556,9 @@ spec:
                                       properties:
                                         format:
                                           default: none
-                                          description: 'Format says how text is read:
-                                            a quantity into a number, or JSON or YAML
-                                            into an object or array.'
+                                          description: 'Format says how a string is
+                                            parsed: a quantity into a number, or JSON
+                                            or YAML into an object or array.'
                                           enum:
                                           - none
                                           - quantity
@@ -2603,7 +2610,7 @@ spec:
                                               a match transform.
                                             properties:
                                               literal:
-                                                description: Literal is text that
+                                                description: Literal is a string that
                                                   the input must equal.
                                                 type: string
                                               regexp:
@@ -2651,7 +2658,7 @@ spec:
                                           type: string
                                       type: object
                                     string:
-                                      description: String works on text.
+                                      description: String operates on a string.
                                       properties:
                                         convert:
                                           description: Convert is the conversion of
@@ -2674,7 +2681,7 @@ spec:
                                           type: string
                                         join:
                                           description: Join configures Join, which
-                                            makes one text of a list.
+                                            joins a list into one string.
                                           properties:
                                             separator:
                                               description: Separator goes between
@@ -2703,18 +2710,19 @@ spec:
                                           description: Replace configures Replace.
                                           properties:
                                             replace:
-                                              description: Replace is the text to
-                                                put in its place.
+                                              description: Replace is the string to
+                                                replace it with.
                                               type: string
                                             search:
-                                              description: Search is the text to find.
+                                              description: Search is the string to
+                                                find.
                                               type: string
                                           required:
                                           - search
                                           type: object
                                         split:
                                           description: Split configures Split, which
-                                            makes a list of a text.
+                                            splits a string into a list.
                                           properties:
                                             separator:
                                               description: Separator is where to split.
@@ -2731,13 +2739,13 @@ spec:
                                           description: Truncate configures Truncate.
                                           properties:
                                             hash:
-                                              description: Hash ends a text that was
-                                                cut in "-" and the first 8 hex digits
+                                              description: Hash ends a truncated string
+                                                with "-" and the first 8 hex digits
                                                 of its SHA-256, within the length.
                                               type: boolean
                                             length:
-                                              description: Length is the most characters
-                                                that the result may have.
+                                              description: Length is the maximum number
+                                                of characters in the result.
                                               format: int64
                                               minimum: 1
                                               type: integer
@@ -2788,23 +2796,23 @@ spec:
                         patch is skipped.
                       type: string
                     default:
-                      description: Default stands in for a missing source or an unknown
+                      description: Default replaces a missing source or an unknown
                         expression, before transforms.
                       x-kubernetes-preserve-unknown-fields: true
                     expression:
                       description: Expression is a CEL expression that gives the value,
-                        in place of fromFieldPath.
+                        instead of fromFieldPath.
                       type: string
                     fromFieldPath:
                       description: FromFieldPath is the field to read.
                       type: string
                     policy:
-                      description: Policy says what a missing source does, and how
-                        the value meets its target.
+                      description: Policy says what happens if the source is missing,
+                        and how the value is written.
                       properties:
                         fromFieldPath:
                           description: |-
-                            FromFieldPath is Required to hold a new resource back until the source is there, and Optional to create it even
+                            FromFieldPath is Required to hold a new resource back until the source exists, and Optional to create it even
                             while an expression is unknown. With neither, a missing field is skipped and an unknown value is waited for.
                           enum:
                           - Optional
@@ -2815,11 +2823,12 @@ spec:
                             for a merge.
                           properties:
                             appendSlice:
-                              description: AppendSlice makes lists join.
+                              description: AppendSlice appends to lists instead of
+                                replacing them.
                               type: boolean
                             keepMapValues:
-                              description: KeepMapValues makes the target stay on
-                                a clash.
+                              description: KeepMapValues keeps the target's value
+                                if both maps have a key.
                               type: boolean
                           type: object
                         toFieldPath:
@@ -2837,7 +2846,7 @@ spec:
                           type: string
                         update:
                           default: Apply
-                          description: Update is Skip to leave the field at its observed
+                          description: Update is Skip to keep the field's observed
                             value once it has one.
                           enum:
                           - Apply
@@ -2869,9 +2878,9 @@ spec:
                             properties:
                               format:
                                 default: none
-                                description: 'Format says how text is read: a quantity
-                                  into a number, or JSON or YAML into an object or
-                                  array.'
+                                description: 'Format says how a string is parsed:
+                                  a quantity into a number, or JSON or YAML into an
+                                  object or array.'
                                 enum:
                                 - none
                                 - quantity
@@ -2921,7 +2930,7 @@ spec:
                                   description: A Pattern is one case of a match transform.
                                   properties:
                                     literal:
-                                      description: Literal is text that the input
+                                      description: Literal is a string that the input
                                         must equal.
                                       type: string
                                     regexp:
@@ -2968,7 +2977,7 @@ spec:
                                 type: string
                             type: object
                           string:
-                            description: String works on text.
+                            description: String operates on a string.
                             properties:
                               convert:
                                 description: Convert is the conversion of Convert.
@@ -2988,8 +2997,8 @@ spec:
                                 description: Format is the Go format string of Format.
                                 type: string
                               join:
-                                description: Join configures Join, which makes one
-                                  text of a list.
+                                description: Join configures Join, which joins a list
+                                  into one string.
                                 properties:
                                   separator:
                                     description: Separator goes between the items.
@@ -3016,18 +3025,18 @@ spec:
                                 description: Replace configures Replace.
                                 properties:
                                   replace:
-                                    description: Replace is the text to put in its
-                                      place.
+                                    description: Replace is the string to replace
+                                      it with.
                                     type: string
                                   search:
-                                    description: Search is the text to find.
+                                    description: Search is the string to find.
                                     type: string
                                 required:
                                 - search
                                 type: object
                               split:
-                                description: Split configures Split, which makes a
-                                  list of a text.
+                                description: Split configures Split, which splits
+                                  a string into a list.
                                 properties:
                                   separator:
                                     description: Separator is where to split. An empty
@@ -3044,13 +3053,13 @@ spec:
                                 description: Truncate configures Truncate.
                                 properties:
                                   hash:
-                                    description: Hash ends a text that was cut in
+                                    description: Hash ends a truncated string with
                                       "-" and the first 8 hex digits of its SHA-256,
                                       within the length.
                                     type: boolean
                                   length:
-                                    description: Length is the most characters that
-                                      the result may have.
+                                    description: Length is the maximum number of characters
+                                      in the result.
                                     format: int64
                                     minimum: 1
                                     type: integer
@@ -3094,7 +3103,7 @@ spec:
                       - CombineFromComposite
                       type: string
                     value:
-                      description: Value is a fixed value, in place of fromFieldPath.
+                      description: Value is a fixed value, instead of fromFieldPath.
                       x-kubernetes-preserve-unknown-fields: true
                   type: object
                 type: array

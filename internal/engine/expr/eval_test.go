@@ -154,7 +154,7 @@ var answers = map[string]struct {
 			`cidrSubnet('fd00:1:2:300::/56', 16, 162)`: `"fd00:1:2:300:a200::/72"`,
 			`cidrSubnet('::/0', 128, 257)`:             `"::101/128"`,
 			`cidrSubnet(xr.spec.cidr, 8, 256)`:         `error: 1:11: cannot number a subnet 256 with 8 new bits`,
-			`cidrSubnet(xr.spec.cidr, 17, 0)`:          `error: 1:11: cannot make 10.0.0.0/16 longer by 17 bits`,
+			`cidrSubnet(xr.spec.cidr, 17, 0)`:          `error: 1:11: cannot extend the prefix 10.0.0.0/16 by 17 bits`,
 			`cidrSubnet(xr.spec.cidr, -1, 0)`:          `error`,
 			`cidrSubnet(xr.spec.cidr, 8, -1)`:          `error`,
 			`cidrSubnet('10.0.0.0', 8, 0)`:             `error`,

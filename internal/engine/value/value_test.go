@@ -36,9 +36,9 @@ func TestGet(t *testing.T) {
 		{"an item of null is missing", "null[0]", "missing"},
 		{"the end of a list is missing", "l[3].k", "missing"},
 		{"a null at the end is a value", "null", "null"},
-		{"text has no fields", "text.a", "error: text is text, not an object"},
-		{"an object has no items", "m[0]", "error: m is an object, not a list"},
-		{"the root has no items", "[0]", "error: the root is an object, not a list"},
+		{"text has no fields", "text.a", "error: text is a string, not a map"},
+		{"an object has no items", "m[0]", "error: m is a map, not a list"},
+		{"the root has no items", "[0]", "error: the root is a map, not a list"},
 		{"a dotted star is a key", "m.*", "1"},
 		{"a quoted star is a key", "m['*']", "1"},
 		{"a wildcard lists what matches", "l[*].v", "[1,3]"},
@@ -46,7 +46,7 @@ func TestGet(t *testing.T) {
 		{"wildcards add to one list", "l[*].in[*]", "[1,2,3]"},
 		{"a wildcard over no items is empty", "empty[*].a", "[]"},
 		{"a wildcard over an absent list is missing", "nope[*]", "missing"},
-		{"a later wildcard needs a container too", "l[*].k[*]", "error: l[*].k is text, not a list"},
+		{"a later wildcard needs a container too", "l[*].k[*]", "error: l[*].k is a string, not a list"},
 		{"a filter reads the first match", "l[?(@.k=='x')].v", "1"},
 		{"a filter compares numbers", "l[?(@.in[0] == 3.0)].v", "3"},
 		{"a filter compares booleans", "l[?(@.on==true)].k", `"y"`},
@@ -64,7 +64,7 @@ func TestWrite(t *testing.T) {
 		{"null gives way", `{"a":null,"l":[null]}`, "a[0].b", `{"a":[{"b":7}],"l":[null]}`},
 		{"the highest index is allowed", `{}`, "l[1024]", `{"l":[` + strings.Repeat("null,", 1024) + `7]}`},
 		{"a higher one is not", `{}`, "l[1025]", "error: limit exceeded: index 1025 is above the highest list index, 1024"},
-		{"the wrong type does not give way", `{"a":""}`, "a.b", "error: a is text, not an object"},
+		{"the wrong type does not give way", `{"a":""}`, "a.b", "error: a is a string, not a map"},
 		{"a wildcard writes to items that have the path", `{"l":[{"k":null},{}]}`, "l[*].k", `{"l":[{"k":7},{}]}`},
 		{"a wildcard writes to map values", `{"m":{"*":1,"a.b":2}}`, "m[*]", `{"m":{"*":7,"a.b":7}}`},
 		{"a wildcard over no items does nothing", `{"l":[]}`, "l[*].k", `{"l":[]}`},
@@ -74,7 +74,7 @@ func TestWrite(t *testing.T) {
 		{"a filter writes to all matches", `{"l":[{"k":1},{"k":2},{"k":1}]}`, "l[?(@.k==1)].a.b", `{"l":[{"a":{"b":7},"k":1},{"k":2},{"a":{"b":7},"k":1}]}`},
 		{"a filter appends the item that it lacks", `{"l":[1]}`, "l[?(@.m.k=='x')].v", `{"l":[1,{"m":{"k":"x"},"v":7}]}`},
 		{"filters make their lists", `{}`, "l[?(@.k==1)].in[?(@.k==2)].v", `{"l":[{"in":[{"k":2,"v":7}],"k":1}]}`},
-		{"a filter needs a list", `{"l":{}}`, "l[?(@.k==1)].v", "error: l is an object, not a list"},
+		{"a filter needs a list", `{"l":{}}`, "l[?(@.k==1)].v", "error: l is a map, not a list"},
 		{"a filter's field counts towards the depth", `{}`, "l[?(@" + strings.Repeat(".a", limit.Depth) + "==1)].v", "error: " + limit.ErrTooDeep.Error()},
 	} {
 		arena, doc := value.NewArena(), valuetest.Parse(tc.doc)
@@ -153,8 +153,8 @@ func TestMerge(t *testing.T) {
 		{"appending skips what the target has, not the value's own repeats", `[{"a":1,"b":2}]`, `[{"b":2,"a":1},3,3]`, forceAppend, `[{"a":1,"b":2},3,3]`},
 		{"two empty lists give null", `[]`, `[]`, keepAppend, `null`},
 		{"what is no list is one item", `[1]`, `{"a":1}`, keepAppend, `[1,{"a":1}]`},
-		{"a list is appended only to a list", `"a"`, `[1]`, forceAppend, "error: cannot append a list to text"},
-		{"at any depth", `{"a":{}}`, `{"a":[1]}`, keepAppend, "error: cannot append a list to an object"},
+		{"a list is appended only to a list", `"a"`, `[1]`, forceAppend, "error: cannot append a list to a string"},
+		{"at any depth", `{"a":{}}`, `{"a":[1]}`, keepAppend, "error: cannot append a list to a map"},
 	} {
 		doc := valuetest.Parse(`{"at":` + tc.target + `}`)
 		err := value.NewArena().Merge(&doc, value.Fields("at"), valuetest.Parse(tc.source), tc.options, newBudget(t))

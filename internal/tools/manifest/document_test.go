@@ -19,7 +19,7 @@ func TestReaderComposition(t *testing.T) {
 		"Native":      {reason: "Resources and no mode is the old default.", text: composition + "spec: {resources: []}", native: true},
 		"Empty":       {reason: "An empty file is named as such.", text: "# Nothing\n", err: "<stdin>: expected a Composition, but the file is empty"},
 		"WrongKind":   {reason: "What was found is named.", text: "apiVersion: v1\nkind: Pod\nmetadata: {name: p}", err: `<stdin>:2:1: expected a Composition, found Pod "p"`},
-		"Prose":       {reason: "Prose is valid YAML.", text: "Read me", err: "<stdin>:1:1: expected a Composition, found text"},
+		"Prose":       {reason: "Prose is valid YAML.", text: "Read me", err: "<stdin>:1:1: expected a Composition, found a string"},
 		"Two": {
 			reason: "Of two, neither is picked.",
 			text:   composition + "---\n" + composition,
@@ -28,7 +28,7 @@ func TestReaderComposition(t *testing.T) {
 		"Mistyped": {
 			reason: "A mistyped field is named, with its place.",
 			text:   composition + "spec:\n  pipeline:\n  - step: a\n    functionRef: f\n",
-			err:    "<stdin>:6:5: spec.pipeline[0].functionRef has text where it needs an object",
+			err:    "<stdin>:6:5: spec.pipeline[0].functionRef has a string where it needs a map",
 		},
 	}
 	for name, tc := range cases {
@@ -66,8 +66,8 @@ func TestResourceErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"a: 1":    "f.yaml:1:1: expected a Kubernetes resource, found an object with no kind",
 		"kind: A": "f.yaml:1:1: expected a Kubernetes resource, found A with no apiVersion",
-		"apiVersion: v1\nkind: A\nmetadata:\n  name: 12":                     "f.yaml:4:3: metadata.name has a number where it needs text",
-		"apiVersion: v1\nkind: A\nmetadata:\n  labels:\n    a: b\n    c: on": "f.yaml:6:5: metadata.labels.c has true or false where it needs text",
+		"apiVersion: v1\nkind: A\nmetadata:\n  name: 12":                     "f.yaml:4:3: metadata.name has a number where it needs a string",
+		"apiVersion: v1\nkind: A\nmetadata:\n  labels:\n    a: b\n    c: on": "f.yaml:6:5: metadata.labels.c has true or false where it needs a string",
 	} {
 		_, err := parse(t, text).Resource()
 		if diff := cmp.Diff(want, message(err)); diff != "" {

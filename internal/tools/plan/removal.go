@@ -34,7 +34,7 @@ func (r *reader) findRemovals(n *node) {
 	}
 	for _, removal := range n.Removals {
 		if !removal.Orphaned && strings.Count(removal.Name, "/") == 1 {
-			removal.Reason = "the XR is deleted because the paths do not have " + n.Lacking
+			removal.Reason = "the XR is deleted: the paths do not have " + n.Lacking
 		}
 		add(removal, removal.Reason, diagnostic.Position{})
 	}

@@ -88,8 +88,8 @@ var dumps = []struct{ reason, text, want, err string }{
 	{reason: "an alias is not quoted", text: "a: *hunter2", err: "an alias has no anchor"},
 	{reason: "a tagged value is not quoted", text: "a: !!int hunter2", err: "cannot parse YAML"},
 	{reason: "an item with no name", text: strings.Replace(yamlList, "name: b", "x: b", 1), err: "item 2: the object has no metadata.name"},
-	{reason: "a document on a separator's line is not lost", text: yamlObject + "--- " + jsonObject, err: "more follows"},
-	{reason: "nor one after flow style", text: "{a: 1}\n" + yamlObject, err: "more follows"},
+	{reason: "a document on a separator's line is not lost", text: yamlObject + "--- " + jsonObject, err: "unexpected data"},
+	{reason: "nor one after flow style", text: "{a: 1}\n" + yamlObject, err: "unexpected data"},
 	{reason: "carriage returns alone", text: strings.ReplaceAll(yamlObject, "\n", "\r"), err: "carriage return"},
 	{reason: "UTF-16 with no mark", text: utf16List[2:], err: "not text in UTF-8"},
 }

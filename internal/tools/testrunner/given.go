@@ -63,7 +63,7 @@ func (t *testRun) changeResources(ctx context.Context, g Given, at value.Path) e
 			}
 			if t.cluster.Follows(u) && (change.Ready != nil || change.status() != nil || change.ConnectionDetails != nil) {
 				if name == pattern {
-					return errorAt(t.doc, place, "%q is a nested XR, whose own Composition sets its status and connection details; change its resources because %s/NAME", name, name)
+					return errorAt(t.doc, place, "%q is a nested XR, whose own Composition sets its status and connection details; change its resources instead, which are named %s/NAME", name, name)
 				}
 				continue
 			}

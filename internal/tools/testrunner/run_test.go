@@ -54,7 +54,7 @@ var decodeCases = map[string]struct {
 	"Unquoted":     {reason: "Details are text.", document: head + "steps: [{expect: {connectionDetails: {port: 1}}}]", want: []string{"t:6:39: steps[0].expect.connectionDetails.port must be a string, not a number; put it in quotes"}},
 	"EmptyText":    {reason: "Every message contains the empty text.", document: head + `steps: [{expect: {fatal: ""}}]`, want: []string{"t:6:19: steps[0].expect.fatal is empty"}},
 	"Source":       {reason: "A source is a path or an object.", document: head + "definitions: [1]\nsteps: []", want: []string{"t:6:15: definitions[0] must be a path or an object"}},
-	"Embedded":     {reason: "Embedded fields are strict too.", document: head + "steps: [{expect: {xr: {absent: a}}}]", want: []string{"t:6:24: steps[0].expect.xr.absent must be a list, not text"}},
+	"Embedded":     {reason: "Embedded fields are strict too.", document: head + "steps: [{expect: {xr: {absent: a}}}]", want: []string{"t:6:24: steps[0].expect.xr.absent must be a list, not a string"}},
 	"Repeated":     {reason: "The second would hide the first.", document: head + "steps:\n- expect: {created: [a]}\n  expect: {deleted: []}", decoderOnly: true, want: []string{`t:8:3: "expect" is already on line 7`}},
 	"NoCheck":      {reason: "A test has to be able to fail.", document: head + "steps: [{}]", decoderOnly: true, want: []string{"t:6:1: the test checks nothing; give a step an expect"}},
 	"EmptyExpect":  {reason: "So has an expect.", document: head + "steps: [{expect: {resources: {}, results: [], noOtherWarnings: false}}]", decoderOnly: true, want: []string{"t:6:10: steps[0].expect checks nothing"}},

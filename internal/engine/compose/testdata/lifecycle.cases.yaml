@@ -135,11 +135,11 @@
 
 - name: an-annotation-that-would-cost-the-keep-mark
   resource: {lifecycle: {delete: Skip}, base: {metadata: {annotations: {replicas: 3}}}}
-  fatal: ["resources[0]", replicas, not text]
+  fatal: ["resources[0]", replicas, not a string]
 
 - name: an-annotation-that-would-cost-the-loops-mark
   resource: {forEach: {in: "[1]"}, patches: [{expression: each.index, toFieldPath: metadata.annotations.index}]}
-  fatal: ["resources[0]", index, not text]
+  fatal: ["resources[0]", index, not a string]
 
 - name: a-retired-resource-is-still-read
   xr: {spec: {size: 9}}

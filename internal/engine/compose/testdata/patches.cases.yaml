@@ -30,8 +30,8 @@
 
 - {name: malformed-source-that-is-used, resource: {patches: [{fromFieldPath: "spec..a"}]}, fatal: ['resources[0].patches[0] ("r")', spec..a, malformed]}
 - {name: malformed-target-that-is-used, resource: {patches: [{value: 1, toFieldPath: "spec["}]}, fatal: ["resources[0].patches[0]", malformed]}
-- {name: reading-through-the-wrong-type, xr: {spec: {a: A}}, resource: {patches: [{fromFieldPath: spec.a.b}]}, fatal: ["spec.a is text, not an object"]}
-- {name: writing-through-the-wrong-type, resource: {patches: [{value: 1, toFieldPath: "kind[0]"}]}, fatal: ["kind is text, not a list"]}
+- {name: reading-through-the-wrong-type, xr: {spec: {a: A}}, resource: {patches: [{fromFieldPath: spec.a.b}]}, fatal: ["spec.a is a string, not a map"]}
+- {name: writing-through-the-wrong-type, resource: {patches: [{value: 1, toFieldPath: "kind[0]"}]}, fatal: ["kind is a string, not a list"]}
 - {name: index-above-the-highest, resource: {patches: [{value: 1, toFieldPath: "l[1024]"}, {value: 1, toFieldPath: "m[1025]"}]}, fatal: ["patches[1]", limit, "1024"]}
 - {name: wildcard-that-finds-no-field, resource: {base: {l: [{}]}, patches: [{value: 1, toFieldPath: "l[*].k"}]}, fatal: [placeholder]}
 

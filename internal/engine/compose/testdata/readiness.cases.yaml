@@ -9,7 +9,7 @@
   observed: {r: {v: "true"}}
   resource: {readinessChecks: [{type: MatchTrue, fieldPath: v}]}
   want: {ready: {}}
-  warning: ["readinessChecks[0]", "v is text, not a boolean"]
+  warning: ["readinessChecks[0]", "v is a string, not a boolean"]
 
 - name: zero-and-empty-text-can-be-matched
   observed: {r: {i: 0, s: ""}}

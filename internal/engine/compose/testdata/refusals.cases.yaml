@@ -41,10 +41,10 @@
     readinessChecks: {type: None}
   problems:
   - 'resources[0].condition ("r"): must be a string, not a boolean; put it in quotes'
-  - 'resources[0].patches[0] ("r"): must be a map, not text'
+  - 'resources[0].patches[0] ("r"): must be a map, not a string'
   - 'resources[0].patches[1].fromFieldPath ("r"): must be a string, not a number; put it in quotes'
   - 'resources[0].patches[2].transforms[0].string.truncate.length ("r"): must be a whole number, not 1.5'
-  - 'resources[0].readinessChecks ("r"): must be a list, not an object'
+  - 'resources[0].readinessChecks ("r"): must be a list, not a map'
 
 - name: missing-settings-are-one-problem
   resource:
@@ -83,7 +83,7 @@
   resource: {condition: "'yes'", forEach: {in: "1"}}
   problems:
   - 'resources[0].condition ("r"): must give a boolean'
-  - 'resources[0].forEach.in ("r"): must give a list or an object'
+  - 'resources[0].forEach.in ("r"): must give a list or a map'
 
 - name: settings-that-exclude-each-other
   input:

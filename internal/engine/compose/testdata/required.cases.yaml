@@ -62,7 +62,7 @@
 - name: a-name-must-be-text
   input: {requiredResources: [{<<: *main, nameExpression: xr.metadata}]}
   resource: {}
-  fatal: ["requiredResources[0].nameExpression", must give text]
+  fatal: ["requiredResources[0].nameExpression", must give a string]
 
 - name: three-statuses
   input:
