@@ -128,7 +128,7 @@ func (p planned) lacksDefaults(o *object) bool {
 	if o.GroupVersionKind().Group == planGroup {
 		return p.lacksCRDs && saysSo("its defaults are not applied")
 	}
-	return saysSo("Kubernetes may give defaults")
+	return saysSo("Kubernetes may set defaults")
 }
 
 // leadsTo checks that the planned fields turn the object as it was into the object as it is.
