@@ -24,7 +24,7 @@ func (r *reconcile) validateManifest(ctx context.Context, c Composed) error {
 		return nil
 	}
 	object, err := value.FromInterface(c.Resource.Object)
-	if err != nil || kinds.ManifestOf(object).Kind() != value.Object || !writesManifest(object) {
+	if err != nil || kinds.ManifestOf(object).Kind() != value.Object || !WritesManifest(object) {
 		return err
 	}
 	t, u := target{resource: c.Name}, manifestIn(c.Resource, "spec", "forProvider")
@@ -32,7 +32,7 @@ func (r *reconcile) validateManifest(ctx context.Context, c Composed) error {
 		u.SetName(c.Resource.GetName()) // As the provider does.
 	}
 	report := func(p apiserver.Problem) {
-		if !isFilledIn(object, p.Path) {
+		if !IsFilledIn(object, p.Path) {
 			p.Path = slices.Concat(kinds.ManifestPath, p.Path)
 			r.reportProblem(CodeManifestRefused, t, p)
 		}
@@ -67,8 +67,8 @@ func manifestIn(object *unstructured.Unstructured, path ...string) *unstructured
 	return &unstructured.Unstructured{Object: fields}
 }
 
-// writesManifest reports whether an Object's policies let the provider create or update. v1alpha1 has a single policy.
-func writesManifest(object value.Value) bool {
+// WritesManifest reports whether an Object's policies let the provider create or update. v1alpha1 has a single policy.
+func WritesManifest(object value.Value) bool {
 	spec := object.Field("spec")
 	if policy := spec.Field("managementPolicy").Str(); policy == "Observe" || policy == "ObserveDelete" {
 		return false
@@ -79,8 +79,8 @@ func writesManifest(object value.Value) bool {
 	})
 }
 
-// isFilledIn reports whether the provider changes what is at a path of the manifest, by one of the Object's references.
-func isFilledIn(object value.Value, path value.Path) bool {
+// IsFilledIn reports whether the provider changes what is at a path of the manifest, by one of the Object's references.
+func IsFilledIn(object value.Value, path value.Path) bool {
 	return slices.ContainsFunc(object.Field("spec").Field("references").Members(), func(ref value.Member) bool {
 		to := ref.Value.Field("toFieldPath")
 		if to.IsNil() {
