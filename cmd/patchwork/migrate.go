@@ -14,6 +14,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/migrate"
 	"github.com/function-patchwork/function-patchwork/internal/tools/repository"
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
+	"github.com/function-patchwork/function-patchwork/internal/tools/validate"
 )
 
 type migrateCmd struct {
@@ -58,6 +59,7 @@ func (c *migrateCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
+	kustomizations, docs := c.withoutParts(con.files, docs)
 	files := compositionFiles(docs)
 	if len(files) == 0 {
 		return manifest.NotFound(c.Paths[0], "a Composition", docs)
@@ -72,14 +74,20 @@ func (c *migrateCmd) Run(con *console) error {
 	}
 	opts := migrate.Options{
 		Function: c.FunctionName, EnvironmentFunction: c.EnvironmentFunctionName,
-		Schemas: migrate.NewSchemas(slices.Concat(docs, definitions)), NamesOnly: c.NamesOnly, InPlace: c.Write,
+		Schemas: migrate.NewSchemas(docs, definitions...), NamesOnly: c.NamesOnly, InPlace: c.Write,
 	}
 	var all diagnostic.List
 	results := make([]migrate.Result, len(files))
 	for i, f := range files {
+		opts.IsVouchedFor = validate.Silenced(f, validate.UnknownField)
 		results[i] = migrate.File(f, opts)
 		con.reportAll(results[i].Diagnostics)
 		all = append(all, results[i].Diagnostics...)
+	}
+	if !c.NamesOnly && slices.ContainsFunc(results, func(r migrate.Result) bool { return r.Changed > 0 }) {
+		overlays := migrate.Overlays(kustomizations)
+		con.reportAll(overlays)
+		all = append(all, overlays...)
 	}
 	if missing := opts.Schemas.Missing(); len(missing) > 0 && (c.Write || len(definitions) > 0) {
 		con.report(diagnostic.Diagnostic{
@@ -103,6 +111,16 @@ func (c *migrateCmd) Run(con *console) error {
 		return errFailed
 	}
 	return nil
+}
+
+// withoutParts returns the documents less kustomize's patches and tests' assertions, which are only parts of objects.
+func (c *migrateCmd) withoutParts(files *manifest.Reader, docs []*manifest.Document) (*manifest.Kustomizations, []*manifest.Document) {
+	sources, _ := files.Sources(c.Paths...) // They have been read.
+	k, isPart := manifest.FindKustomizations(sources), map[string]bool{}
+	for _, s := range sources {
+		isPart[s.Name()] = k.IsPatch(s) || k.IsAssertion(s)
+	}
+	return k, slices.DeleteFunc(docs, func(d *manifest.Document) bool { return isPart[d.File.Name] })
 }
 
 // compositionFiles returns the files that hold a Composition.

@@ -18,7 +18,7 @@ import (
 
 type validateCmd struct {
 	Paths  []string `arg:"" name:"path" predictor:"file" help:"Files or folders of Compositions, XRs, XRDs and CRDs, or - for standard input."`
-	XRD    []string `name:"xrd" aliases:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"One more path, which must have an XRD or a CRD. Repeatable."`
+	XRD    []string `name:"xrd" aliases:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"A path of XRDs or CRDs, which win over those among the other paths. Repeatable."`
 	Strict bool     `help:"Fail on warnings too."`
 	Output string   `short:"o" enum:"text,json,github,sarif" default:"text" placeholder:"FORMAT" help:"One of text (the default), json, github for annotations in GitHub Actions, and sarif for code scanning."`
 }
@@ -85,7 +85,7 @@ func (c *validateCmd) check(ctx context.Context, files *manifest.Reader) (*valid
 		defer runtime.KeepAlive(ballast)
 		defer debug.SetGCPercent(debug.SetGCPercent(50))
 	}
-	report, err := validate.Check(ctx, files, slices.Concat(c.Paths, configured, c.XRD)...)
+	report, err := validate.Check(ctx, files, slices.Concat(configured, c.XRD), c.Paths...)
 	if err != nil {
 		return nil, err
 	}

@@ -126,8 +126,12 @@ func HasDefinition(docs []*Document) bool {
 	return slices.ContainsFunc(docs, func(d *Document) bool { return d.Definition() != nil })
 }
 
-// Type decodes one version of the defined kind, or of its claim. Its error is a *diagnostic.Diagnostic.
+// Type decodes one version of the defined kind, or of its claim, once for all callers. Its error is a *diagnostic.Diagnostic.
 func (d *Definition) Type(gvk schema.GroupVersionKind) (*Type, error) {
+	return d.types.Get(gvk, func() (*Type, error) { return d.decodeType(gvk) })
+}
+
+func (d *Definition) decodeType(gvk schema.GroupVersionKind) (*Type, error) {
 	if err := d.Complete(); err != nil {
 		return nil, err
 	}
@@ -279,5 +283,5 @@ func (defs *Definitions) Type(gvk schema.GroupVersionKind) (*Type, error) {
 	if def == nil {
 		return nil, nil
 	}
-	return def.types.Get(gvk, func() (*Type, error) { return def.Type(gvk) })
+	return def.Type(gvk)
 }

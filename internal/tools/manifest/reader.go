@@ -150,7 +150,8 @@ func (r *Reader) parse(e entry, buffer *bytes.Buffer, whole func(size int) bool)
 	if err != nil {
 		p.err = fileError(name, err)
 		_, unreadable := errors.AsType[*fs.PathError](err)
-		p.unrelated = !unreadable && !HasTestName(name) && !related.Match(buffer.Bytes())
+		// In a folder, a file that does not exist is a link that leads nowhere.
+		p.unrelated = (!unreadable || errors.Is(err, fs.ErrNotExist)) && !HasTestName(name) && !related.Match(buffer.Bytes())
 	}
 	return p
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
 // clusterKinds has Kubernetes' own cluster-scoped kinds that are stored, by group. No CRD tells of them.
@@ -41,3 +43,8 @@ func CanCompose(xrd *Definition, kind schema.GroupKind, definition *Definition) 
 
 // V1SpecFields are the fields that Crossplane v1 gave to the spec of XRs and claims, and v2 does not.
 var V1SpecFields = []string{"environmentConfigRefs", "publishConnectionDetailsTo"}
+
+// IsV1Field reports whether a path of the definition's kinds leads to one of V1SpecFields, which they may have.
+func (d *Definition) IsV1Field(path value.Path) bool {
+	return d.Scope == ScopeLegacyCluster && len(path) == 2 && path[0].Field == "spec" && slices.Contains(V1SpecFields, path[1].Field)
+}

@@ -55,7 +55,7 @@ func (c *Composition) Shape() Shape {
 	if c.Kind() == xpv1.CompositionRevisionKind {
 		s = revisionShape()
 	}
-	s = s.with("status")
+	s = maps.Clone(s)
 	s["spec"] = s["spec"].with("functions").with("publishConnectionDetailsWithStoreConfigRef")
 	for name, inner := range NativeShape {
 		if s["spec"][name] = nil; c.Native {
@@ -66,11 +66,12 @@ func (c *Composition) Shape() Shape {
 }
 
 var (
-	compositionShape = sync.OnceValue(func() Shape { return shapeOf(reflect.TypeFor[xpv1.Composition]()) })
-	revisionShape    = sync.OnceValue(func() Shape { return shapeOf(reflect.TypeFor[xpv1.CompositionRevision]()) })
+	compositionShape = sync.OnceValue(func() Shape { return ShapeOf(reflect.TypeFor[xpv1.Composition]()) })
+	revisionShape    = sync.OnceValue(func() Shape { return ShapeOf(reflect.TypeFor[xpv1.CompositionRevision]()) })
 )
 
-func shapeOf(t reflect.Type) Shape {
+// ShapeOf returns the shape of a Go type with JSON tags.
+func ShapeOf(t reflect.Type) Shape {
 	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
 		t = t.Elem()
 	}
@@ -80,9 +81,9 @@ func shapeOf(t reflect.Type) Shape {
 	s := Shape{}
 	for f := range t.Fields() {
 		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name == "" {
-			maps.Copy(s, shapeOf(f.Type))
+			maps.Copy(s, ShapeOf(f.Type))
 		} else {
-			s[name] = shapeOf(f.Type)
+			s[name] = ShapeOf(f.Type)
 		}
 	}
 	return s

@@ -50,7 +50,11 @@ func (pr *pruning) fix(p *program.Patch, self *objectType) *fix {
 		object := nest(path, samples[i])
 		pr.checks += size(object)
 		for _, lacked := range target.lacks(object) {
+			if pr.keeps(target, lacked, pr.keyOf(p.Place.Field("toFieldPath"))) {
+				continue
+			}
 			if len(lacked) <= len(path) {
+				pr.lost[patchUse{p, self}] = []value.Path{path.PlainPrefix()}
 				return pr.leaveOut(p, target, path[:len(lacked)])
 			}
 			within = append(within, lacked[len(path):])
@@ -59,7 +63,11 @@ func (pr *pruning) fix(p *program.Patch, self *objectType) *fix {
 	if within == nil {
 		return nil
 	}
-	return pr.divide(p, target, samples[0], within)
+	f := pr.divide(p, target, samples[0], within)
+	for i := 0; f != nil && i < len(within); i++ {
+		pr.lost[patchUse{p, self}] = append(pr.lost[patchUse{p, self}], slices.Concat(path, within[i]))
+	}
+	return f
 }
 
 // samplesOf returns the shapes of what a patch may write, as far as they are known, and at least one.

@@ -6,6 +6,7 @@ package migrate
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -24,6 +25,8 @@ type Options struct {
 	Function, EnvironmentFunction string
 	// Schemas tell which fields the API server pruned.
 	Schemas *Schemas
+	// IsVouchedFor reports whether the author says that the cluster has the field on a line of the file. It may be nil.
+	IsVouchedFor func(line int) bool
 	// NamesOnly leaves Compositions native, and only names their entries.
 	NamesOnly bool
 	// InPlace says that the text is to replace the file's, so it keeps its line endings, and JSON stays JSON.
@@ -70,6 +73,20 @@ func File(f *manifest.File, opts Options) Result {
 		result.Text = ""
 	}
 	return result
+}
+
+// Overlays warns of the patches and replacements of kustomizations that are for fields which a migration moves.
+func Overlays(k *manifest.Kustomizations) (warnings diagnostic.List) {
+	for _, o := range k.Overlays("Composition") {
+		if i := slices.IndexFunc(o.Fields, func(name string) bool { return manifest.NativeShape[name] != nil }); i >= 0 {
+			warnings = append(warnings, &diagnostic.Diagnostic{
+				Position: o.At, Severity: diagnostic.Warning, Code: Changed,
+				Message: fmt.Sprintf("this is for spec.%s of a Composition, which moves into a step's input, so it would fail or have no effect", o.Fields[i]),
+				Notes:   []string{"Rewrite it for spec.pipeline before you apply the result. Overlays are left as they are."},
+			})
+		}
+	}
+	return warnings
 }
 
 // assemble returns the file's text with some of its documents rewritten.

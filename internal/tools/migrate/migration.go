@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v4"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
@@ -29,6 +30,8 @@ type migration struct {
 	xr *objectType
 	// inSets has what written has found in each patch set that is used.
 	inSets map[*program.PatchSet][]string
+	// types has those that are in use, so that entries of one kind share theirs.
+	types map[schema.GroupVersionKind]*objectType
 	// named is how many entries had no name.
 	named int
 	// loadsConfigs says that the pipeline starts with a step for EnvironmentConfigs.
@@ -51,7 +54,7 @@ func newMigration(d *manifest.Document, opts Options, r *reporter) *migration {
 		r.reportNotNative(d, opts)
 		return nil
 	}
-	m := &migration{reporter: r, Options: opts, doc: d, inSets: map[*program.PatchSet][]string{}}
+	m := &migration{reporter: r, Options: opts, doc: d, inSets: map[*program.PatchSet][]string{}, types: map[schema.GroupVersionKind]*objectType{}}
 	if opts.NamesOnly {
 		m.result = mapField(d.Node, "spec", func(spec *yaml.Node) *yaml.Node { return mapField(spec, "resources", m.nameEntries) })
 		if m.named == 0 {

@@ -17,9 +17,17 @@ import (
 
 // Schemas knows the built-in kinds, and those of some XRDs and CRDs. It is not safe for concurrent use.
 type Schemas struct {
-	definitions map[schema.GroupKind][]*manifest.Definition
+	definitions map[schema.GroupKind][]definition
 	types       map[typeKey]*objectType
 	missing     map[string]bool
+	// declarers has what declarer has found.
+	declarers map[fieldKey]string
+}
+
+type definition struct {
+	*manifest.Definition
+
+	origin manifest.Origin
 }
 
 type typeKey struct {
@@ -33,22 +41,30 @@ type objectType struct {
 	undeclared func(map[string]any) ([]value.Path, error)
 	// sample has each field that the schema declares.
 	sample func() any
-	// hasV1Fields says that it is an XR or a claim to which Crossplane v1 gives more fields than its schema has here.
-	hasV1Fields bool
-	err         error
+	// definition is nil for a built-in type.
+	definition *manifest.Definition
+	err        error
+	gvk        schema.GroupVersionKind
+	// tied are the types of the other definitions that are as near.
+	tied []*objectType
 }
 
-// NewSchemas indexes the XRDs and CRDs among docs.
-func NewSchemas(docs []*manifest.Document) *Schemas {
-	s := &Schemas{map[schema.GroupKind][]*manifest.Definition{}, map[typeKey]*objectType{}, map[string]bool{}}
-	for _, d := range docs {
+type fieldKey struct {
+	gvk  schema.GroupVersionKind
+	path string
+}
+
+// NewSchemas indexes the XRDs and CRDs among the documents that are found, and among those that are given, which win.
+func NewSchemas(found []*manifest.Document, given ...*manifest.Document) *Schemas {
+	s := &Schemas{map[schema.GroupKind][]definition{}, map[typeKey]*objectType{}, map[string]bool{}, map[fieldKey]string{}}
+	for i, d := range slices.Concat(found, given) {
 		def := d.Definition()
 		if def == nil {
 			continue
 		}
 		for _, kind := range []string{def.Defines.Kind, def.ClaimKind} {
 			if gk := (schema.GroupKind{Group: def.Defines.Group, Kind: kind}); kind != "" {
-				s.definitions[gk] = append(s.definitions[gk], def)
+				s.definitions[gk] = append(s.definitions[gk], definition{def, manifest.Origin{File: d.File.Name, IsXRD: def.IsXRD(), Given: i >= len(found)}})
 			}
 		}
 	}
@@ -60,7 +76,40 @@ func (s *Schemas) Missing() []string { return slices.Sorted(maps.Keys(s.missing)
 
 // typeOf returns a type for a Composition in a file, or nil if nothing defines it.
 func (s *Schemas) typeOf(gvk schema.GroupVersionKind, file string) *objectType {
-	key := typeKey{manifest.Nearest(s.definitions[gvk.GroupKind()], file), gvk}
+	var types []*objectType
+	for _, d := range manifest.Nearest(s.definitions[gvk.GroupKind()], func(d definition) manifest.Origin { return d.origin }, file) {
+		types = append(types, s.typeFrom(d.Definition, gvk))
+	}
+	usable := slices.DeleteFunc(slices.Clone(types), func(t *objectType) bool { return t == nil || t.err != nil })
+	switch {
+	case len(types) == 0:
+		return s.typeFrom(nil, gvk)
+	case len(usable) == 0:
+		return types[len(types)-1]
+	}
+	t := *usable[len(usable)-1]
+	t.tied = usable[:len(usable)-1]
+	return &t
+}
+
+// declarer returns the file of any definition at hand that has a field, or "".
+func (s *Schemas) declarer(gvk schema.GroupVersionKind, path value.Path) string {
+	key := fieldKey{gvk, path.String()}
+	if _, ok := s.declarers[key]; !ok {
+		s.declarers[key] = ""
+		for _, d := range s.definitions[gvk.GroupKind()] {
+			if t := s.typeFrom(d.Definition, gvk); t.err == nil && len(t.lacks(nest(path, nil))) == 0 {
+				s.declarers[key] = d.origin.File
+				break
+			}
+		}
+	}
+	return s.declarers[key]
+}
+
+// typeFrom returns the type that a definition has, or for nil the built-in one, if any.
+func (s *Schemas) typeFrom(def *manifest.Definition, gvk schema.GroupVersionKind) *objectType {
+	key := typeKey{def, gvk}
 	if t, ok := s.types[key]; ok || gvk.Kind == "" {
 		return t
 	}
@@ -77,7 +126,7 @@ func (s *Schemas) typeOf(gvk schema.GroupVersionKind, file string) *objectType {
 }
 
 func definedType(def *manifest.Definition, gvk schema.GroupVersionKind) *objectType {
-	t := &objectType{kind: gvk.Kind, hasV1Fields: def.Scope == manifest.ScopeLegacyCluster}
+	t := &objectType{kind: gvk.Kind, gvk: gvk, definition: def}
 	defined, err := def.Type(gvk)
 	if t.err = err; err != nil {
 		return t
@@ -91,16 +140,21 @@ func definedType(def *manifest.Definition, gvk schema.GroupVersionKind) *objectT
 	return t
 }
 
-// lacks returns the fields of an object that the type does not declare.
+// lacks returns the fields of an object that the type, or one that it is tied with, does not declare.
 func (t *objectType) lacks(object any) []value.Path {
 	fields, ok := object.(map[string]any)
 	if t == nil || !ok {
 		return nil
 	}
 	paths, _ := t.undeclared(fields) // It fails only for a fault of the schema, and so would have before.
-	return slices.DeleteFunc(paths, func(p value.Path) bool {
-		return t.hasV1Fields && len(p) == 2 && p[0].Field == "spec" && slices.Contains(manifest.V1SpecFields, p[1].Field)
-	})
+	for _, other := range t.tied {
+		for _, path := range other.lacks(object) {
+			if !slices.ContainsFunc(paths, path.HasPrefix) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return slices.DeleteFunc(paths, func(p value.Path) bool { return t.definition != nil && t.definition.IsV1Field(p) })
 }
 
 // describe says that the type lacks a field, and what may have been meant.

@@ -31,6 +31,9 @@ type pruning struct {
 	// sets has the variants of each patch set that is used, and variants the same by who uses them.
 	sets     map[*program.PatchSet][]*variant
 	variants map[setUse]*variant
+	// lost has the fields that each patch no longer writes, and lostOfXR those of them that entries could read.
+	lost     map[patchUse][]value.Path
+	lostOfXR value.Tree[*yaml.Node]
 }
 
 type setUse struct {
@@ -48,7 +51,7 @@ type variant struct {
 
 // leaveOutUndeclared returns an input without its writes of undeclared fields.
 func (m *migration) leaveOutUndeclared(input *yaml.Node, p *program.Program) *yaml.Node {
-	pr := &pruning{migration: m, sets: map[*program.PatchSet][]*variant{}, variants: map[setUse]*variant{}}
+	pr := &pruning{migration: m, sets: map[*program.PatchSet][]*variant{}, variants: map[setUse]*variant{}, lost: map[patchUse][]value.Path{}}
 	types := make([]*objectType, len(p.Entries))
 	for i := range p.Entries {
 		types[i] = m.typeOfEntry(&p.Entries[i])
@@ -62,6 +65,7 @@ func (m *migration) leaveOutUndeclared(input *yaml.Node, p *program.Program) *ya
 	input = mapField(input, "environment", func(n *yaml.Node) *yaml.Node {
 		return m.fixPatches(n, func(i int) *fix { return pr.fix(&p.Environment[i], nil) })
 	})
+	pr.checkReads(p.Environment, nil, &value.Tree[*yaml.Node]{})
 	input = mapField(input, "resources", func(n *yaml.Node) *yaml.Node {
 		return mapItems(n, func(i int, entry *yaml.Node) *yaml.Node { return pr.entry(entry, &p.Entries[i], types[i]) })
 	})
@@ -82,7 +86,11 @@ func (m *migration) typeOfEntry(e *program.Entry) *objectType {
 
 // typeAt returns the type that is named at a place, or nil if it has no definition that can be used.
 func (m *migration) typeAt(place program.Place, gvk schema.GroupVersionKind) *objectType {
-	t := m.Schemas.typeOf(gvk, m.file.Name)
+	t, ok := m.types[gvk]
+	if !ok {
+		t = m.Schemas.typeOf(gvk, m.file.Name)
+		m.types[gvk] = t
+	}
 	if t != nil && t.err != nil {
 		m.report(m.keyOf(place.Field("apiVersion")), Unchecked, fmt.Sprintf("%.253s is not checked for undeclared fields, as its definition cannot be used", gvk.Kind), t.err.Error())
 		return nil
@@ -147,13 +155,17 @@ func (pr *pruning) patchSets(n *yaml.Node, sets []program.PatchSet) *yaml.Node {
 func (v *variant) fixAt(index int) *fix { return v.fixes[index] }
 
 func (pr *pruning) entry(n *yaml.Node, e *program.Entry, self *objectType) *yaml.Node {
-	if self != nil {
-		n = mapField(n, "base", func(base *yaml.Node) *yaml.Node {
-			return pr.without(base, self.lacks(e.Base.Interface()), func(key *yaml.Node, path value.Path) {
-				pr.report(key, Undeclared, self.describe(path, "it is left out"), undeclaredAdvice)
-			})
+	var lost value.Tree[*yaml.Node]
+	n = mapField(n, "base", func(base *yaml.Node) *yaml.Node {
+		lacked := slices.DeleteFunc(self.lacks(e.Base.Interface()), func(path value.Path) bool {
+			return pr.keeps(self, path, pr.keyOf(program.Place(slices.Concat(e.BasePlace.Path(), path).String())))
 		})
-	}
+		base = pr.without(base, lacked, func(key *yaml.Node, path value.Path) {
+			lost.Put(path, key)
+			pr.report(key, Undeclared, self.describe(path, "it is left out"), undeclaredAdvice)
+		})
+		return pr.withoutNulls(base, e)
+	})
 	n = mapField(n, "patches", func(patches *yaml.Node) *yaml.Node {
 		return mapItems(patches, func(i int, patch *yaml.Node) *yaml.Node {
 			set := e.Patches[i].Set
@@ -169,7 +181,7 @@ func (pr *pruning) entry(n *yaml.Node, e *program.Entry, self *objectType) *yaml
 			return pr.replace(patch, name, field(name.Name, text(v.name)))
 		})
 	})
-	return pr.fixPatches(n, func(i int) *fix {
+	n = pr.fixPatches(n, func(i int) *fix {
 		switch p := &e.Patches[i]; {
 		case p.Set == nil:
 			return pr.fix(p, self)
@@ -178,4 +190,19 @@ func (pr *pruning) entry(n *yaml.Node, e *program.Entry, self *objectType) *yaml
 		}
 		return nil
 	})
+	pr.checkReads(e.Patches, self, &lost)
+	return n
+}
+
+// keeps reports whether a field that a type lacks stays all the same, as the cluster may well have it.
+func (pr *pruning) keeps(t *objectType, lacked value.Path, at *yaml.Node) bool {
+	if pr.IsVouchedFor != nil && pr.IsVouchedFor(at.Line) {
+		return true
+	}
+	file := pr.Schemas.declarer(t.gvk, lacked)
+	if file != "" {
+		pr.report(at, MayBeRefused, fmt.Sprintf("the definitions of %s disagree on %.300s, which only some have, such as %s; so it stays", t.kind, lacked, file),
+			"If the cluster's CRD lacks such a field, remove it: native mode pruned it, and in a pipeline the API server refuses the whole write.")
+	}
+	return file != ""
 }

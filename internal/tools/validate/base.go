@@ -7,8 +7,10 @@ import (
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
+	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
@@ -39,9 +41,11 @@ func (sc *scope) checkBase() {
 			skipped.Put(target.Path, struct{}{})
 		}
 	}
+	object := sc.asWritten(e)
 	check := templateCheck{scope: sc, in: sc.self, skips: func(path value.Path, rule diagnostic.Code) bool {
 		_, skip := skipped.Covering(path)
-		return skip || rule != UnknownField && sc.resources.isPatchedAfter(sc.step, e)
+		isFilledIn := path.HasPrefix(kinds.ManifestPath) && rule != UnknownField && cluster.IsFilledIn(object, path[len(kinds.ManifestPath):])
+		return skip || isFilledIn || rule != UnknownField && sc.resources.isPatchedAfter(sc.step, e)
 	}}
 	check.part(cmp.Or(e.Template, &program.Template{Place: e.BasePlace, Constant: e.Base}), nil, sc.self.root)
 }

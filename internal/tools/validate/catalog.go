@@ -25,6 +25,9 @@ type definitions struct {
 	nearKinds      once.Map[kschema.GroupKind, kschema.GroupKind]
 	builtIns       once.Map[kschema.GroupVersionKind, *objectType]
 
+	// ties has the types of equally near definitions.
+	ties once.Map[tie, *objectType]
+
 	// mu guards recent, and the values of files, which has every source with a definition.
 	mu     sync.Mutex
 	files  map[*manifest.Source]*fileUse
@@ -41,6 +44,7 @@ type declaration struct {
 	manifest.Declaration
 
 	source *manifest.Source
+	given  bool
 }
 
 // A definitionFile is a file with definitions, and what has been made of them.
@@ -65,7 +69,7 @@ func newDefinitionFile(s *manifest.Source) *definitionFile {
 	return f
 }
 
-func newDefinitions(ctx context.Context, sources []*manifest.Source) *definitions {
+func newDefinitions(ctx context.Context, sources []*manifest.Source, isGiven func(string) bool) *definitions {
 	defs := &definitions{
 		kustomizations: manifest.FindKustomizations(sources),
 		byKind:         map[kschema.GroupKind][]*declaration{},
@@ -75,14 +79,15 @@ func newDefinitions(ctx context.Context, sources []*manifest.Source) *definition
 	declared := make([][]manifest.Declaration, len(sources))
 	inParallel(ctx, len(sources), func(i int) { declared[i] = sources[i].Declarations() })
 	for i, s := range sources {
-		if len(declared[i]) == 0 || defs.kustomizations.IsPatch(s) {
+		if len(declared[i]) == 0 || defs.kustomizations.IsPatch(s) || defs.kustomizations.IsAssertion(s) {
 			continue
 		}
 		if defs.files[s] = (&fileUse{}); slices.ContainsFunc(declared[i], func(d manifest.Declaration) bool { return !d.IsXRD }) {
 			defs.files[s].kept = newDefinitionFile(s)
 		}
+		given := isGiven(s.Name())
 		for _, d := range declared[i] {
-			defs.declare(&declaration{d, s})
+			defs.declare(&declaration{d, s, given})
 		}
 	}
 	return defs
@@ -131,21 +136,13 @@ func (defs *definitions) load(d *declaration) (*manifest.Definition, *definition
 	return f.definitions()[d.Declaration], f
 }
 
-// nearest returns the definitions of a kind that are nearest to a file, as a repository may have one for each of its
-// folders. An XRD comes before any CRD, which would have been made from it.
-func (defs *definitions) nearest(gk kschema.GroupKind, file string) (nearest []*declaration) {
-	most := 0
-	for _, d := range defs.byKind[gk] {
-		nearness := manifest.Nearness(d.source.Name(), file)
-		if d.IsXRD {
-			nearness += 1 << 20
-		}
-		if nearness > most {
-			nearest, most = nearest[:0], nearness
-		}
-		if nearness == most {
-			nearest = append(nearest, d)
-		}
-	}
-	return nearest
+// mostTied bounds the equally near definitions that are tried.
+const mostTied = 8
+
+// nearest returns the definitions of a kind that count for a file. What one of them takes is not refused.
+func (defs *definitions) nearest(gk kschema.GroupKind, file string) []*declaration {
+	nearest := manifest.Nearest(defs.byKind[gk], func(d *declaration) manifest.Origin {
+		return manifest.Origin{File: d.source.Name(), IsXRD: d.IsXRD, Given: d.given}
+	}, file)
+	return nearest[max(len(nearest)-mostTied, 0):]
 }

@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
@@ -53,9 +52,6 @@ func (r *result) settle() {
 
 // uncomposedNear returns the kind of an XRD that has no Composition and is near another kind, or the zero one.
 func (all *census) uncomposedNear(defs *definitions, own kschema.GroupKind) kschema.GroupKind {
-	isNear := func(a, b string) bool {
-		return max(len(a)-len(b), len(b)-len(a)) <= 2 && spelling.Nearest(a, []string{b}) != ""
-	}
 	for _, gk := range slices.Concat(defs.kinds.inGroup[own.Group], defs.kinds.named[own.Kind]) {
 		if d := defs.byKind[gk][0]; d.IsXRD && len(all.ofKind[d.Defines]) == 0 && isNear(own.Kind, gk.Kind) && (own.Group == gk.Group || isNear(own.Group, gk.Group)) {
 			return d.Defines

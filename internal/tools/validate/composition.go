@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
+
+	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
@@ -39,9 +42,9 @@ var inputFields = []string{
 	"validations", "vars", "writeConnectionSecretToRef",
 }
 
-// checkOwnFields reports the fields that no release of Crossplane has, outside the steps' inputs.
-func (c *checker) checkOwnFields(doc *manifest.Composition) {
-	doc.Shape().Prune(doc.Value, make(value.Path, 0, 16), func(path value.Path, siblings manifest.Shape) {
+// checkUnknownFields reports the fields of a Composition or an XRD that no release of Crossplane has.
+func (c *checker) checkUnknownFields(doc *manifest.Document, shape manifest.Shape) {
+	shape.Prune(doc.Value, make(value.Path, 0, 16), func(path value.Path, siblings manifest.Shape) {
 		_, inStep := siblings["functionRef"]
 		switch name := path[len(path)-1].Field; {
 		case isDirective(path):
@@ -51,25 +54,54 @@ func (c *checker) checkOwnFields(doc *manifest.Composition) {
 			c.refuse(doc.KeyAtPath(path), UnknownField, fmt.Sprintf("a %s has no field %.300s", doc.Kind(), path), spelling.Suggest(name, slices.Sorted(maps.Keys(siblings))))
 		}
 	})
-	if modes := []string{"Pipeline", "Resources"}; !slices.Contains(modes, cmp.Or(doc.Text("spec", "mode"), modes[0])) {
+}
+
+// checkOwnFields checks what holds for a part of a Composition too.
+func (c *checker) checkOwnFields(doc *manifest.Composition) {
+	c.checkUnknownFields(doc.Document, doc.Shape())
+	if modes := []string{"Pipeline", "Resources"}; !slices.Contains(modes, cmp.Or(doc.Text("spec", "mode"), modes[0])) && !variable.MatchString(doc.Text("spec", "mode")) {
 		c.refuse(doc.At("spec.mode"), WrongValue, fmt.Sprintf("a Composition has no mode %.100q", doc.Text("spec", "mode")), spelling.Suggest(doc.Text("spec", "mode"), modes))
 	}
 }
 
-// checkRequiredFields reports what a pipeline cannot do without. With no type or name, it is only a part of one.
+// mostSteps is the limit of the Composition's CRD.
+const mostSteps = 99
+
+// checkRequiredFields holds a Composition to its CRD. With only one of a name, a type and steps, it is a part of one.
 func (p *pipeline) checkRequiredFields() {
-	if p.doc.Native || p.mayChange || p.doc.CompositeType.Empty() || p.doc.Name() == "" {
+	d := p.doc
+	hasName, hasType, hasSteps := d.Name() != "", !d.CompositeType.Empty(), len(d.Steps) > 0
+	if p.mayChange || !hasName && !hasType || !hasSteps && (!hasName || !hasType) {
 		return
 	}
-	if len(p.doc.Steps) == 0 {
-		p.refuse(p.doc.KeyAt("spec.pipeline"), Refused, "a pipeline needs at least one step", "")
+	if d.Kind() == xpv1.CompositionKind {
+		p.checkObject(d.Document, reflect.TypeFor[xpv1.CompositionSpec](), "v1")
 	}
-	for _, s := range p.doc.Steps {
-		if s.Name == "" {
-			p.refuse(p.doc.KeyAt(s.Place, "step"), Refused, "a step needs a name, in the field step", "")
+	if d.Native {
+		return
+	}
+	if !hasSteps || len(d.Steps) > mostSteps {
+		p.refuse(d.KeyAt("spec.pipeline"), Refused, fmt.Sprintf("a pipeline needs at least one step, and at most %d", mostSteps), "")
+	}
+	for _, s := range d.Steps {
+		p.checkStepRules(s)
+	}
+}
+
+// checkStepRules checks what the CRD says of a step, and its Go type does not.
+func (p *pipeline) checkStepRules(s manifest.Step) {
+	apiVersion, _ := s.Input["apiVersion"].(string)
+	if kind, _ := s.Input["kind"].(string); s.Input != nil && (apiVersion == "" || kind == "") {
+		p.refuse(p.doc.KeyAt(s.InputPlace()), Refused, "the API server needs an apiVersion and a kind in an input", "")
+	}
+	for i, c := range s.Credentials {
+		if c.Source == xpv1.FunctionCredentialsSourceSecret && c.SecretRef == nil {
+			p.refuse(p.doc.KeyAt(s.Place.Field("credentials").Item(i)), Refused, "the source Secret needs a secretRef", "")
 		}
-		if s.Function == "" {
-			p.refuse(p.doc.KeyAt(s.Place, "functionRef"), Refused, "a step needs a functionRef with a name", "")
+	}
+	for i, r := range s.Requirements.RequiredResources {
+		if r.Name != nil && r.MatchLabels != nil {
+			p.refuse(p.doc.KeyAt(s.Place, program.Place("requirements.requiredResources").Item(i)), Refused, "a required resource has a name or matchLabels, not both", "")
 		}
 	}
 }

@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -20,9 +21,11 @@ type objectType struct {
 	definition *manifest.Definition
 	// statusSeemsOpen says that its XRD sets x-kubernetes-preserve-unknown-fields on status, where Crossplane drops it.
 	statusSeemsOpen bool
+	// isUntyped says that its own kind has no schema.
+	isUntyped bool
 }
 
-var untypedResource = &objectType{name: "the resource", root: anyObject}
+var untypedResource = &objectType{name: "the resource", root: anyObject, isUntyped: true}
 
 type typeKey struct {
 	definition *manifest.Definition
@@ -51,29 +54,63 @@ func (defs *definitions) builtIn(gvk kschema.GroupVersionKind) *objectType {
 type loaded struct {
 	definition *manifest.Definition
 	file       *definitionFile
+	declared   *declaration
 }
 
-// definitionOf returns the last of the nearest definitions of a kind, or nil. A pipeline gets the same one each time.
-func (p *pipeline) definitionOf(gk kschema.GroupKind) (*manifest.Definition, *definitionFile) {
-	l, ok := p.loaded[gk]
-	if !ok {
-		if nearest := p.definitions.nearest(gk, p.doc.File.Name); len(nearest) > 0 {
-			l.definition, l.file = p.definitions.load(nearest[len(nearest)-1])
+// definitionsOf returns the nearest definitions of a kind that serve a version, or else the last that does not. A
+// pipeline gets the same ones each time.
+func (p *pipeline) definitionsOf(gvk kschema.GroupVersionKind) []loaded {
+	all, ok := p.loaded[gvk]
+	if ok {
+		return all
+	}
+	for _, d := range p.definitions.nearest(gvk.GroupKind(), p.doc.File.Name) {
+		if def, file := p.definitions.load(d); def != nil {
+			all = append(all, loaded{def, file, d})
 		}
-		p.loaded[gk] = l
 	}
-	return l.definition, l.file
+	if len(all) > 1 {
+		last := all[len(all)-1]
+		if all = slices.DeleteFunc(all, func(l loaded) bool { return unserved(l.definition, gvk.Version) != nil }); len(all) == 0 {
+			all = append(all, last)
+		}
+	}
+	p.loaded[gvk] = all
+	return all
 }
 
-// typeOf returns a type that the Composition names at a place, or nil if it has no usable definition.
-func (p *pipeline) typeOf(gvk kschema.GroupVersionKind, place ...program.Place) *objectType {
-	def, file := p.definitionOf(gvk.GroupKind())
-	if def == nil {
-		return nil
+// definitionOf returns the last of definitionsOf, or nil.
+func (p *pipeline) definitionOf(gvk kschema.GroupVersionKind) *manifest.Definition {
+	if all := p.definitionsOf(gvk); len(all) > 0 {
+		return all[len(all)-1].definition
 	}
-	t, err := file.objectType(def, gvk)
-	if err != nil {
-		p.add(p.doc.At(append(place, "apiVersion")...), cmp.Or(unserved(def, gvk.Version), unusable(gvk.Kind, err)))
+	return nil
+}
+
+// A tie identifies some equally near definitions of a type.
+type tie struct {
+	gvk      kschema.GroupVersionKind
+	declared [mostTied]*declaration
+}
+
+// typeOf returns a type that the Composition names at a place, or nil if it has no usable definition. It takes what any
+// of the nearest definitions takes.
+func (p *pipeline) typeOf(gvk kschema.GroupVersionKind, place ...program.Place) (t *objectType) {
+	key := tie{gvk: gvk}
+	for i, l := range p.definitionsOf(gvk) {
+		next, err := l.file.objectType(l.definition, gvk)
+		if err != nil {
+			p.add(p.doc.At(append(place, "apiVersion")...), cmp.Or(unserved(l.definition, gvk.Version), unusable(gvk.Kind, err)))
+			return nil
+		}
+		if key.declared[i] = l.declared; t != nil {
+			next, _ = p.definitions.ties.Get(key, func() (*objectType, error) {
+				both := *next
+				both.root = either(t.root, next.root)
+				return &both, nil
+			})
+		}
+		t = next
 	}
 	return t
 }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 )
 
 // An entry is what the checks learn of one of the program's.
@@ -29,7 +31,7 @@ func (s *step) typeOfEntry(e *program.Entry) *objectType {
 	case e.Template != nil && !e.Base.Field("apiVersion").Exists(): // An expression gives its group.
 		return untypedResource
 	case e.Base.Exists():
-		return s.resourceType(e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str(), s.source.InputPlace(), e.BasePlace)
+		return s.withManifest(e, s.resourceType(e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str(), s.source.InputPlace(), e.BasePlace))
 	}
 	if name, ok := fixedName(e); ok {
 		return s.resources.typeOf(name)
@@ -62,12 +64,46 @@ func (sc *scope) checkMatrixPart() {
 }
 
 func (s *step) changesType(patches []program.Patch) bool {
+	return s.writesAny(patches, func(to *program.Path) bool { return to.Text == "apiVersion" || to.Text == "kind" })
+}
+
+// writesAny reports whether one of some patches has a target in its resource that matches.
+func (s *step) writesAny(patches []program.Patch, match func(*program.Path) bool) bool {
 	return slices.ContainsFunc(patches, func(p program.Patch) bool {
 		if p.Set != nil {
-			return s.spend(len(p.Set.Patches)*patchCost/100) && s.changesType(p.Set.Patches)
+			return s.spend(len(p.Set.Patches)*patchCost/100) && s.writesAny(p.Set.Patches, match)
 		}
-		return p.To == program.Resource && (p.Target.Text == "apiVersion" || p.Target.Text == "kind")
+		return p.To == program.Resource && match(p.Target)
 	})
+}
+
+// asWritten returns an entry's base or template with its expressions as text, if it is an Object, and else nothing.
+func (s *step) asWritten(e *program.Entry) (object value.Value) {
+	if e.Base.Field("kind").Str() == "Object" {
+		written, _ := valueAt(s.source.Input, e.BasePlace.Path())
+		object, _ = value.FromInterface(written) // It has been compiled.
+	}
+	return object
+}
+
+// withManifest gives the type of a provider-kubernetes Object that of the manifest which it applies, if that is known.
+func (s *step) withManifest(e *program.Entry, outer *objectType) *objectType {
+	object := s.asWritten(e)
+	inner := kinds.ManifestOf(object)
+	changesType := func(to *program.Path) bool {
+		return to.Segments.Overlaps(child(kinds.ManifestPath, "apiVersion")) || to.Segments.Overlaps(child(kinds.ManifestPath, "kind"))
+	}
+	if inner.Kind() != value.Object || !cluster.WritesManifest(object) || s.writesAny(e.Patches, changesType) {
+		return outer
+	}
+	t := s.resourceType(inner.Field("apiVersion").Str(), inner.Field("kind").Str(), s.source.InputPlace(), below(e.BasePlace, kinds.ManifestPath))
+	if t.isUntyped {
+		return outer
+	}
+	both, root := *outer, *t.root
+	root.needed = nil // The provider fills in fields.
+	both.name, both.root = "Object ("+t.name+")", outer.root.with(kinds.ManifestPath, &root)
+	return &both
 }
 
 // checkEntry checks what is left of an entry once its nodes are checked.

@@ -35,7 +35,7 @@ func misspelledExternalName(path value.Path, ofResource bool) *diagnostic.Diagno
 		domain, name = key[:i], key[i+1:]
 	}
 	nearDomain := domain == "" && ofResource || strings.HasPrefix(domain, "crossplane") && strings.Count(domain, ".") <= 1 || isNear(domain, "crossplane.io")
-	if !nearDomain || !isNear(name, "external-name") {
+	if (!nearDomain || !isNear(name, "external-name")) && !isSlip(key, externalName) {
 		return nil
 	}
 	return finding(ExternalName, fmt.Sprintf("providers neither read nor write the annotation %.253q", key), didYouMean(externalName))

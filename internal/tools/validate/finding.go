@@ -46,8 +46,19 @@ func certainIf(certain bool, f *diagnostic.Diagnostic) *diagnostic.Diagnostic {
 	return f
 }
 
+// unlessChanged makes an error a warning if a kustomization may change what it is about.
+func (c *checker) unlessChanged(f *diagnostic.Diagnostic) *diagnostic.Diagnostic {
+	if c.mayChange && f.Severity == diagnostic.Error {
+		f.Severity, f.Notes = diagnostic.Warning, append(f.Notes, "unless a kustomization changes that")
+	}
+	return f
+}
+
 // add adds a finding at a position. Of duplicates it keeps the first error, or else the first.
 func (c *checker) add(at diagnostic.Position, f *diagnostic.Diagnostic) {
+	if f.Code == WrongType || f.Code == WrongValue || f.Code == MissingField {
+		c.unlessChanged(f)
+	}
 	key := keyOf(at, f.Code)
 	if f.Position = at; f.Code == Unreadable || f.Code == Refused || f.Code == InvalidXR {
 		key.message = f.Message

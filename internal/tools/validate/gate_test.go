@@ -19,7 +19,7 @@ import (
 
 var openings = strings.NewReplacer(
 	"COMPOSITION", "apiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nmetadata: {name: a}\nspec:\n  compositeTypeRef: {apiVersion: example.org/v1, kind: App}",
-	"STEP", "  pipeline:\n  - step: one\n    functionRef: {name: function-patchwork}\n    input:",
+	"STEP", "  pipeline:\n  - step: one\n    functionRef: {name: function-patchwork}\n    input:\n      apiVersion: pt.fn.crossplane.io/v1beta1\n      kind: Resources",
 )
 
 func gateCases(tb testing.TB) []txtar.File {
@@ -155,7 +155,7 @@ STEP
 func TestManyFiles(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	root := repository(t, 201)
-	r, err := Check(t.Context(), manifest.NewReader(nil), root)
+	r, err := Check(t.Context(), manifest.NewReader(nil), nil, root)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -176,7 +176,7 @@ func BenchmarkRepository(b *testing.B) {
 			for b.Loop() {
 				done := make(chan bool, 1)
 				go func() {
-					r, err := Check(b.Context(), manifest.NewReader(nil), root)
+					r, err := Check(b.Context(), manifest.NewReader(nil), nil, root)
 					done <- err == nil && r.Typed == n && len(r.Findings) == n/100
 				}()
 				for ; len(done) == 0; time.Sleep(5 * time.Millisecond) {

@@ -18,10 +18,10 @@ import (
 // The parser gives a comment to one node or another by the blank lines around it, and loses some. So comments are found
 // in the text, and the nodes say only where text is no comment, and what comes next.
 
-const ignoreMarker = "patchwork:ignore"
+const ignoreMarker = "patchwork:"
 
 var (
-	ignoreComment = regexp.MustCompile(`(?:^|\s)(#+\s*` + ignoreMarker + `)(?:[\s:]|$)`)
+	ignoreComment = regexp.MustCompile(`(?:^|\s)(#+\s*` + ignoreMarker + ` ?ignore)(?:[\s:]|$)`)
 	ignoreWord    = regexp.MustCompile(`^([\s,:]*)([A-Za-z][\w-]*)`)
 )
 
@@ -76,6 +76,9 @@ func (l *layout) linesFor(line int, alone bool) (first, last int) {
 	if i < 0 || i == len(l.blocks) {
 		return line, line
 	}
+	if alone && i > 0 && l.documents[i] != nil && line < l.documents[i].Line { // It ends the document before.
+		return line, line
+	}
 	node := l.blocks[i].node
 	if alone {
 		node = cmp.Or(l.documents[i], node)
@@ -83,10 +86,23 @@ func (l *layout) linesFor(line int, alone bool) (first, last int) {
 	return min(line, l.blocks[i].line), max(line, l.file.Position(node).EndLine)
 }
 
-// applyComments drops the findings that a file's comments silence, and reports the names in those that are no rule's.
+// applyComments drops the findings that a file's comments silence.
 func (c *checker) applyComments(f *manifest.File) {
+	silences := c.readComments(f)
+	c.Findings = slices.DeleteFunc(c.Findings, func(d *diagnostic.Diagnostic) bool { return silences(d.Code, d.Position.Line) })
+	c.pending = slices.DeleteFunc(c.pending, func(p pending) bool { return silences(p.finding.Code, p.finding.Position.Line) })
+}
+
+// Silenced returns a function that reports whether a file's comments silence a rule on a line.
+func Silenced(f *manifest.File, rule diagnostic.Code) func(line int) bool {
+	silences := newChecker(nil).readComments(f)
+	return func(line int) bool { return silences(rule, line) }
+}
+
+// readComments returns what a file's comments silence, and reports the names in them that are no rule's.
+func (c *checker) readComments(f *manifest.File) func(rule diagnostic.Code, line int) bool {
 	if !strings.Contains(f.Text, ignoreMarker) {
-		return
+		return func(diagnostic.Code, int) bool { return false }
 	}
 	l := &layout{file: f, documents: map[int]*yaml.Node{}}
 	var last *yaml.Node
@@ -114,12 +130,9 @@ func (c *checker) applyComments(f *manifest.File) {
 			counts[line] += counts[line-1]
 		}
 	}
-	isSilenced := func(d *diagnostic.Diagnostic) bool {
-		counts := silenced[d.Code]
-		return d.Position.Line < len(counts) && counts[d.Position.Line] > 0
+	return func(rule diagnostic.Code, line int) bool {
+		return line < len(silenced[rule]) && silenced[rule][line] > 0
 	}
-	c.Findings = slices.DeleteFunc(c.Findings, isSilenced)
-	c.pending = slices.DeleteFunc(c.pending, func(p pending) bool { return isSilenced(p.finding) })
 }
 
 // readComment returns the rules that a line's comment names, and whether no node stands before it.

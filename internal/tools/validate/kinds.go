@@ -37,7 +37,8 @@ func (x *kindIndex) near(gk kschema.GroupKind) kschema.GroupKind {
 	for _, other := range x.inGroup[gk.Group] {
 		// Many a Network is the successor of an XNetwork.
 		isPair := gk.Kind == "X"+other.Kind || other.Kind == "X"+gk.Kind
-		if len(other.Kind) > 3 && isSlip(gk.Kind, other.Kind) && !isPair || strings.EqualFold(gk.Kind, other.Kind) {
+		isLong := len(other.Kind) > 3 || len(other.Kind) > len(gk.Kind) // A VPN is no slip for a VPC.
+		if isLong && isSlip(gk.Kind, other.Kind) && !isPair || strings.EqualFold(gk.Kind, other.Kind) {
 			return other
 		}
 	}
@@ -145,7 +146,7 @@ func (sc *scope) checkComposedType() {
 		return
 	}
 	gvk := kschema.FromAPIVersionAndKind(strings.Clone(apiVersion), strings.Clone(kind))
-	if def, _ := sc.definitionOf(gvk.GroupKind()); def != nil {
+	if def := sc.definitionOf(gvk); def != nil {
 		if f := unserved(def, gvk.Version); f != nil {
 			sc.add(sc.at(e.BasePlace.Field("apiVersion")), certainIf(true, f))
 		}
@@ -161,7 +162,7 @@ func (sc *scope) checkComposedType() {
 func (p *pipeline) checkCompositeType() {
 	const place program.Place = "spec.compositeTypeRef"
 	gvk := p.doc.CompositeType
-	def, _ := p.definitionOf(gvk.GroupKind())
+	def := p.definitionOf(gvk)
 	if def == nil {
 		p.checkUndefinedComposite(place)
 		return
@@ -186,6 +187,10 @@ func (p *pipeline) checkCompositeType() {
 // of an XRD which no Composition is for.
 func (p *pipeline) checkUndefinedComposite(place program.Place) {
 	defs, own := p.definitions, p.doc.CompositeType.GroupKind()
+	if apiVersion := p.doc.CompositeType.Version; own.Group == "" && apiVersion != "" && !variable.MatchString(apiVersion) {
+		p.refuse(p.doc.At(place.Field("apiVersion")), UnusableType, "an XR's apiVersion has a group and a version, so no XR can use this Composition", "write GROUP/VERSION")
+		return
+	}
 	if own.Kind == "" || len(defs.byKind[own]) > 0 {
 		return
 	}

@@ -13,7 +13,7 @@ import (
 var (
 	// These match the start of an expression of this function, of kro or of function-go-templating. The likes of ${var.x},
 	// ${each.key} and {{ .Values.x }} are left alone, as resources hold the templates of Terraform and Helm.
-	expressionInText = regexp.MustCompile(`(?:^|[^$])(\$\{\s*(?:xr|schema|resources\.\w+)\.\??(?:spec|status|metadata))\b`)
+	expressionInText = regexp.MustCompile(`(?:^|[^$])(\$\{\s*(?:\w+\(\s*)*(?:xr|schema|resources\.\w+)(?:\.\??|\[['"])(?:spec|status|metadata|apiVersion|kind))\b`)
 	goTemplateInText = regexp.MustCompile(`\{\{[^{}]*?(\.observed\.(?:composite|resources)|\$xr\.(?:spec|status|metadata))\b`)
 	// eachInText is for entries with a forEach, and for text of one line, which is no program.
 	eachInText = regexp.MustCompile(`^(?:.*[^$\n])?(\$\{\s*each\.(?:key|value|index))\b.*$`)
@@ -53,4 +53,9 @@ func (sc *scope) checkLiteralText(text string, place program.Place, suggestion s
 		suggestion += ", and xr in place of schema"
 	}
 	sc.report(sc.at(place), LiteralText, fmt.Sprintf("nothing is filled in for %.100s... here, so the text is sent as it is written", m[1]), suggestion)
+}
+
+// isPlaceholder reports whether a text has a variable that is replaced before the Composition is applied.
+func isPlaceholder(text string) bool {
+	return variable.MatchString(text) && !expressionInText.MatchString(text) && !goTemplateInText.MatchString(text) && !eachInText.MatchString(text)
 }

@@ -19,7 +19,7 @@ type pipeline struct {
 	xr        *objectType
 	resources resourceIndex
 	context   contextLog
-	loaded    map[kschema.GroupKind]loaded
+	loaded    map[kschema.GroupVersionKind][]loaded
 }
 
 // The effects of a step are what it may do that this package cannot see.
@@ -55,7 +55,7 @@ func (c *checker) checkComposition(d *manifest.Document) {
 	}
 	c.compositions = append(c.compositions, candidate{doc.Name(), doc.CompositeType.GroupKind(), labels.Set(doc.Labels()).String()})
 
-	p := &pipeline{checker: c, doc: doc, resources: newResourceIndex(), loaded: map[kschema.GroupKind]loaded{}}
+	p := &pipeline{checker: c, doc: doc, resources: newResourceIndex(), loaded: map[kschema.GroupVersionKind][]loaded{}}
 	if doc.Native {
 		doc.Steps = []manifest.Step{doc.NativeStep()}
 		defer p.reportNative()

@@ -45,7 +45,7 @@ func (s *step) checkReadiness(e *program.Entry, later []*step) {
 	if i < 0 && len(e.Checks) > 0 || s.isCheckedAgain(e, s) || slices.ContainsFunc(later, func(l *step) bool { return s.isCheckedAgain(e, l) }) {
 		return
 	}
-	if s.entries[e.Index].self == untypedResource {
+	if s.entries[e.Index].self.isUntyped {
 		if slip, _ := s.definitions.undefined(kschema.FromAPIVersionAndKind(e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str())); slip != nil {
 			return // There is no such kind.
 		}

@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
@@ -84,7 +85,7 @@ func (c requiredCheck) reportMissing(path value.Path) {
 	for len(parent) > 0 && !c.isSet(below(c.entry.BasePlace, parent)) {
 		parent = parent[:len(parent)-1]
 	}
-	c.report(c.keyAt(below(c.entry.BasePlace, parent)), MissingField,
+	c.refuse(c.keyAt(below(c.entry.BasePlace, parent)), MissingField,
 		fmt.Sprintf("%s requires %.300s, and nothing sets it, so the API server would refuse the resource", c.entries[c.entry.Index].self.name, path),
 		fmt.Sprintf("set %.100s here, or patch it", path[len(parent):]))
 }
@@ -137,6 +138,8 @@ func (c requiredCheck) mayLack(w writer, source value.Path) value.Path {
 	case c.isHeldBackFor(source, isStatus):
 	case isStatus && !c.sequenced && len(c.entry.DependsOn) == 0 && (field == nil || field.defaults == nil):
 		return source
+	case len(source) == 3 && source[0].Field == "metadata" && source[1].Field == "annotations" && !strings.Contains(source[2].Field, "/"):
+		return source // One with a domain may be set by a controller.
 	case isUsersSpec(source):
 		for end := len(source); end > 1; end-- {
 			if field, _ := follow(c.xr.root, source[:end]); field != nil && field.optional {

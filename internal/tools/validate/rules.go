@@ -1,6 +1,8 @@
 package validate
 
-import "github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+import (
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+)
 
 // The rules, which are the codes of findings. A finding is an error if it is certain, whatever its rule.
 const (
@@ -33,7 +35,7 @@ const (
 	Unchecked       diagnostic.Code = "unchecked"
 )
 
-// The rules of what a Composition would do on a cluster, which are warnings.
+// The rules of what a Composition would do on a cluster.
 const (
 	DroppedDetail      diagnostic.Code = "dropped-detail"
 	NeverReady         diagnostic.Code = "never-ready"

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -124,6 +125,52 @@ func newSchema(in *extv1.JSONSchemaProps, keepsUnknown bool) *schema {
 	}
 	s.listNeeded()
 	return s
+}
+
+// either returns a schema that takes what one of two takes, and claims only what both claim.
+func either(a, b *schema) *schema {
+	switch {
+	case a == b:
+		return a
+	case a == nil || b == nil || a.typ != b.typ:
+		return &schema{open: true}
+	}
+	s := *b
+	s.open, s.optional, s.alwaysSet = a.open || b.open, a.optional && b.optional, a.alwaysSet && b.alwaysSet
+	s.required, s.neededToCreate = a.required && b.required, a.neededToCreate && b.neededToCreate
+	if !maps.Equal(a.inEnum, b.inEnum) {
+		s.enum, s.inEnum = nil, nil
+	}
+	s.member, s.fields = either(a.member, b.member), map[string]*schema{}
+	for _, fields := range []map[string]*schema{a.fields, b.fields} {
+		for name, field := range fields {
+			if s.fields[name] != nil {
+				continue
+			}
+			if s.fields[name] = either(cmp.Or(a.fields[name], field), cmp.Or(b.fields[name], field)); a.fields[name] == nil || b.fields[name] == nil {
+				one := *field
+				one.required, one.neededToCreate, one.alwaysSet = false, false, false
+				s.fields[name] = &one
+			}
+		}
+	}
+	s.listNeeded()
+	return &s
+}
+
+// with returns a copy of a schema, which may be nil, that has another at a path of fields.
+func (s *schema) with(path value.Path, inner *schema) *schema {
+	if len(path) == 0 {
+		return inner
+	}
+	out := *cmp.Or(s, &schema{open: true})
+	field := out.fields[path[0].Field].with(path[1:], inner)
+	out.fields = map[string]*schema{}
+	if s != nil {
+		maps.Copy(out.fields, s.fields)
+	}
+	out.fields[path[0].Field] = field
+	return &out
 }
 
 func (s *schema) listNeeded() {

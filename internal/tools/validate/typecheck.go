@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -19,6 +20,9 @@ func (t *objectType) checkValues(set valueSet, path value.Path, field *schema) (
 	}
 	for _, v := range set.values {
 		if !t.checkValue(v, path, field, func(_ value.Path, f *diagnostic.Diagnostic) bool { first = f; return false }) {
+			if set.schema != nil && set.schema.inEnum[v.Message()] && !set.schema.allows(v.Kind()) {
+				first.Label = "the enum of the source's schema has this value; quote it there, as YAML reads the likes of OFF as false"
+			}
 			return first
 		}
 	}
@@ -43,7 +47,7 @@ func (t *objectType) checkValue(v value.Value, path value.Path, field *schema, y
 	if field == nil || v.IsNil() {
 		return true
 	}
-	if f := t.checkShallow(v, path, field); f != nil {
+	if f := t.checkShallow(v, path, field); f != nil && !isPlaceholder(v.Str()) {
 		return yield(path, f)
 	}
 	for i, m := range v.Members() {
@@ -71,7 +75,7 @@ func (t *objectType) checkShallow(v value.Value, path value.Path, field *schema)
 		return t.wrongKind(path, field, v.Kind().String(), v.Kind())
 	case !field.allows(v.Kind()):
 		got := v.String()
-		if t.name == "Secret" {
+		if strings.Contains(t.name, "Secret") || isSecret(path) {
 			got = v.Kind().String()
 		}
 		f := t.wrongKind(path, field, got, v.Kind())

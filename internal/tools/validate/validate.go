@@ -44,10 +44,11 @@ func (r *result) merge(more *result) {
 }
 
 // Check checks each Composition, XR and claim in some files and folders, against the XRDs and CRDs that are there too.
+// The given paths are checked as well, and their definitions win.
 // It goes through the files twice, on all cores: to learn where each kind is defined, and to check them.
-func Check(ctx context.Context, files *manifest.Reader, paths ...string) (*Report, error) {
-	sources, errs := files.Sources(paths...)
-	defs := newDefinitions(ctx, sources)
+func Check(ctx context.Context, files *manifest.Reader, given []string, paths ...string) (*Report, error) {
+	sources, errs := files.Sources(slices.Concat(paths, given)...)
+	defs := newDefinitions(ctx, sources, files.Among(given...))
 	results := make([]*result, len(sources))
 	inParallel(ctx, len(sources), func(i int) { results[i] = checkFile(ctx, defs, sources[i]) })
 	if err := ctx.Err(); err != nil {
@@ -77,6 +78,9 @@ func Check(ctx context.Context, files *manifest.Reader, paths ...string) (*Repor
 }
 
 func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) *result {
+	if defs.kustomizations.IsAssertion(source) {
+		return &result{}
+	}
 	contents, c := defs.contents(source), newChecker(defs)
 	switch {
 	case contents.Unrelated:
@@ -86,17 +90,12 @@ func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) 
 	case contents.Err != nil:
 		c.reportError(Unreadable, contents.Err)
 	}
-	docs := slices.DeleteFunc(slices.Clone(contents.Documents), func(d *manifest.Document) bool { return d.Definition() != nil })
+	docs := slices.DeleteFunc(slices.Clone(contents.Documents), func(d *manifest.Document) bool { return d.Definition() != nil && !d.Definition().IsXRD() })
 	results := make([]result, len(docs))
 	inParallel(ctx, len(docs), func(i int) {
 		c := newChecker(defs)
 		c.isPatch, c.mayChange = defs.kustomizations.IsPatch(source), defs.kustomizations.MayChange(source)
-		if docs[i].IsComposition() {
-			c.checkComposition(docs[i])
-		} else {
-			c.checkOtherDocument(docs[i])
-			c.checkXR(ctx, docs[i])
-		}
+		c.checkDocument(ctx, docs[i])
 		results[i] = c.result
 	})
 	for i := range results {
@@ -107,6 +106,7 @@ func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) 
 			_ = d.Complete() // Or another file's check could do so while its nodes are read. That check reports an error.
 		}
 		c.applyComments(contents.File)
+		c.hideSecretFields(docs)
 	}
 
 	secrets := redact.NewSources(contents)
@@ -124,6 +124,18 @@ func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) 
 		detach(p.finding)
 	}
 	return new(c.result)
+}
+
+func (c *checker) checkDocument(ctx context.Context, d *manifest.Document) {
+	switch {
+	case d.IsComposition():
+		c.checkComposition(d)
+	case d.IsXRD():
+		c.checkXRD(ctx, d.Definition())
+	default:
+		c.checkOtherDocument(d)
+		c.checkXR(ctx, d)
+	}
 }
 
 // inParallel calls do for each index below n, unless the context ends.

@@ -27,10 +27,11 @@ func composition(body string) string {
 		kind = m[1]
 	}
 	if !strings.HasPrefix(body, "-") {
-		head, indent = "  - step: one\n    functionRef: {name: function-patchwork}\n    input:\n", "      "
+		head, indent = "  - step: one\n    functionRef: {name: function-patchwork}\n    input:\n      apiVersion: pt.fn.crossplane.io/v1beta1\n      kind: Resources\n", "      "
 	}
 	return fmt.Sprintf(`apiVersion: apiextensions.crossplane.io/v1
 kind: Composition
+metadata: {name: a}
 spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: %s}
   pipeline:
@@ -38,7 +39,7 @@ spec:
 }
 
 func check(text string) *Report {
-	report, _ := Check(context.Background(), manifest.NewReader(strings.NewReader(text)), manifest.Stdin, "testdata/definitions.yaml") // Only a context fails it.
+	report, _ := Check(context.Background(), manifest.NewReader(strings.NewReader(text)), nil, manifest.Stdin, "testdata/definitions.yaml") // Only a context fails it.
 	return report
 }
 

@@ -21,9 +21,6 @@ import (
 // A creator says why the API server would not create an object of some type.
 type creator func(context.Context, *unstructured.Unstructured) []apiserver.Problem
 
-// mostXRDs bounds the equally near XRDs that an XR is tried against.
-const mostXRDs = 8
-
 // checkXR checks a document against its XRD, if it is an XR or a claim. Of equally near XRDs, one has to take it.
 func (c *checker) checkXR(ctx context.Context, d *manifest.Document) {
 	gvk := d.GroupVersionKind()
@@ -39,7 +36,7 @@ func (c *checker) checkXR(ctx context.Context, d *manifest.Document) {
 		return
 	}
 	var best *checker
-	for _, declared := range slices.Backward(nearest[max(len(nearest)-mostXRDs, 0):]) {
+	for _, declared := range slices.Backward(nearest) {
 		if !declared.IsXRD {
 			return
 		}
@@ -75,13 +72,13 @@ func (c *checker) checkAgainst(ctx context.Context, d *manifest.Document, xrd *m
 	}
 	c.XRs++
 	// A fixture for an observed resource has as little as its test needs.
-	isPart := c.isPatch || d.Object()["spec"] == nil || d.Object()["status"] != nil || d.Name() == "" && d.Text("metadata", "generateName") == "" ||
+	isPart := c.isPatch || d.Object()["status"] != nil || d.Name() == "" && d.Text("metadata", "generateName") == "" ||
 		d.Text("metadata", "annotations", "crossplane.io/composition-resource-name") != ""
 	for _, p := range create(ctx, &unstructured.Unstructured{Object: d.Object()}) {
 		v, present := valueAt(d.Value, p.Path)
 		_, isObject := v.(map[string]any)
 		ofWhole := !present || isObject && !p.Malformed // It is about what is missing, or a rule on several fields.
-		if isPart && (ofWhole || v == nil) || isFilledInLater(p.Path, v) || isCrossplaneV1Field(xrd, p.Path) {
+		if isPart && (ofWhole || v == nil) || isFilledInLater(p, v) || xrd.IsV1Field(p.Path) {
 			continue
 		}
 		c.reportProblem(d, t, p)
@@ -91,15 +88,10 @@ func (c *checker) checkAgainst(ctx context.Context, d *manifest.Document, xrd *m
 	}
 }
 
-// secretField matches the names of the fields whose values are not shown.
-var secretField = regexp.MustCompile(`(?i)(password|passphrase|secret|token|(api|access|private|secret)_?key)$`)
-
 func (c *checker) reportProblem(d *manifest.Document, t *objectType, p apiserver.Problem) {
 	at := d.KeyAtPath(p.Path)
-	if len(p.Path) > 0 && secretField.MatchString(p.Path[len(p.Path)-1].Field) {
-		if at.Source = ""; !p.QuotesNoValue {
-			p.Message = "its schema does not take this value"
-		}
+	if isSecret(p.Path) && !p.QuotesNoValue {
+		p.Message = "its schema does not take this value"
 	}
 	reason := strings.TrimPrefix(fmt.Sprintf("%.300s: %.1000s", p.Path, p.Message), ": ")
 	f := certainIf(true, finding(InvalidXR, fmt.Sprintf("the API server would refuse this %s: %s", d.Kind(), reason), ""))
@@ -111,8 +103,8 @@ func (c *checker) reportProblem(d *manifest.Document, t *objectType, p apiserver
 			"declare it, or set x-kubernetes-preserve-unknown-fields")
 	case bad != nil && p.Malformed:
 		f.Label = bad.suggestField(t.root)
-	case c.mayChange:
-		f.Severity, f.Notes = diagnostic.Warning, []string{"unless a kustomization changes that"}
+	default:
+		c.unlessChanged(f)
 	}
 	c.add(at, f)
 }
@@ -148,19 +140,35 @@ func valueAt(v any, path value.Path) (_ any, present bool) {
 // variable matches what envsubst, Flux, kustomize and template engines replace, and what a reader is meant to: <name>.
 var variable = regexp.MustCompile(`\$[{(A-Za-z_]|\{\{|<[\w -]+>`)
 
-// isFilledInLater reports whether a field is a directive of a patch, or its value has a variable.
-func isFilledInLater(path value.Path, v any) bool {
-	text, _ := v.(string)
-	return variable.MatchString(text) || isDirective(path)
+// isFilledInLater reports whether a problem is about a directive of a patch, or may be gone once the variables in its
+// field's key and value are replaced. No value mends a field that is not declared.
+func isFilledInLater(p apiserver.Problem, v any) bool {
+	if isDirective(p.Path) || len(p.Path) > 0 && variable.MatchString(p.Path[len(p.Path)-1].Field) {
+		return true
+	}
+	_, isText := v.(string)
+	return !p.Malformed && (isText || !strings.Contains(p.Message, "must be of type")) && hasVariable(v)
+}
+
+func hasVariable(v any) bool {
+	switch v := v.(type) {
+	case string:
+		return variable.MatchString(v)
+	case []any:
+		return slices.ContainsFunc(v, hasVariable)
+	case map[string]any:
+		for key, member := range v {
+			if variable.MatchString(key) || hasVariable(member) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isDirective reports whether a path ends in a key such as $patch, which is for kustomize.
 func isDirective(path value.Path) bool {
 	return len(path) > 0 && strings.HasPrefix(path[len(path)-1].Field, "$")
-}
-
-func isCrossplaneV1Field(xrd *manifest.Definition, path value.Path) bool {
-	return xrd.Scope == manifest.ScopeLegacyCluster && len(path) == 2 && path[0].Field == "spec" && slices.Contains(manifest.V1SpecFields, path[1].Field)
 }
 
 // checkChoice checks an XR's compositionRef, or else its compositionSelector.
