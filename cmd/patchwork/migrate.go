@@ -29,9 +29,9 @@ type migrateCmd struct {
 }
 
 func (*migrateCmd) Help() string {
-	return `Turns each native Composition (mode: Resources) into a pipeline that runs on this function and on function-patch-and-transform. Comments, order, anchors and other documents stay as they are. Without --write it prints the result, and changes no file.
+	return `Converts each native Composition (mode: Resources) to a pipeline that runs on this function and on function-patch-and-transform. Comments, order, anchors and other documents stay as they are. Without --write it prints the result, and changes no file.
 
-What does not carry over is reported on standard error. Read that before you apply the result: an entry with no name, above all, needs a step first. If the function would refuse a result, nothing is printed or written, and the exit code is 1.
+Anything that cannot be converted is reported on standard error. Read the report before you apply the result. In particular, entries with no name need --names-only first. If the function would reject a result, nothing is printed or written, and the exit code is 1.
 
   patchwork migrate --write . --crds crds/
   patchwork migrate composition.yaml > pipeline.yaml

@@ -18,15 +18,15 @@ import (
 
 type validateCmd struct {
 	Paths  []string `arg:"" name:"path" predictor:"file" help:"Files or folders of Compositions, XRs, XRDs and CRDs, or - for standard input."`
-	XRD    []string `name:"xrd" aliases:"crds" sep:"none" placeholder:"PATH" predictor:"file" help:"A path of XRDs or CRDs, which win over those among the other paths. Repeatable."`
+	XRD    []string `name:"crds" aliases:"xrd" sep:"none" placeholder:"PATH" predictor:"file" help:"A file, folder or .xpkg of CRDs or XRDs, which take precedence over those in the other paths. Repeatable."`
 	Strict bool     `help:"Fail on warnings too."`
 	Output string   `short:"o" enum:"text,json,github,sarif" default:"text" placeholder:"FORMAT" help:"One of text (the default), json, github for annotations in GitHub Actions, and sarif for code scanning."`
 }
 
 func (*validateCmd) Help() string {
-	return `An error is what the function, the API server or Crossplane would certainly refuse. A warning is what you cannot have meant, such as a patch that does nothing. A comment "# patchwork:ignore RULE" silences a rule for the next node.
+	return `An error is something that the function, the API server or Crossplane would certainly reject. A warning is a likely mistake, such as a patch that does nothing. Each finding names its rule in brackets. A comment "# patchwork:ignore RULE" silences that rule for the next key or list item.
 
-With XRDs and CRDs among the paths, it also checks field paths, expressions, types, XRs and claims against their schemas. Other documents are passed over. It exits with 1 if there is an error, or with --strict a warning.
+With XRDs and CRDs among the paths, it also checks field paths, expressions, types, XRs and claims against their schemas. Other documents are skipped. It exits with 1 if there is an error, or with --strict a warning.
 
   patchwork validate composition.yaml
   patchwork validate --strict apis/ crds/
@@ -73,7 +73,7 @@ func (c *validateCmd) check(ctx context.Context, files *manifest.Reader) (*valid
 		if _, err := files.Read(path); err != nil {
 			continue // It will be a finding.
 		}
-		if _, err := repository.ReadDefinitions(files, "--xrd or --crds", path); err != nil {
+		if _, err := repository.ReadDefinitions(files, "--crds or --xrd", path); err != nil {
 			d := diagnostic.Of(err)[0]
 			d.Code, lacking = validate.Unreadable, append(lacking, d)
 		}

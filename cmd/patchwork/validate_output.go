@@ -16,13 +16,22 @@ import (
 
 func writeReport(w io.Writer, palette terminal.Palette, report *validate.Report, summary string) {
 	for _, f := range report.Findings {
-		fmt.Fprintln(w, palette.Diagnostic(*f))
+		fmt.Fprintln(w, palette.Diagnostic(withRule(*f)))
 	}
 	paint := palette.Bold
 	if len(report.Findings) == 0 {
 		paint = palette.Green
 	}
 	fmt.Fprintln(w, paint(summary))
+}
+
+// withRule ends the first line of a finding's message in the name of its rule, which an ignore comment needs.
+func withRule(f diagnostic.Diagnostic) diagnostic.Diagnostic {
+	if f.Code != "" {
+		first, _, _ := strings.Cut(f.Message, "\n")
+		f.Message = fmt.Sprintf("%s [%s]%s", first, f.Code, f.Message[len(first):])
+	}
+	return f
 }
 
 func summarizeReport(report *validate.Report) string {

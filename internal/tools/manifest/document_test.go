@@ -15,7 +15,7 @@ func TestReaderComposition(t *testing.T) {
 		reason, text, err string
 		native            bool
 	}{
-		"AmongOthers": {reason: "Other documents are passed over.", text: "kind: A\n---\n" + composition + "spec: {pipeline: [{step: a}]}"},
+		"AmongOthers": {reason: "Other documents are skipped.", text: "kind: A\n---\n" + composition + "spec: {pipeline: [{step: a}]}"},
 		"Native":      {reason: "Resources and no mode is the old default.", text: composition + "spec: {resources: []}", native: true},
 		"Empty":       {reason: "An empty file is named as such.", text: "# Nothing\n", err: "<stdin>: expected a Composition, but the file is empty"},
 		"WrongKind":   {reason: "What was found is named.", text: "apiVersion: v1\nkind: Pod\nmetadata: {name: p}", err: `<stdin>:2:1: expected a Composition, found Pod "p"`},

@@ -127,7 +127,7 @@ func (m *migration) checkSelectors(env *yaml.Node) {
 	}
 	for _, config := range items(env, "environmentConfigs") {
 		if selector := manifest.Lookup(config, "selector"); selector.Key != nil && textOf(config, "type") == "Selector" {
-			m.report(selector.Key, Changed, "native mode kept an XR's first match of this selector; a pipeline selects anew on each reconcile",
+			m.report(selector.Key, Changed, "native mode kept an XR's first match of this selector; a pipeline selects again on each reconcile",
 				"Check that it still matches the EnvironmentConfigs that each XR lists in spec.environmentConfigRefs.")
 		}
 	}

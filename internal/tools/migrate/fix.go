@@ -89,7 +89,7 @@ func samplesOf(p *program.Patch, source *objectType) (samples []any) {
 
 // leaveOut is the fix for a patch whose target is, or is in, an undeclared field.
 func (pr *pruning) leaveOut(p *program.Patch, target *objectType, lacked value.Path) *fix {
-	consequence := "this patch is left out for it"
+	consequence := "this patch is removed for it"
 	if p.Required && p.To == program.Resource {
 		consequence += ", and the resource no longer waits for the source"
 	}
@@ -109,13 +109,13 @@ func (pr *pruning) divide(p *program.Patch, target *objectType, sample any, with
 	}
 	slices.Sort(names)
 	at := pr.keyOf(p.Place.Field("toFieldPath"))
-	message := fmt.Sprintf("this patch can write fields that %.300s of %s lacks (%s)", p.Target.Text, target.kind, spelling.List(slices.Compact(names)))
+	message := fmt.Sprintf("this patch can write fields that %.300s of %s does not have (%s)", p.Target.Text, target.kind, spelling.List(slices.Compact(names)))
 	if !divisible {
 		pr.report(at, MayBeRefused, message+"; native mode pruned them, and a pipeline fails for an XR that has one",
 			"This patch stays as it is. Make its value and its target agree before you apply it.")
 		return nil
 	}
-	pr.report(at, Undeclared, message+", so it becomes a patch for each of the others",
+	pr.report(at, Undeclared, message+", so it becomes one patch for each of the other fields",
 		"Native mode pruned them. The new patches do not clear what the base or an earlier patch has put in that object.")
 	f := &fix{lacked: within[0][len(within[0])-1].Field}
 	for _, path := range declaredParts(sample, &lacked, nil) {

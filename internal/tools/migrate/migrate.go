@@ -137,7 +137,7 @@ func rewrite(group []*migration, e editor, r *reporter) string {
 		return ""
 	}
 	if !isFlow(root.Content[0]) {
-		r.report(root.Content[0], Info, "this document is laid out anew, as its lines cannot be moved as they are", "Comments and anchors are kept where they can be. Blank lines, and fields that are left out, are not.")
+		r.report(root.Content[0], Info, "this document is reformatted because its lines cannot be moved unchanged", "Comments and anchors are kept where they can be. Blank lines, and fields that are left out, are not.")
 	}
 	if isMarker(e.lines[0], "---") {
 		return "---\n" + text

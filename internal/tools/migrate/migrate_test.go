@@ -163,7 +163,7 @@ func TestCommentsAroundMarkers(t *testing.T) {
 	text, _ := migrateFile(parse(t, "# top\n"+doc+"# between\n"+doc+"# end\n"))
 	got := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "#") })
 	if diff := cmp.Diff([]string{"# top", "# in", "# between", "# in", "# end"}, got); diff != "" {
-		t.Errorf("a document that is laid out anew keeps each comment once: -want, +got:\n%s", diff)
+		t.Errorf("a document that is reformatted keeps each comment once: -want, +got:\n%s", diff)
 	}
 }
 

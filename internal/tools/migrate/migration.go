@@ -158,7 +158,7 @@ func (m *migration) environment(env *yaml.Node) (configs []manifest.Field, patch
 			configs = append(configs, f)
 		case f.Name == "defaultData" && len(manifest.Fields(f.Value)) > 0:
 			m.report(f.Key, OneWay, "defaultData becomes environment patches with a value, which "+original+" rejects",
-				"function-environment-configs ignores defaultData when there are no environmentConfigs. For a way back, put the data in an EnvironmentConfig.")
+				"function-environment-configs ignores defaultData when there are no environmentConfigs. To be able to switch back, put the data in an EnvironmentConfig.")
 			defaults := m.defaultPatches(f)
 			patches, m.defaults = append(defaults, patches...), len(defaults)
 		default:
@@ -170,7 +170,7 @@ func (m *migration) environment(env *yaml.Node) (configs []manifest.Field, patch
 
 // configPolicy returns the policy without resolve, which the function lacks, unless nothing else is left of it.
 func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
-	const message = "function-environment-configs has no policy.resolve, and selects anew on each reconcile"
+	const message = "function-environment-configs has no policy.resolve, and selects again on each reconcile"
 
 	fields := manifest.Fields(policy.Value)
 	switch i := slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == "resolve" }); {

@@ -37,8 +37,8 @@ func (m *migration) nameEntries(resources *yaml.Node) *yaml.Node {
 		taken[name] = true
 		m.checkAnnotationPatches(entry, sets)
 		if m.named++; !m.NamesOnly {
-			m.report(entry, Changed, fmt.Sprintf("this entry had no name and is now %.253q; an XR that has its resource already fails in a pipeline, until native mode has named that", name),
-				`If there are such XRs, first apply what "patchwork migrate --names-only" makes of the native Composition, and let each reconcile.`)
+			m.report(entry, Changed, fmt.Sprintf("this entry had no name and is now %.253q; an XR that already has this resource fails in a pipeline until native mode has named the resource", name),
+				`If there are such XRs, first apply the output of "patchwork migrate --names-only" for the native Composition, and let each reconcile.`)
 		}
 		return m.fill(entry, field("name", text(name)))
 	})
@@ -73,6 +73,6 @@ func (m *migration) checkAnnotationPatches(holder *yaml.Node, sets map[string]*y
 }
 
 func (m *migration) reportAnnotated(at *yaml.Node) {
-	m.report(at, Changed, "this can give the resource of an unnamed entry the annotation "+nameAnnotation+"; once entries have names, Crossplane deletes a resource whose annotation names none",
+	m.report(at, Changed, "this can give the resource of an unnamed entry the annotation "+nameAnnotation+"; once entries have names, Crossplane deletes a resource whose annotation matches no entry",
 		"A composed XR has that annotation to copy. Check that no live resource of this entry has it before you apply the names.")
 }

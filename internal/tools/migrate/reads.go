@@ -46,7 +46,7 @@ func (pr *pruning) checkReads(patches []program.Patch, self *objectType, lost *v
 			if writer, ok := from.Overlapping(read.Path.PlainPrefix()); ok {
 				pr.report(pr.keyOf(p.Place), CannotMigrate,
 					fmt.Sprintf("this patch reads %.300s, where line %d writes an undeclared field; native mode passed that value on, and a pipeline cannot", read.Path, writer.Line),
-					"Have the patch read the value from where it comes from, or pass it through the environment. Then migrate again.")
+					"Read the value from its original source, or pass it through the environment. Then migrate again.")
 			}
 		}
 		for _, path := range pr.lost[patchUse{p, self}] {
@@ -73,11 +73,11 @@ func (pr *pruning) withoutNulls(base *yaml.Node, e *program.Entry) *yaml.Node {
 		case null[len(null)-1].Type == value.SegmentField:
 			inTheWay = append(inTheWay, null)
 		default:
-			pr.report(pr.keyOf(p.Place), OneWay, fmt.Sprintf("%s fails on this patch, as %.300s of the base is null", original, null), "Write {} there.")
+			pr.report(pr.keyOf(p.Place), OneWay, fmt.Sprintf("%s fails on this patch because %.300s of the base is null", original, null), "Write {} there.")
 		}
 	})
 	return pr.without(base, inTheWay, func(key *yaml.Node, path value.Path) {
-		pr.report(key, Info, fmt.Sprintf("%.300s has no value, and is left out, as %s cannot patch into null", path, original))
+		pr.report(key, Info, fmt.Sprintf("%.300s has no value, and is left out because %s cannot patch into null", path, original))
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 // which refuses them. So to leave such a write out is to store what was stored before.
 
 const (
-	undeclaredAdvice = "Native mode pruned such a field; in a pipeline the API server refuses the whole write. If the cluster's CRD has the field, migrate with that CRD."
+	undeclaredAdvice = "Native mode pruned such a field; in a pipeline the API server rejects the whole write. If the cluster's CRD has the field, migrate with that CRD."
 
 	// maxChecks bounds the fields that are checked for one Composition, as patch sets and whole objects multiply them.
 	maxChecks = 500_000
@@ -92,7 +92,7 @@ func (m *migration) typeAt(place program.Place, gvk schema.GroupVersionKind) *ob
 		m.types[gvk] = t
 	}
 	if t != nil && t.err != nil {
-		m.report(m.keyOf(place.Field("apiVersion")), Unchecked, fmt.Sprintf("%.253s is not checked for undeclared fields, as its definition cannot be used", gvk.Kind), t.err.Error())
+		m.report(m.keyOf(place.Field("apiVersion")), Unchecked, fmt.Sprintf("%.253s is not checked for undeclared fields because its definition cannot be used", gvk.Kind), t.err.Error())
 		return nil
 	}
 	return t
@@ -141,7 +141,7 @@ func (pr *pruning) patchSets(n *yaml.Node, sets []program.PatchSet) *yaml.Node {
 				v.name = ""
 				continue
 			}
-			pr.report(name.Key, Info, fmt.Sprintf("the kinds that lack some of this set's fields now use a copy of it, %.253q", v.name))
+			pr.report(name.Key, Info, fmt.Sprintf("the kinds that do not have all of this set's fields now use a copy of it, %.253q", v.name))
 			all, taken[v.name] = append(all, copied), true
 			pr.copies = append(pr.copies, c)
 		}
@@ -175,7 +175,7 @@ func (pr *pruning) entry(n *yaml.Node, e *program.Entry, self *objectType) *yaml
 			}
 			name := manifest.Lookup(patch, "patchSetName")
 			if v.name == "" {
-				pr.report(name.Key, Info, fmt.Sprintf("this is left out, as no patch of the set is left for %s", self.kind))
+				pr.report(name.Key, Info, fmt.Sprintf("this is left out because no patch of the set is left for %s", self.kind))
 				return patch
 			}
 			return pr.replace(patch, name, field(name.Name, text(v.name)))
@@ -202,7 +202,7 @@ func (pr *pruning) keeps(t *objectType, lacked value.Path, at *yaml.Node) bool {
 	file := pr.Schemas.declarer(t.gvk, lacked)
 	if file != "" {
 		pr.report(at, MayBeRefused, fmt.Sprintf("the definitions of %s disagree on %.300s, which only some have, such as %s; so it stays", t.kind, lacked, file),
-			"If the cluster's CRD lacks such a field, remove it: native mode pruned it, and in a pipeline the API server refuses the whole write.")
+			"If the cluster's CRD does not have such a field, remove it: native mode pruned it, and in a pipeline the API server rejects the whole write.")
 	}
 	return file != ""
 }

@@ -45,7 +45,7 @@ func (m *migration) checkPaths(p *program.Patch) {
 	scans := func(path *program.Path) bool { return path != nil && !path.Segments.IsPlain() }
 	filters := slices.ContainsFunc(p.Target.Segments, func(s value.Segment) bool { return s.Filter != nil })
 	if filters || scans(p.Source) || p.Combine != nil && (scans(p.Target) || slices.ContainsFunc(p.Combine.Variables, func(v program.Variable) bool { return scans(v.Source) })) {
-		m.report(m.keyOf(p.Place), OneWay, "this patch has a wildcard or a filter where native mode and "+original+" take it for a key")
+		m.report(m.keyOf(p.Place), OneWay, "this patch has a wildcard or a filter where native mode and "+original+" treat it as a key")
 	}
 }
 
@@ -69,7 +69,7 @@ func (m *migration) checkTransform(place program.Place, t program.Transform, in 
 	case t.Format != nil:
 		m.checkFormat(place.Field("fmt"), t.Format, in)
 	case t.Type == "string Join" && len(textOf(orEmpty(child(settings, "join")), "separator")) > 1:
-		m.report(m.keyOf(place.Field("join")), OneWay, original+" leaves part of a separator of several bytes at the end of the text")
+		m.report(m.keyOf(place.Field("join")), OneWay, original+" leaves part of a separator of several bytes at the end of the string")
 	}
 	return operand{}
 }
@@ -78,18 +78,18 @@ func (m *migration) checkFormat(place program.Place, format *transform.Format, o
 	key, text := m.find(place)
 	if format.Err(len(operands)) != nil {
 		m.report(key, Changed, "this format is malformed or has too few values; native mode and "+original+" write %!s(MISSING) or the like, and this function fails the step",
-			"Mend the format before you apply this.")
+			"Fix the format before you apply this.")
 		return
 	}
 	verbs := format.Verbs(len(operands))
 	if verbs[len(verbs)-1] == "" && !strings.Contains(text.Value, "%[") {
-		m.report(key, Changed, "this format does not use its last value; native mode and "+original+" add %!(EXTRA ...) to the text, and this function does not")
+		m.report(key, Changed, "this format does not use its last value; native mode and "+original+" add %!(EXTRA ...) to the string, and this function does not")
 	}
 	for i, in := range operands {
 		switch {
 		case strings.ContainsAny(verbs[i], "dboc") && !in.integer, strings.ContainsAny(verbs[i], "xX") && in.float:
 			m.report(key, OneWay, fmt.Sprintf("%s reads each number as a float, which %%%c does not print as native mode and this function do", original, verbs[i][0]),
-				"In place of %d, write %.0f, which both functions print alike.")
+				"Instead of %d, write %.0f, which both functions print alike.")
 		case strings.Contains(verbs[i], "s") && (in.float || in.integer):
 			m.report(key, Changed, "native mode and "+original+" print a number under %s as %!s(...), and this function prints its digits")
 		case strings.Contains(verbs[i], "v") && in.float:

@@ -59,7 +59,7 @@ func write(results []Result, rename func(from, to string) error) error {
 				err = rename(done.temporary, done.path)
 			}
 			if err != nil {
-				errs = append(errs, fileError(names[j], "the file is migrated, and cannot be put back", err))
+				errs = append(errs, fileError(names[j], "the file is migrated, and cannot be restored", err))
 			}
 		}
 		return errs

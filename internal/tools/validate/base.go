@@ -26,7 +26,7 @@ func (sc *scope) checkBase() {
 			skipped.Put(value.Fields(name), struct{}{})
 			holder := lastField(e.BasePlace.Path())
 			sc.add(sc.keyAt(place), certainIf(!sc.self.root.open, finding(Misplaced,
-				name+" stands in the "+holder+", so it is a field of the resource and not the entry's", "indent it as far as "+holder)))
+				name+" is inside the "+holder+", so it is a field of the resource and not the entry's", "indent it as far as "+holder)))
 		}
 	}
 	if e.Base.Kind() != value.Object || len(sc.problems) > 0 {
@@ -35,7 +35,7 @@ func (sc *scope) checkBase() {
 	sc.checkComposedType()
 	sc.checkClusterScoped()
 	sc.checkExternalName()
-	sc.checkLiteral(e.Base, e.BasePlace, "write template in place of base")
+	sc.checkLiteral(e.Base, e.BasePlace, "write template instead of base")
 	for _, p := range sc.entries[e.Index].patches {
 		if target := p.Writes(); target.In == program.Resource {
 			skipped.Put(target.Path, struct{}{})

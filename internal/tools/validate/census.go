@@ -74,7 +74,7 @@ func (all *census) faultsReference(f *diagnostic.Diagnostic, kind kschema.GroupK
 		}
 	}
 	if len(named) > 0 && !named[0].composite.Empty() {
-		f.Message = fmt.Sprintf("the Composition %.253q is for %.253s, so Crossplane refuses it for %s", name, named[0].composite, kind)
+		f.Message = fmt.Sprintf("the Composition %.253q is for %.253s, so Crossplane rejects it for %s", name, named[0].composite, kind)
 		f.Severity = diagnostic.Error
 	}
 	return f.Message != ""

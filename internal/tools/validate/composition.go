@@ -49,7 +49,7 @@ func (c *checker) checkUnknownFields(doc *manifest.Document, shape manifest.Shap
 		switch name := path[len(path)-1].Field; {
 		case isDirective(path):
 		case inStep && slices.Contains(inputFields, name):
-			c.refuse(doc.KeyAtPath(path), Misplaced, name+" stands beside the step's input, so the function does not get it", "indent it under input")
+			c.refuse(doc.KeyAtPath(path), Misplaced, name+" is next to the step's input, so the function does not get it", "indent it under input")
 		default:
 			c.refuse(doc.KeyAtPath(path), UnknownField, fmt.Sprintf("a %s has no field %.300s", doc.Kind(), path), spelling.Suggest(name, slices.Sorted(maps.Keys(siblings))))
 		}
@@ -113,11 +113,11 @@ func (p *pipeline) reportNative() {
 			f.Notes = append(f.Notes, "native mode stores it, so this matters once the Composition is a pipeline")
 		}
 		if (f.Code == UnknownField || f.Code == Misplaced) && f.Severity == diagnostic.Error {
-			f.Severity, f.Notes = diagnostic.Warning, append(f.Notes, "native mode drops the field in silence")
+			f.Severity, f.Notes = diagnostic.Warning, append(f.Notes, "native mode silently drops the field")
 		}
 	}
 	p.report(p.doc.KeyAt("spec.resources"), Native,
-		"this Composition is a native one, which Crossplane v2 refuses; it is checked as the pipeline that it would become", `"patchwork migrate" turns it into that`)
+		"this Composition is a native one, which Crossplane v2 rejects; it is checked as the pipeline that it would become", `"patchwork migrate" converts it`)
 }
 
 // checkNativeFields warns of the fields of a native Composition, which a pipeline ignores.

@@ -29,5 +29,5 @@ func (sc *scope) checkDetailName() {
 		suggestion += fmt.Sprintf(", or name it %q", meant)
 	}
 	sc.report(sc.at(place), DroppedDetail,
-		fmt.Sprintf("the XRD's connectionSecretKeys lack %.253q, so Crossplane leaves it out of the connection Secret", d.Name), suggestion)
+		fmt.Sprintf("the XRD's connectionSecretKeys do not include %.253q, so Crossplane leaves it out of the connection Secret", d.Name), suggestion)
 }

@@ -258,13 +258,13 @@ func (d *dataflow) reportDeletion(f *flow.Flow, field program.Field, l lapse) {
 		what = "this loop's resources are"
 	}
 	found := finding(MayDelete, fmt.Sprintf("%s deleted if %.253q stops reporting this for a moment", what, l.resource),
-		"read it with no .?, has() or default: while it is unknown, what exists is kept")
+		"read it with no .?, has() or default: while it is unknown, existing resources are kept")
 	switch {
 	case l.effect == followsReadiness:
 		found.Message = fmt.Sprintf("%s deleted if the readiness of %.253q changes for a moment", what, l.resource)
 		found.Label = fmt.Sprintf("to wait for it, give the entry dependsOn: [%.253s]", l.resource)
 	case l.writer != nil && l.writer.Patch.ReadsFieldPaths():
-		found.Label = "give that patch policy: {fromFieldPath: Required} and no default, so that what exists is kept"
+		found.Label = "give that patch policy: {fromFieldPath: Required} and no default, so that existing resources are kept"
 	}
 	if l.writer != nil {
 		found.Notes = []string{fmt.Sprintf("the value comes from the patch on line %d", d.lineOf(l.writer))}

@@ -163,7 +163,7 @@ func (sc *scope) resolveList(path value.Path, itemType func(string) *objectType,
 	case path[1].Type == value.SegmentIndex:
 		return item, path[2:], nil
 	default:
-		return nil, nil, finding(WrongType, fmt.Sprintf("%.253q is a list of resources, not an object", name), "pick one with [0]")
+		return nil, nil, finding(WrongType, fmt.Sprintf("%.253q is a list of resources, not one resource", name), "pick one with [0]")
 	}
 	return nil, nil, nil
 }

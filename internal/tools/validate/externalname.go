@@ -25,7 +25,7 @@ func misspelledExternalName(path value.Path, ofResource bool) *diagnostic.Diagno
 	}
 	holder, key := path[len(path)-2].Field, path[len(path)-1].Field
 	if holder == "labels" && key == externalName && ofResource {
-		return finding(ExternalName, "the external name is an annotation, and providers neither read nor write this label", "write annotations in place of labels")
+		return finding(ExternalName, "the external name is an annotation, and providers neither read nor write this label", "write annotations instead of labels")
 	}
 	if holder != "annotations" || key == externalName {
 		return nil

@@ -81,7 +81,7 @@ var placeholder = regexp.MustCompile(`\$\{|(?:^|[^\w-])each\.|\beach\.(?:key|val
 // reports whether the path passed.
 func (sc *scope) checkSyntax(path *program.Path, in *objectType, place program.Place) bool {
 	if (strings.Contains(path.Text, "${") || strings.Contains(path.Text, "each.")) && placeholder.MatchString(path.Text) { // The expression is slow.
-		sc.report(sc.at(place), LiteralPath, "a field path is taken as it is written: nothing is filled in for each or ${...}",
+		sc.report(sc.at(place), LiteralPath, "a field path is literal: each and ${...} are not evaluated in it",
 			"read with an expression; for a computed key, merge a map such as {each.key: ...} into its parent")
 		return false
 	}

@@ -53,7 +53,7 @@ func (c *checker) refuseField(d *manifest.Document, place program.Place, err *kf
 		return
 	}
 	c.add(d.File.Position(key), c.unlessChanged(certainIf(true, finding(Refused,
-		fmt.Sprintf("the API server would refuse %.100s: %.500s", lastField(place.Path()), err.ErrorBody()), ""))))
+		fmt.Sprintf("the API server would reject %.100s: %.500s", lastField(place.Path()), err.ErrorBody()), ""))))
 }
 
 var kindsOfGo = map[reflect.Kind]value.Kind{

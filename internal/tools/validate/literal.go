@@ -50,9 +50,9 @@ func (sc *scope) checkLiteralText(text string, place program.Place, suggestion s
 		}
 		suggestion = "this is function-go-templating's syntax; in a template, write ${xr.spec...} or ${resources.NAME...}"
 	} else if strings.Contains(m[1], "schema.") {
-		suggestion += ", and xr in place of schema"
+		suggestion += ", and xr instead of schema"
 	}
-	sc.report(sc.at(place), LiteralText, fmt.Sprintf("nothing is filled in for %.100s... here, so the text is sent as it is written", m[1]), suggestion)
+	sc.report(sc.at(place), LiteralText, fmt.Sprintf("%.100s... is not evaluated here, so the string is sent as it is written", m[1]), suggestion)
 }
 
 // isPlaceholder reports whether a text has a variable that is replaced before the Composition is applied.

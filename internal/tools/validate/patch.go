@@ -8,7 +8,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-const refusesStatus = ", so the API server would refuse the XR's whole status"
+const refusesStatus = ", so the API server would reject the XR's whole status"
 
 // checkPatch follows the node's patch from its source to its target.
 func (sc *scope) checkPatch() patchUse {
@@ -21,7 +21,7 @@ func (sc *scope) checkPatch() patchUse {
 		values = sc.checkExpression(p.Expression)
 	case p.Value != nil:
 		values = valueSet{values: []value.Value{*p.Value}}
-		sc.checkLiteral(*p.Value, p.Place.Field("value"), "write an expression, with no ${ }, in place of value")
+		sc.checkLiteral(*p.Value, p.Place.Field("value"), "write an expression, with no ${ }, instead of value")
 	case p.Combine != nil:
 		values = sc.checkCombine(p)
 	}
@@ -50,7 +50,7 @@ func (sc *scope) checkWrite(p *program.Patch, values valueSet) {
 		return
 	}
 	sc.checkPathToExternalName(p.To, p.Target, place)
-	consequence := ", so the API server would refuse the resource"
+	consequence := ", so the API server would reject the resource"
 	switch {
 	case sc.isMeantForXR(p):
 		sc.report(sc.at(place), MissingType,

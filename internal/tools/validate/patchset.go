@@ -44,7 +44,7 @@ func (s *step) checkUnusedSets(overwrites *overwriteLog) {
 		switch at := s.at(set.Place.Field("name")); {
 		case last[set.Name] != set:
 			s.report(at, RepeatedName,
-				fmt.Sprintf("the patch set on line %d is named %.253q too, and takes the place of this one", s.at(last[set.Name].Place).Line, set.Name), "")
+				fmt.Sprintf("the patch set on line %d is named %.253q too, and replaces this one", s.at(last[set.Name].Place).Line, set.Name), "")
 		case len(s.problems) == 0: // Or else the problem may be in the patch that was meant to use it.
 			s.report(at, UnusedPatchSet, fmt.Sprintf("no entry uses the patch set %.253q", set.Name), "remove it, or use it in a patch of type PatchSet")
 		}

@@ -52,7 +52,7 @@ func (s *step) checkReadiness(e *program.Entry, later []*step) {
 	}
 	at, suggestion := s.at(e.BasePlace.Field("kind")), "give the entry readinessChecks: ["+instead+"]"
 	if i >= 0 {
-		at, suggestion = s.at(e.Place.Field("readinessChecks").Item(i).Field("type")), "write "+instead+" in place of this check"
+		at, suggestion = s.at(e.Place.Field("readinessChecks").Item(i).Field("type")), "write "+instead+" instead of this check"
 	}
 	s.report(at, NeverReady, fmt.Sprintf("the kind %.253s has no Ready condition, so neither this resource nor the XR is ever ready", kinds.Of(e.Base).Kind), suggestion)
 }

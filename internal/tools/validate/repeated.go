@@ -13,7 +13,7 @@ func (p *pipeline) checkRepeatedSteps() {
 	for _, s := range p.doc.Steps {
 		if earlier, ok := places[s.Name]; ok && s.Name != "" {
 			p.refuse(p.doc.At(s.Place, "step"), RepeatedName,
-				fmt.Sprintf("the step on line %d is named %.253q too, and Crossplane refuses that", p.doc.At(earlier).Line, s.Name), "")
+				fmt.Sprintf("the step on line %d is named %.253q too, and Crossplane rejects that", p.doc.At(earlier).Line, s.Name), "")
 		}
 		places[s.Name] = s.Place
 	}

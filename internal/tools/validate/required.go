@@ -86,7 +86,7 @@ func (c requiredCheck) reportMissing(path value.Path) {
 		parent = parent[:len(parent)-1]
 	}
 	c.refuse(c.keyAt(below(c.entry.BasePlace, parent)), MissingField,
-		fmt.Sprintf("%s requires %.300s, and nothing sets it, so the API server would refuse the resource", c.entries[c.entry.Index].self.name, path),
+		fmt.Sprintf("%s requires %.300s, and nothing sets it, so the API server would reject the resource", c.entries[c.entry.Index].self.name, path),
 		fmt.Sprintf("set %.100s here, or patch it", path[len(parent):]))
 }
 
@@ -104,7 +104,7 @@ func (c requiredCheck) checkWriter(w writer, path value.Path) {
 			at, suggestion = w.expressionAt(w.onlyExpression()), "add orValue(...), or drop the ? to hold the resource back until then"
 		}
 		w.addForUse(at, finding(OptionalToRequired,
-			fmt.Sprintf("%s requires %.300s, so the API server refuses the resource while the XR has no %.300s", w.self.name, path, source), suggestion))
+			fmt.Sprintf("%s requires %.300s, so the API server rejects the resource while the XR has no %.300s", w.self.name, path, source), suggestion))
 		return
 	}
 }

@@ -58,10 +58,10 @@ func (s *step) checkSelector(e *program.Entry, path value.Path, steps []*step) {
 	if sel.kind != "" {
 		message = "the Composition has no other " + sel.kind
 	}
-	place, suggestion := below(e.BasePlace, path).Field("matchControllerRef"), "compose one, or remove matchControllerRef to pick among all that exist"
+	place, suggestion := below(e.BasePlace, path).Field("matchControllerRef"), "compose one, or remove matchControllerRef to select from all existing resources"
 	if len(asked) > 0 {
 		message += " with the labels " + spelling.List(asked)
-		place, suggestion = below(e.BasePlace, path).Field("matchLabels"), "give them to the resource that is meant, or remove matchControllerRef to pick among all that exist"
+		place, suggestion = below(e.BasePlace, path).Field("matchLabels"), "add the labels to the intended resource, or remove matchControllerRef to select from all existing resources"
 	}
 	s.report(s.keyAt(place), UnmatchedSelector, message+", so this selector never matches", suggestion)
 }

@@ -102,7 +102,7 @@ func suggestionFor(kinds []value.Kind, t *program.Transform) string {
 	case t.Format != nil:
 		return "print it with %s, or convert it first"
 	case t.Kind == v1beta1.TransformConvert:
-		return "check that its format suits its toType"
+		return "check that its format matches its toType"
 	}
 	return ""
 }

@@ -21,7 +21,7 @@ func (t *objectType) checkValues(set valueSet, path value.Path, field *schema) (
 	for _, v := range set.values {
 		if !t.checkValue(v, path, field, func(_ value.Path, f *diagnostic.Diagnostic) bool { first = f; return false }) {
 			if set.schema != nil && set.schema.inEnum[v.Message()] && !set.schema.allows(v.Kind()) {
-				first.Label = "the enum of the source's schema has this value; quote it there, as YAML reads the likes of OFF as false"
+				first.Label = "the enum of the source's schema has this value; quote it there because YAML reads words such as OFF as false"
 			}
 			return first
 		}

@@ -185,7 +185,7 @@ func (g *waitGraph) reportCycle(cycle []need) {
 	case program.RoleTemplate:
 		f.Label = "set this field with a patch that has policy: {fromFieldPath: Optional}"
 	default:
-		f.Label = "decide by something that is there before the resource"
+		f.Label = "use a value that exists before the resource does"
 	}
 	if n.writer != nil {
 		f.Notes = []string{fmt.Sprintf("the value is written on line %d", g.lineOf(n.writer))}

@@ -91,15 +91,15 @@ func (c *checker) checkAgainst(ctx context.Context, d *manifest.Document, xrd *m
 func (c *checker) reportProblem(d *manifest.Document, t *objectType, p apiserver.Problem) {
 	at := d.KeyAtPath(p.Path)
 	if isSecret(p.Path) && !p.QuotesNoValue {
-		p.Message = "its schema does not take this value"
+		p.Message = "its schema does not allow this value"
 	}
 	reason := strings.TrimPrefix(fmt.Sprintf("%.300s: %.1000s", p.Path, p.Message), ": ")
-	f := certainIf(true, finding(InvalidXR, fmt.Sprintf("the API server would refuse this %s: %s", d.Kind(), reason), ""))
+	f := certainIf(true, finding(InvalidXR, fmt.Sprintf("the API server would reject this %s: %s", d.Kind(), reason), ""))
 	switch _, bad := follow(t.root, p.Path); {
 	case bad != nil && bad.wrongType: // The value that holds it has a problem of its own.
 		return
 	case bad != nil && p.Malformed && len(bad.parent.fields) == 0:
-		f = finding(InvalidXR, fmt.Sprintf("the XRD declares no fields in %.300s, so kubectl refuses this one, and server-side apply drops it", bad.path[:bad.at]),
+		f = finding(InvalidXR, fmt.Sprintf("the XRD declares no fields in %.300s, so kubectl rejects this one, and server-side apply drops it", bad.path[:bad.at]),
 			"declare it, or set x-kubernetes-preserve-unknown-fields")
 	case bad != nil && p.Malformed:
 		f.Label = bad.suggestField(t.root)
@@ -186,7 +186,7 @@ func (c *checker) checkChoice(d *manifest.Document, xrd *manifest.Definition) {
 }
 
 func unusable(kind string, err error) *diagnostic.Diagnostic {
-	f := finding(Unchecked, "the fields of "+kind+" are not checked, as its definition cannot be used", "")
+	f := finding(Unchecked, "the fields of "+kind+" are not checked because its definition cannot be used", "")
 	f.Notes = []string{err.Error()}
 	return f
 }

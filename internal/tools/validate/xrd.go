@@ -60,7 +60,7 @@ func (c *checker) checkXRD(ctx context.Context, xrd *manifest.Definition) {
 func (c *checker) checkDerivedCRD(ctx context.Context, xrd *manifest.Definition, version string, place program.Place) {
 	t, err := xrd.Type(xrd.Defines.WithVersion(version))
 	if err != nil {
-		c.add(xrd.KeyAt(place), c.unlessChanged(certainIf(!hasVariable(xrd.Value), finding(Refused, "Crossplane cannot make a CRD of this version: "+diagnostic.Of(err)[0].Message, ""))))
+		c.add(xrd.KeyAt(place), c.unlessChanged(certainIf(!hasVariable(xrd.Value), finding(Refused, "Crossplane cannot generate a CRD for this version: "+diagnostic.Of(err)[0].Message, ""))))
 		return
 	}
 	crd := &extv1.CustomResourceDefinition{Spec: t.CRD.Spec}

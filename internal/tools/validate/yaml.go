@@ -28,7 +28,7 @@ func (p *pipeline) checkYAML(n *yaml.Node) {
 		lines[key.Value] = key.Line
 		if (key.Value == "condition" || key.Value == "expression") && v.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(v.Tag, "!!") {
 			p.report(p.doc.File.Position(v), YAMLTag,
-				fmt.Sprintf("YAML takes %.100s for a tag, and drops it from the %s", v.Tag, key.Value), "quote the whole expression, or use >-")
+				fmt.Sprintf("YAML parses %.100s as a tag, and drops it from the %s", v.Tag, key.Value), "quote the whole expression, or use >-")
 		}
 	}
 }
