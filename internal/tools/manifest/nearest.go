@@ -13,6 +13,9 @@ type Origin struct {
 	Given bool
 }
 
+// MostTied bounds the equally near definitions that Nearest returns, which are the last ones.
+const MostTied = 8
+
 // Nearest returns those of a kind's definitions that count most for a file. An XRD comes before any CRD, which would have
 // been made from it, and one that is given before one that is found. Then the nearest win, as a repository may have one
 // for each of its folders.
@@ -34,7 +37,7 @@ func Nearest[T any](definitions []T, origin func(T) Origin, file string) (neares
 			nearest = append(nearest, d)
 		}
 	}
-	return nearest
+	return nearest[max(len(nearest)-MostTied, 0):]
 }
 
 // Among returns a function that reports whether a file is one of those that some paths stand for.

@@ -136,13 +136,9 @@ func (defs *definitions) load(d *declaration) (*manifest.Definition, *definition
 	return f.definitions()[d.Declaration], f
 }
 
-// mostTied bounds the equally near definitions that are tried.
-const mostTied = 8
-
 // nearest returns the definitions of a kind that count for a file. What one of them takes is not refused.
 func (defs *definitions) nearest(gk kschema.GroupKind, file string) []*declaration {
-	nearest := manifest.Nearest(defs.byKind[gk], func(d *declaration) manifest.Origin {
+	return manifest.Nearest(defs.byKind[gk], func(d *declaration) manifest.Origin {
 		return manifest.Origin{File: d.source.Name(), IsXRD: d.IsXRD, Given: d.given}
 	}, file)
-	return nearest[max(len(nearest)-mostTied, 0):]
 }

@@ -90,7 +90,7 @@ func (p *pipeline) definitionOf(gvk kschema.GroupVersionKind) *manifest.Definiti
 // A tie identifies some equally near definitions of a type.
 type tie struct {
 	gvk      kschema.GroupVersionKind
-	declared [mostTied]*declaration
+	declared [manifest.MostTied]*declaration
 }
 
 // typeOf returns a type that the Composition names at a place, or nil if it has no usable definition. It takes what any

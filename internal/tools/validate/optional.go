@@ -2,7 +2,9 @@ package validate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
@@ -28,8 +30,24 @@ func (sc *scope) checkOptionalFields(list, others []*program.Expression) {
 		}
 	}
 	for _, e := range sc.throughVars(list) {
+		sc.checkReversedTests(e)
 		for _, r := range e.Reads() {
 			sc.checkOptionalRead(r, e, func(path value.Path) bool { return tested[path.String()] || whole[path[:len(path)-1].String()] })
+		}
+	}
+}
+
+// readIfAbsent matches a test for a field, and the field that is read just when the test finds it absent.
+var readIfAbsent = regexp.MustCompile(`!has\(([\w.]+)\)\s*(?:\?|&&)\s*([\w.]+)|(?:^|[^!])has\(([\w.]+)\)\s*\|\|\s*([\w.]+)`)
+
+// checkReversedTests warns of the likes of !has(x) ? x : y.
+func (sc *scope) checkReversedTests(e *program.Expression) {
+	if !strings.Contains(e.Text(), "has(") {
+		return
+	}
+	for _, m := range readIfAbsent.FindAllStringSubmatch(e.Text(), -1) {
+		if tested := m[1] + m[3]; strings.HasPrefix(m[2]+m[4]+".", tested+".") {
+			sc.report(sc.expressionAt(e), MayBeAbsent, fmt.Sprintf("this reads %.300s just when it is absent, and is then unknown", tested), "reverse the test")
 		}
 	}
 }
