@@ -47,7 +47,7 @@ func (sc *scope) checkReversedTests(e *program.Expression) {
 	}
 	for _, m := range readIfAbsent.FindAllStringSubmatch(e.Text(), -1) {
 		if tested := m[1] + m[3]; strings.HasPrefix(m[2]+m[4]+".", tested+".") {
-			sc.report(sc.expressionAt(e), MayBeAbsent, fmt.Sprintf("this reads %.300s just when it is absent, and is then unknown", tested), "reverse the test")
+			sc.report(sc.expressionAt(e), MayBeAbsent, fmt.Sprintf("this reads %.300s only when it is absent, so the result is unknown", tested), "reverse the test")
 		}
 	}
 }
