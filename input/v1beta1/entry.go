@@ -179,7 +179,7 @@ type ConnectionDetail struct {
 	// Name of the key. It defaults to fromConnectionSecretKey.
 	Name string `json:"name,omitempty"`
 
-	// Type is inferred by default from the first of value, fromConnectionSecretKey, fromFieldPath and expression that is set.
+	// Type defaults to match the first of value, fromConnectionSecretKey, fromFieldPath and expression that is set.
 	Type DetailType `json:"type,omitempty"`
 
 	// FromConnectionSecretKey is a key of the resource's own connection details.

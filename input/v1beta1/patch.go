@@ -223,7 +223,8 @@ func (SourcePolicy) Values() []SourcePolicy {
 	return []SourcePolicy{SourceOptional, SourceRequired}
 }
 
-// A TargetPolicy says whether a value replaces its target or is merged into it. MergeObject and AppendArray are older spellings.
+// A TargetPolicy says whether a value replaces its target or is merged into it.
+// MergeObject and AppendArray are older spellings.
 // +kubebuilder:validation:Enum=Replace;MergeObjects;MergeObjectsAppendArrays;ForceMergeObjects;ForceMergeObjectsAppendArrays;MergeObject;AppendArray
 type TargetPolicy string
 

@@ -1631,9 +1631,8 @@ spec:
                           type: object
                         type: array
                       type:
-                        description: Type is inferred by default from the first of
-                          value, fromConnectionSecretKey, fromFieldPath and expression
-                          that is set.
+                        description: Type defaults to match the first of value, fromConnectionSecretKey,
+                          fromFieldPath and expression that is set.
                         enum:
                         - FromConnectionSecretKey
                         - FromFieldPath
