@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v4"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
@@ -29,6 +30,8 @@ type migration struct {
 	xr *objectType
 	// inSets has what written has found in each patch set that is used.
 	inSets map[*program.PatchSet][]string
+	// types has those that are in use, so that entries of one kind share theirs.
+	types map[schema.GroupVersionKind]*objectType
 	// named is how many entries had no name.
 	named int
 	// loadsConfigs says that the pipeline starts with a step for EnvironmentConfigs.
@@ -51,7 +54,7 @@ func newMigration(d *manifest.Document, opts Options, r *reporter) *migration {
 		r.reportNotNative(d, opts)
 		return nil
 	}
-	m := &migration{reporter: r, Options: opts, doc: d, inSets: map[*program.PatchSet][]string{}}
+	m := &migration{reporter: r, Options: opts, doc: d, inSets: map[*program.PatchSet][]string{}, types: map[schema.GroupVersionKind]*objectType{}}
 	if opts.NamesOnly {
 		m.result = mapField(d.Node, "spec", func(spec *yaml.Node) *yaml.Node { return mapField(spec, "resources", m.nameEntries) })
 		if m.named == 0 {
@@ -155,7 +158,7 @@ func (m *migration) environment(env *yaml.Node) (configs []manifest.Field, patch
 			configs = append(configs, f)
 		case f.Name == "defaultData" && len(manifest.Fields(f.Value)) > 0:
 			m.report(f.Key, OneWay, "defaultData becomes environment patches with a value, which "+original+" rejects",
-				"function-environment-configs ignores defaultData when there are no environmentConfigs. For a way back, put the data in an EnvironmentConfig.")
+				"function-environment-configs ignores defaultData when there are no environmentConfigs. To be able to switch back, put the data in an EnvironmentConfig.")
 			defaults := m.defaultPatches(f)
 			patches, m.defaults = append(defaults, patches...), len(defaults)
 		default:
@@ -167,7 +170,7 @@ func (m *migration) environment(env *yaml.Node) (configs []manifest.Field, patch
 
 // configPolicy returns the policy without resolve, which the function lacks, unless nothing else is left of it.
 func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
-	const message = "function-environment-configs has no policy.resolve, and selects anew on each reconcile"
+	const message = "function-environment-configs has no policy.resolve, and selects again on each reconcile"
 
 	fields := manifest.Fields(policy.Value)
 	switch i := slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == "resolve" }); {

@@ -7,8 +7,10 @@ import (
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
+	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
@@ -24,7 +26,7 @@ func (sc *scope) checkBase() {
 			skipped.Put(value.Fields(name), struct{}{})
 			holder := lastField(e.BasePlace.Path())
 			sc.add(sc.keyAt(place), certainIf(!sc.self.root.open, finding(Misplaced,
-				name+" stands in the "+holder+", so it is a field of the resource and not the entry's", "indent it as far as "+holder)))
+				name+" is inside the "+holder+", so it is a field of the resource and not the entry's", "indent it as far as "+holder)))
 		}
 	}
 	if e.Base.Kind() != value.Object || len(sc.problems) > 0 {
@@ -33,15 +35,17 @@ func (sc *scope) checkBase() {
 	sc.checkComposedType()
 	sc.checkClusterScoped()
 	sc.checkExternalName()
-	sc.checkLiteral(e.Base, e.BasePlace, "write template in place of base")
+	sc.checkLiteral(e.Base, e.BasePlace, "write template instead of base")
 	for _, p := range sc.entries[e.Index].patches {
 		if target := p.Writes(); target.In == program.Resource {
 			skipped.Put(target.Path, struct{}{})
 		}
 	}
+	object := sc.asWritten(e)
 	check := templateCheck{scope: sc, in: sc.self, skips: func(path value.Path, rule diagnostic.Code) bool {
 		_, skip := skipped.Covering(path)
-		return skip || rule != UnknownField && sc.resources.isPatchedAfter(sc.step, e)
+		isFilledIn := path.HasPrefix(kinds.ManifestPath) && rule != UnknownField && cluster.IsFilledIn(object, path[len(kinds.ManifestPath):])
+		return skip || isFilledIn || rule != UnknownField && sc.resources.isPatchedAfter(sc.step, e)
 	}}
 	check.part(cmp.Or(e.Template, &program.Template{Place: e.BasePlace, Constant: e.Base}), nil, sc.self.root)
 }

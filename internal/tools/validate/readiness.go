@@ -45,14 +45,14 @@ func (s *step) checkReadiness(e *program.Entry, later []*step) {
 	if i < 0 && len(e.Checks) > 0 || s.isCheckedAgain(e, s) || slices.ContainsFunc(later, func(l *step) bool { return s.isCheckedAgain(e, l) }) {
 		return
 	}
-	if s.entries[e.Index].self == untypedResource {
+	if s.entries[e.Index].self.isUntyped {
 		if slip, _ := s.definitions.undefined(kschema.FromAPIVersionAndKind(e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str())); slip != nil {
 			return // There is no such kind.
 		}
 	}
 	at, suggestion := s.at(e.BasePlace.Field("kind")), "give the entry readinessChecks: ["+instead+"]"
 	if i >= 0 {
-		at, suggestion = s.at(e.Place.Field("readinessChecks").Item(i).Field("type")), "write "+instead+" in place of this check"
+		at, suggestion = s.at(e.Place.Field("readinessChecks").Item(i).Field("type")), "write "+instead+" instead of this check"
 	}
 	s.report(at, NeverReady, fmt.Sprintf("the kind %.253s has no Ready condition, so neither this resource nor the XR is ever ready", kinds.Of(e.Base).Kind), suggestion)
 }
