@@ -137,7 +137,7 @@ func testBrokenComposition(t *testing.T, p *plane) {
 
 func testKilledFunction(t *testing.T, p *plane) {
 	s := p.parallel(t)
-	fn, _ := s.ownFunction(function(t))
+	fn := s.ownFunction(function(t))
 	s.compose("App", pair)
 	settled := s.createXR("App", `{size: small}`)
 	before := s.settle(settled, "first", "second")

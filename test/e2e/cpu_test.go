@@ -28,7 +28,7 @@ func BenchmarkReconcile(b *testing.B) {
 	for _, f := range []struct{ name, binary string }{{"Patchwork", function(b)}, {"Other", otherFunction(b)}} {
 		b.Run(f.name, func(b *testing.B) {
 			s := startPlane(b, standIns()...).scope(b)
-			fn, _ := s.ownFunction(f.binary)
+			fn := s.ownFunction(f.binary)
 			s.compose("App", switchInput(b, "Thing"))
 			s.converge(s.createXR("App", switchSpec)) // Warms every program up.
 

@@ -90,12 +90,3 @@ func set(t testing.TB, o *object, path string, value any) {
 type composed map[string]*object
 
 func (c composed) names() []string { return slices.Sorted(maps.Keys(c)) }
-
-// each returns the value at the path in every resource.
-func (c composed) each(path string) map[string]any {
-	values := map[string]any{}
-	for name, o := range c {
-		values[name] = field(o, path)
-	}
-	return values
-}

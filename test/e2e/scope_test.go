@@ -48,10 +48,11 @@ func (p *plane) scope(t testing.TB) *scope {
 }
 
 // ownFunction makes the test's Composition call a process of its own.
-func (s *scope) ownFunction(binary string) (fn *server, revision *object) {
+func (s *scope) ownFunction(binary string) *server {
 	s.functionName = "function-" + s.name
-	fn = s.serve(binary, newAddress())
-	return fn, s.register(s.functionName, fn)
+	fn := s.serve(binary, newAddress())
+	s.register(s.functionName, fn)
+	return fn
 }
 
 // create creates an object, in the test's namespace if it needs one.

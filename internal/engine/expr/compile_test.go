@@ -159,10 +159,11 @@ func TestUseOfReads(t *testing.T) {
 				if r.Tests != "" {
 					text += ", tests " + r.Tests
 				}
+				parts := []string{text}
 				for _, item := range r.OfItems {
-					text += ", of items " + item.Path.String()
+					parts = append(parts, item.Path.String())
 				}
-				got = append(got, text)
+				got = append(got, strings.Join(parts, ", of items "))
 			}
 			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("%s\n-want, +got:\n%s", tc.reason, diff)

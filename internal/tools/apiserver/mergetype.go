@@ -78,7 +78,7 @@ func openAtom(a smdschema.Atom) smdschema.Atom {
 		}
 		for _, f := range m.Fields {
 			f.Type.Inlined = openAtom(f.Type.Inlined)
-			a.Map.Fields = append(a.Map.Fields, f)
+			a.Fields = append(a.Fields, f)
 		}
 	}
 	return a

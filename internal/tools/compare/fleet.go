@@ -155,13 +155,14 @@ func (r *FleetReport) groups() (groups [][]*XRReport) {
 		if xr.Verdict != Differs && xr.Verdict != CannotTell {
 			continue
 		}
-		shape := fmt.Sprintf("%q %q %t", xr.Kind, xr.Unknown, xr.Name == "")
+		key := fmt.Appendf(nil, "%q %q %t", xr.Kind, xr.Unknown, xr.Name == "")
 		for _, d := range xr.Differences {
-			shape += fmt.Sprintf(" %d %q %q %q %q %q", d.Reconcile, d.XR, d.Step, d.Subject, d.Field, d.Patch)
+			key = fmt.Appendf(key, " %d %q %q %q %q %q", d.Reconcile, d.XR, d.Step, d.Subject, d.Field, d.Patch)
 			if d.Subject.Part == PartStep { // It matters which of the two fails.
-				shape += fmt.Sprint(d.Ours == string(describeFatal(nil)))
+				key = fmt.Append(key, d.Ours == string(describeFatal(nil)))
 			}
 		}
+		shape := string(key)
 		if _, ok := byShape[shape]; !ok {
 			byShape[shape], groups = len(groups), append(groups, nil)
 		}

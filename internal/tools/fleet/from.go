@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
@@ -140,9 +141,7 @@ func (f *Fleet) asState(trees []settled) (state.State, *older, error) {
 		revision := (&unstructured.Unstructured{Object: c.Object()}).DeepCopy()
 		revision.SetKind(xpv1.CompositionRevisionKind)
 		labels := map[string]string{xpv1.LabelCompositionName: name}
-		for key, text := range c.Labels() {
-			labels[key] = text
-		}
+		maps.Copy(labels, c.Labels())
 		revision.SetLabels(labels)
 		objects = append(objects, revision)
 	}
@@ -159,9 +158,7 @@ func (f *Fleet) asState(trees []settled) (state.State, *older, error) {
 	}
 	for _, t := range trees {
 		objects = append(objects, t.objects...)
-		for key, doubt := range t.doubts {
-			from.doubts[key] = doubt
-		}
+		maps.Copy(from.doubts, t.doubts)
 	}
 	return state.Of(objects...), from, nil
 }

@@ -53,15 +53,7 @@ func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 			}
 		}
 	}
-	// A dump cannot show that a kind has no objects. If it has other XRs, it is taken to have them all.
-	anyFound := len(roots) > 0
-	for _, root := range lacking {
-		if !anyFound && len(f.edits) == 0 && f.givesComposition(root.GroupKind) {
-			roots[root.Key] = root
-		} else if f.All && f.older == nil || f.givesComposition(root.GroupKind) || !anyFound {
-			f.Note(fmt.Sprintf("No %s is assumed to exist because %s.", root.Kind, root.gap.Message))
-		}
-	}
+	f.addLacking(roots, lacking)
 	for key := range f.edits {
 		root := Root{Key: key}
 		if item, _ := f.start.State.Get(ctx, key.WithVersion(""), key.Namespace, key.Name); item != nil { // Open reports a failure.
@@ -76,6 +68,19 @@ func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 		f.Note(fmt.Sprintf("The namespace %s has no XR or claim of the affected kinds.", f.Namespace))
 	}
 	return slices.SortedFunc(maps.Values(roots), func(a, b Root) int { return a.compare(b.Key) }), nil
+}
+
+// addLacking deals with the kinds of which a dump has no object. It cannot show that there are none, but if it has other
+// XRs, it is taken to have them all.
+func (f *Fleet) addLacking(roots map[Key]Root, lacking []Root) {
+	anyFound := len(roots) > 0
+	for _, root := range lacking {
+		if !anyFound && len(f.edits) == 0 && f.givesComposition(root.GroupKind) {
+			roots[root.Key] = root
+		} else if f.All && f.older == nil || f.givesComposition(root.GroupKind) || !anyFound {
+			f.Note(fmt.Sprintf("It is assumed that no %s exists, because %s.", root.Kind, root.gap.Message))
+		}
+	}
 }
 
 // noteUnlisted says so if a dump has some XRs of a kind, and the resources of others.

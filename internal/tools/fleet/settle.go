@@ -27,7 +27,7 @@ func (t *Tree) Settle(ctx context.Context, ready bool) {
 	}
 	due := func(n *Node) bool { return n.due && !n.Deleted }
 	for round := 0; slices.ContainsFunc(t.Nodes, due) && ctx.Err() == nil; round++ {
-		for i := 0; i < len(t.Nodes); i++ { // It grows.
+		for i := 0; i < len(t.Nodes); i++ { //nolint:intrange // It grows.
 			switch n := t.Nodes[i]; {
 			case !due(n):
 			case round == maxRounds:

@@ -42,77 +42,89 @@ func creation(desired *unstructured.Unstructured) (fields []difference) {
 // differences returns the fields of a resource that change. Where it cannot tell whether some are removed, it leaves
 // those out, and doubt says so.
 func (r *reader) differences(n *node, result *cluster.Result, name string, before, after *unstructured.Unstructured) (fields []difference, doubt string) {
-	c, kind := r.tree.Cluster, after.GroupVersionKind().GroupKind()
-	manager, _ := cluster.Manager(before)
-	tracked, isXR := cluster.HasManagedFields(before), c.Follows(after)
+	tracked, isXR := cluster.HasManagedFields(before), r.tree.Cluster.Follows(after)
 	if before == after && tracked {
 		return nil, ""
 	}
-	desired := result.ComposedByName()[name]
-	// wasApplied reports whether the Composition that the XR runs now sets a field, and whether that is known.
-	wasApplied := func(path value.Path) (applied, known bool) {
-		if n.baseline() == nil || n.baseline().ComposedByName()[name] == nil {
-			return false, false
-		}
-		return jsondiff.At(n.baseline().ComposedByName()[name].Object, path) != nil, true
-	}
-	var unsure []string
+	w := write{node: n, name: name, live: before, desired: result.ComposedByName()[name], tracked: tracked}
+	defined := r.tree.Fleet.Defines(after.GroupVersionKind().GroupKind())
 	all := jsondiff.Leaves(content(before, isXR), content(after, isXR))
 	for _, d := range all {
-		if d.After == nil && tracked && !r.tree.Fleet.Defines(kind) && isFilledIn(before, manager, d.Path) {
-			continue
+		if defined || w.happens(d) {
+			fields = append(fields, difference{Difference: d, at: result.Origin(name, d.Path)})
 		}
-		if i := slices.IndexFunc(d.Path, isIndex); i >= 0 && !tracked && !r.tree.Fleet.Defines(kind) && n.appliesAgain(name, desired, d.Path[:i]) {
-			continue // The list may be one that merges, with items of others.
-		}
-		// Within a value that is replaced whole, a field may be a default, which the API server puts back.
-		if isField := d.Path[len(d.Path)-1].Type == value.SegmentField; d.After == nil && !r.tree.Fleet.Defines(kind) &&
-			(!tracked || isField && apiserver.InAtomic(before, manager, d.Path)) {
-			applied, known := wasApplied(d.Path)
-			if !known {
-				unsure = append(unsure, d.Path.String())
-			}
-			if !applied {
-				continue
-			}
-		}
-		fields = append(fields, difference{Difference: d, at: result.Origin(name, d.Path)})
 	}
+	advice := "%s may be removed, or may be a default; dump the Compositions and their revisions"
 	if tracked {
 		r.noteDefaults(after, len(fields) > 0, all)
-		if len(unsure) > 0 {
-			doubt = fmt.Sprintf("%s may be removed, or may be a default; dump the Compositions and their revisions", few(unsure))
-		}
-		return fields, doubt
+	} else {
+		r.tree.Fleet.Note("Some resources have no managedFields, which say what fields an apply removes. Dump with --show-managed-fields.")
+		advice = "%s may be removed, but the plan cannot tell without managedFields; dump with --show-managed-fields"
+		w.findUntracked(after, isXR)
 	}
+	if len(w.unsure) > 0 {
+		doubt = fmt.Sprintf(advice, few(w.unsure))
+	}
+	return fields, doubt
+}
 
-	// The API server removes the fields that Crossplane has applied before, and only managedFields say which those are.
-	r.tree.Fleet.Note("Some resources have no managedFields, which say what fields an apply removes. Dump with --show-managed-fields.")
-	stored := desired.DeepCopy()
+// A write is Crossplane's apply of a resource that exists.
+type write struct {
+	node          *node
+	name          string
+	live, desired *unstructured.Unstructured
+	// tracked says that live has managedFields.
+	tracked bool
+	// unsure has the paths that may be removed.
+	unsure []string
+}
+
+// applied returns what the Composition that the XR runs now gives the resource at a path, and whether that is known.
+func (w *write) applied(path value.Path) (v any, known bool) {
+	if baseline := w.node.baseline(); baseline != nil && baseline.ComposedByName()[w.name] != nil {
+		return jsondiff.At(baseline.ComposedByName()[w.name].Object, path), true
+	}
+	return nil, false
+}
+
+// happens reports whether a real API server would make a difference too, which the simulated one has made without the
+// kind's defaults and list keys.
+func (w *write) happens(d jsondiff.Difference) bool {
+	if i := slices.IndexFunc(d.Path, func(s value.Segment) bool { return s.Type == value.SegmentIndex }); i >= 0 && !w.tracked {
+		if was, known := w.applied(d.Path[:i]); known && reflect.DeepEqual(was, jsondiff.At(w.desired.Object, d.Path[:i])) {
+			return false // The list may be one that merges, with items of others.
+		}
+	}
+	manager, _ := cluster.Manager(w.live)
+	switch isField := d.Path[len(d.Path)-1].Type == value.SegmentField; {
+	case d.After != nil:
+		return true
+	case w.tracked && isFilledIn(w.live, manager, d.Path):
+		return false
+	case w.tracked && (!isField || !apiserver.InAtomic(w.live, manager, d.Path)):
+		return true
+	}
+	// Within a value that is replaced whole, a field may be a default, which the API server puts back.
+	was, known := w.applied(d.Path)
+	if !known {
+		w.unsure = append(w.unsure, d.Path.String())
+	}
+	return was != nil
+}
+
+// findUntracked finds the fields that the simulation has left for want of managedFields. The API server removes those that
+// Crossplane has applied before.
+func (w *write) findUntracked(after *unstructured.Unstructured, isXR bool) {
+	stored := w.desired.DeepCopy()
 	apiserver.EncodeSecret(stored)
 	for _, d := range jsondiff.Leaves(content(after, isXR), content(stored, isXR)) {
 		if d.After != nil {
 			continue
 		}
-		if applied, known := wasApplied(d.Path); applied || !known {
-			unsure = append(unsure, d.Path.String())
+		if was, known := w.applied(d.Path); was != nil || !known {
+			w.unsure = append(w.unsure, d.Path.String())
 		}
 	}
-	if len(unsure) > 0 {
-		doubt = fmt.Sprintf("%s may be removed, but the plan cannot tell without managedFields; dump with --show-managed-fields", few(unsure))
-	}
-	return fields, doubt
-}
-
-func isIndex(s value.Segment) bool { return s.Type == value.SegmentIndex }
-
-// appliesAgain reports whether a resource is given the same value at a path as it is by the Composition that runs now.
-func (n *node) appliesAgain(name string, desired *unstructured.Unstructured, path value.Path) bool {
-	if n.baseline() == nil {
-		return false
-	}
-	was := n.baseline().ComposedByName()[name]
-	return was != nil && reflect.DeepEqual(jsondiff.At(was.Object, path), jsondiff.At(desired.Object, path))
 }
 
 // noteDefaults says so if an update may get defaults that are not known.

@@ -38,32 +38,8 @@ func (g *group) rows() (rows []row) {
 		}
 		rows[0].sign, rows[0].name = signs[Unknown], spelling.Count(len(first.Resources), "resource")
 	}
-	for i, c := range resources {
-		start := len(rows)
-		add := func(at string, alarming bool, text func(Change) string) {
-			for _, t := range g.variants(func(xr *XR) string { return text(xr.Resources[i]) }) {
-				rows, at = append(rows, row{action: c.Action, text: terminal.Line(t), at: terminal.Line(at), alarming: alarming}), ""
-			}
-		}
-		if c.Action != Update || slices.ContainsFunc(g.xrs, func(xr *XR) bool { return xr.Resources[i].Reason != "" }) {
-			add(c.At, false, Change.describe)
-		}
-		for _, f := range c.Fields {
-			if c.Action == Update || f.Pending {
-				add(f.At, c.Action == Update && f.Path == externalName.String(), func(c Change) string {
-					// One item may go from an index that another comes to.
-					i := slices.IndexFunc(c.Fields, func(other Field) bool { return other.Path == f.Path && (other.After == nil) == (f.After == nil) })
-					if i < 0 {
-						i = slices.IndexFunc(c.Fields, func(other Field) bool { return other.Path == f.Path })
-					}
-					return c.Fields[i].describe(c.Action)
-				})
-			}
-		}
-		rows[start].sign, rows[start].name = signs[c.Action], terminal.Line(c.Name)
-		if len(g.xrs) > 1 {
-			rows[start].name = cmp.Or(c.label, rows[start].name)
-		}
+	for i := range resources {
+		rows = append(rows, g.resourceRows(i)...)
 	}
 	if first.Error != "" {
 		for _, text := range g.variants(func(xr *XR) string { return string(xr.Error) }) {
@@ -72,6 +48,36 @@ func (g *group) rows() (rows []row) {
 				rows, sign, name = append(rows, row{sign: sign, name: name, text: terminal.Line(text), alarming: true}), "", ""
 			}
 		}
+	}
+	return rows
+}
+
+// resourceRows returns the lines of the change that each XR has at an index.
+func (g *group) resourceRows(i int) (rows []row) {
+	c := g.xrs[0].Resources[i]
+	add := func(at string, alarming bool, text func(Change) string) {
+		for _, t := range g.variants(func(xr *XR) string { return text(xr.Resources[i]) }) {
+			rows, at = append(rows, row{action: c.Action, text: terminal.Line(t), at: terminal.Line(at), alarming: alarming}), ""
+		}
+	}
+	if c.Action != Update || slices.ContainsFunc(g.xrs, func(xr *XR) bool { return xr.Resources[i].Reason != "" }) {
+		add(c.At, false, Change.describe)
+	}
+	for _, f := range c.Fields {
+		if c.Action == Update || f.Pending {
+			add(f.At, c.Action == Update && f.Path == externalName.String(), func(c Change) string {
+				// One item may go from an index that another comes to.
+				i := slices.IndexFunc(c.Fields, func(other Field) bool { return other.Path == f.Path && (other.After == nil) == (f.After == nil) })
+				if i < 0 {
+					i = slices.IndexFunc(c.Fields, func(other Field) bool { return other.Path == f.Path })
+				}
+				return c.Fields[i].describe(c.Action)
+			})
+		}
+	}
+	rows[0].sign, rows[0].name = signs[c.Action], terminal.Line(c.Name)
+	if len(g.xrs) > 1 {
+		rows[0].name = cmp.Or(c.label, rows[0].name)
 	}
 	return rows
 }

@@ -47,7 +47,8 @@ func (b *block) mapping(column int) bool {
 		}
 		b.json = appendQuoted(append(b.json, separator), key)
 		b.json = append(b.json, ':')
-		start, ok := column+len(key)+len(": "), false
+		var ok bool
+		start := column + len(key) + len(": ")
 		if b.text[start-1] == '\n' {
 			b.text = b.text[start:]
 			ok = b.nested(column)

@@ -77,7 +77,7 @@ var dumps = []struct{ reason, text, want, err string }{
 
 	{reason: "nothing", text: "# Nothing.\n", err: "<stdin>: the dump has no objects"},
 	{reason: "kubectl's table", text: "NAME AGE\nhunter2 1d\n", err: "<stdin>:1: this is not a Kubernetes object"},
-	{reason: "a short list before a whole one", text: yamlList[:strings.Index(yamlList, "# A")] + yamlList, err: "<stdin>:1: the list that starts here is missing kind: List"},
+	{reason: "a short list before a whole one", text: strings.Split(yamlList, "# A")[0] + yamlList, err: "<stdin>:1: the list that starts here is missing kind: List"},
 	{reason: "short JSON", text: jsonList[:80], err: "<stdin>:4: the file ends inside the JSON that starts on line 1"},
 	{reason: "one page", text: `{"kind":"AList","metadata":{"continue":"hunter2"},"items":[]}`, err: "only one page"},
 	{reason: "white space in a number", text: "{\"items\":[{},\n\n{\"a\":1 2}]}", err: "<stdin>:3: cannot parse the JSON"},

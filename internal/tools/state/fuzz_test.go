@@ -63,11 +63,11 @@ func TestBlockMeansWhatItDoesToTheLibrary(t *testing.T) {
 		`"a"`, `"a`, `a"`, `"\n"`, `'a''b'`, `'"'`, `''`, `'`, "{}", "[]", "[a,", "b]", "x #c", "#c", "x:", "x: y", "&p", "&p x", "*p", "!!str", "\u00e9", "x ", "- x", "---"}
 	r, fast := rand.New(rand.NewPCG(1, 2)), 0
 	for range 100_000 {
-		text := starts[r.IntN(5)] + values[r.IntN(4)] + "\n"
+		lines := []string{starts[r.IntN(5)] + values[r.IntN(4)]}
 		for range 1 + r.IntN(4) {
-			text += indents[r.IntN(len(indents))] + starts[r.IntN(len(starts))] + values[r.IntN(len(values))] + "\n"
+			lines = append(lines, indents[r.IntN(len(indents))]+starts[r.IntN(len(starts))]+values[r.IntN(len(values))])
 		}
-		if checkBlock(t, text) {
+		if checkBlock(t, strings.Join(lines, "\n")+"\n") {
 			fast++
 		}
 	}

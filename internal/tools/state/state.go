@@ -32,7 +32,7 @@ type State interface {
 var ErrNotServed = errors.New("the cluster does not serve")
 
 // A Gap is something that a state cannot tell.
-type Gap struct {
+type Gap struct { //nolint:errname // It is an answer, that the state cannot tell.
 	Reason GapReason
 	// Message is a clause that says what is lacking, and then what to dump or to grant.
 	Message string
