@@ -57,7 +57,7 @@ func (c *checker) unlessChanged(f *diagnostic.Diagnostic) *diagnostic.Diagnostic
 // add adds a finding at a position. Of duplicates it keeps the first error, or else the first.
 func (c *checker) add(at diagnostic.Position, f *diagnostic.Diagnostic) {
 	if f.Code == WrongType || f.Code == WrongValue || f.Code == MissingField {
-		c.unlessChanged(f)
+		f = c.unlessChanged(f)
 	}
 	key := keyOf(at, f.Code)
 	if f.Position = at; f.Code == Unreadable || f.Code == Refused || f.Code == InvalidXR {

@@ -133,7 +133,7 @@ func nearMiss(lacks string, gk, near kschema.GroupKind) (*diagnostic.Diagnostic,
 func unserved(def *manifest.Definition, version string) *diagnostic.Diagnostic {
 	served := def.ServedVersions()
 	if slices.Contains(served, version) || def.Complete() != nil {
-		return nil
+		return nil //nolint:nilerr // A definition that cannot be parsed is a finding of its own.
 	}
 	return finding(UnusableType, fmt.Sprintf("%s does not serve the version %.253q", def.Describe(), version), "it serves "+spelling.List(served))
 }

@@ -104,7 +104,7 @@ func (c *checker) reportProblem(d *manifest.Document, t *objectType, p apiserver
 	case bad != nil && p.Malformed:
 		f.Label = bad.suggestField(t.root)
 	default:
-		c.unlessChanged(f)
+		_ = c.unlessChanged(f) // It changes f itself.
 	}
 	c.add(at, f)
 }
