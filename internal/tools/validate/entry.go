@@ -17,6 +17,8 @@ type entry struct {
 	item *schema
 	// patches are those that it runs, with patch sets in place.
 	patches []patchUse
+	// base is its base, which is decoded at most once.
+	base value.Value
 	// writers has those of its patches and its template's strings that write to its resource, by their paths.
 	writers value.Tree[[]writer]
 }

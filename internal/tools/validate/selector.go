@@ -25,7 +25,7 @@ func (s *step) checkSelectors(e *program.Entry, steps []*step) {
 		return
 	}
 	mayHaveOne := func(v value.Value) bool { return v.MayContain("matchControllerRef") && !v.Field("metadata").Exists() }
-	for path, leaf := range leaves(e.Base.Field("spec"), mayHaveOne) {
+	for path, leaf := range leaves(s.entries[e.Index].base.Field("spec"), mayHaveOne) {
 		if n := len(path); n >= 2 && path[n-1].Field == "matchControllerRef" && leaf.Bool() && strings.HasSuffix(path[n-2].Field, "Selector") {
 			s.checkSelector(e, slices.Concat(value.Fields("spec"), path[:n-1]), steps)
 		}
@@ -42,7 +42,7 @@ func (s *step) checkSelector(e *program.Entry, path value.Path, steps []*step) {
 		sel.kind = field.selects
 	}
 	var asked []string
-	labels, _ := e.Base.Get(child(path, "matchLabels"))
+	labels, _ := state.base.Get(child(path, "matchLabels"))
 	for _, m := range labels.Members() {
 		// Crossplane and originLabels add labels of their own.
 		if m.Value.Kind() == value.String && !strings.Contains(m.Key, "crossplane.io/") && !state.writers.Overlaps(child(path, "matchLabels", m.Key)) {
@@ -80,10 +80,10 @@ func (sel selector) mayPickFrom(in *step) bool {
 		e := &in.program.Entries[i]
 		hasLabel := func(label value.Member) bool {
 			path := value.Fields("metadata", "labels", label.Key)
-			v, _ := e.Base.Get(path)
+			v, _ := in.entries[i].base.Get(path)
 			return in.entries[i].writers.Overlaps(path) || v.Exists() && v.Text() == label.Value.Str()
 		}
-		switch kind := kinds.Of(e.Base).Kind; {
+		switch kind := kinds.Of(in.entries[i].base).Kind; {
 		case !e.Base.Exists():
 			if slices.ContainsFunc(sel.labels, hasLabel) {
 				return true

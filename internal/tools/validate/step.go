@@ -99,7 +99,7 @@ func (s *step) check() {
 	s.entries, s.given = make([]entry, len(s.program.Entries)), map[*program.Template]valueSet{}
 	for i := range s.entries {
 		e := &s.program.Entries[i]
-		s.entries[i] = entry{self: s.typeOfEntry(e), item: matrixItem(e.ForEach)}
+		s.entries[i] = entry{base: (*value.Arena)(nil).Adopt(e.Base), self: s.typeOfEntry(e), item: matrixItem(e.ForEach)}
 	}
 	outside := s.walk(s.program.Nodes())
 	var overwrites overwriteLog
