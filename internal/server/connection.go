@@ -32,5 +32,8 @@ type withConnections struct {
 
 func (c withConnections) ServerHandshake(socket net.Conn) (net.Conn, credentials.AuthInfo, error) {
 	conn, info, err := c.TransportCredentials.ServerHandshake(quiet(socket))
-	return conn, &connection{AuthInfo: info, socket: socket, waiting: semaphore.NewWeighted(1)}, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return &slowProbes{Conn: conn}, &connection{AuthInfo: info, socket: socket, waiting: semaphore.NewWeighted(1)}, nil
 }

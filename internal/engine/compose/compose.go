@@ -69,6 +69,11 @@ func RunMessage(ctx context.Context, req *fnv1.RunFunctionRequest, opts Options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot encode the request: %w", err)
 	}
+	return RunForMessage(ctx, request, opts)
+}
+
+// RunForMessage is RunMessage for a request that is encoded already.
+func RunForMessage(ctx context.Context, request []byte, opts Options) (*fnv1.RunFunctionResponse, error) {
 	reply, err := Run(ctx, request, nil, opts)
 	if err != nil {
 		return nil, err

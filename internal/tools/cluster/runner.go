@@ -123,7 +123,11 @@ func (InProcess) RunFunction(ctx context.Context, step *Step, req *fnv1.RunFunct
 	call = Call{Request: req, Trace: &compose.Trace{}}
 	req = shallowCopy(req)
 	req.Meta = &fnv1.RequestMeta{Capabilities: capabilities}
-	call.Response, err = compose.RunMessage(ctx, req, compose.Options{
+	request, err := marshalRequest(req)
+	if err != nil {
+		return call, fmt.Errorf("cannot encode the request: %w", err)
+	}
+	call.Response, err = compose.RunForMessage(ctx, request, compose.Options{
 		Trace:    call.Trace,
 		Programs: func(string, *limit.Budget) (*program.Program, error) { return step.compile() },
 	})

@@ -46,7 +46,7 @@ func (r *reconcile) admitXR() error {
 		r.xr.SetResourceVersion("999")
 	}
 	if len(r.existing) > 0 {
-		r.xr.SetResourceReferences(r.references(r.existing))
+		setReferences(r.xr, r.references(r.existing))
 	}
 	r.stored = r.xr.Unstructured.DeepCopy()
 	return nil
@@ -66,6 +66,21 @@ func (r *reconcile) references(resources []*unstructured.Unstructured) []corev1.
 		}
 	}
 	return refs
+}
+
+// setReferences is SetResourceReferences without its way through JSON, which was a twentieth of a reconcile.
+func setReferences(xr *composite.Unstructured, refs []corev1.ObjectReference) {
+	list := make([]any, len(refs))
+	for i, ref := range refs {
+		fields := map[string]any{"apiVersion": ref.APIVersion, "kind": ref.Kind, "name": ref.Name, "namespace": ref.Namespace}
+		maps.DeleteFunc(fields, func(_ string, v any) bool { return v == "" })
+		list[i] = fields
+	}
+	path := []string{"spec", "crossplane", "resourceRefs"}
+	if xr.Schema == composite.SchemaLegacy {
+		path = []string{"spec", "resourceRefs"}
+	}
+	_ = unstructured.SetNestedSlice(xr.Object, list, path...) // As that does, it leaves a spec alone that is no map.
 }
 
 // configureXR sets what Crossplane sets on an XR before it runs the pipeline.
@@ -132,8 +147,8 @@ func (r *reconcile) finishXR(applied *unstructured.Unstructured, desired *fnv1.S
 			}
 		}
 	}
-	written.SetResourceReferences(refs)
-	whole.SetResourceReferences(refs)
+	setReferences(written, refs)
+	setReferences(whole, refs)
 	r.Written, r.XR = &written.Unstructured, &whole.Unstructured
 }
 
