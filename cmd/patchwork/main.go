@@ -8,11 +8,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 	"google.golang.org/grpc/grpclog"
 
+	"github.com/function-patchwork/function-patchwork/internal/pace"
 	"github.com/function-patchwork/function-patchwork/internal/tools/validate"
 	"github.com/function-patchwork/function-patchwork/internal/version"
 )
@@ -49,9 +49,7 @@ type CLI struct {
 
 func main() {
 	// A run is short and keeps most of what it allocates, so collecting less often saves a fifth of its CPU time.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
+	pace.Pace{Garbage: 512 << 20, MinPercent: 100, MaxPercent: 400}.Set()
 	// A call that fails says why in its error, which gRPC would log as well.
 	grpclog.SetLoggerV2(grpclog.NewLoggerV2(io.Discard, io.Discard, io.Discard))
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -48,9 +47,6 @@ func (s startFlags) check() error {
 
 // load applies the paths to the starting state. With all, it takes in every XR, and not only those that they bear on.
 func (s startFlags) load(ctx context.Context, con *console, paths, crds []string, functions cluster.Functions, all bool) (*fleet.Fleet, error) {
-	if os.Getenv("GOGC") == "" { // A state may take hundreds of megabytes, of which the usual setting would allow five times.
-		debug.SetGCPercent(200)
-	}
 	docs, err := con.files.Read(paths...)
 	if err != nil {
 		return nil, err

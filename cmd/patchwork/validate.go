@@ -4,11 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"os"
-	"runtime"
-	"runtime/debug"
 	"slices"
 
+	"github.com/function-patchwork/function-patchwork/internal/pace"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/tools/repository"
@@ -78,13 +76,8 @@ func (c *validateCmd) check(ctx context.Context, files *manifest.Reader) (*valid
 			d.Code, lacking = validate.Unreadable, append(lacking, d)
 		}
 	}
-	if os.Getenv("GOGC") == "" {
-		// A check keeps little of what it allocates. The collector counts the ballast, which is never touched and so takes
-		// no memory, and runs about every 48 MiB, where main's setting would let the heap grow to five times what is kept.
-		ballast := make([]byte, 96<<20)
-		defer runtime.KeepAlive(ballast)
-		defer debug.SetGCPercent(debug.SetGCPercent(50))
-	}
+	// A check keeps little of what it allocates, so its memory stays flat.
+	pace.Pace{Garbage: 48 << 20, MinPercent: 50, MaxPercent: 1200}.Set()
 	report, err := validate.Check(ctx, files, slices.Concat(configured, c.XRD), c.Paths...)
 	if err != nil {
 		return nil, err
