@@ -43,6 +43,7 @@ func throughProbes(t *testing.T, writes ...string) (sent string) {
 
 func TestSlowProbes(t *testing.T) {
 	a, other, imitation := dataFrame("a"), probeAck[:frameHeaderSize]+"12345678", dataFrame(probeAck)
+	large := dataFrame(strings.Repeat("x", bulkBytes))
 	for name, tc := range map[string]struct {
 		reason string
 		writes []string
@@ -51,6 +52,7 @@ func TestSlowProbes(t *testing.T) {
 		"Held":      {"An answer waits while calls go on.", []string{probeAck, a, a}, a + a},
 		"Sent":      {"It goes with the first write after the delay.", []string{probeAck, a, "", a, a}, a + probeAck + a + a},
 		"OtherPing": {"A keepalive is answered at once.", []string{other}, other},
+		"Bulk":      {"Large responses need the window to grow.", []string{probeAck, large, probeAck, "", probeAck, a}, probeAck + large + probeAck + a},
 		"Second":    {"Only one is held.", []string{probeAck, probeAck}, probeAck},
 		"Payload":   {"A response may have the same bytes.", []string{imitation[:frameHeaderSize], probeAck}, imitation},
 		"MidFrame":  {"It is not put into a frame.", []string{probeAck, a[:4], "", a[4:frameHeaderSize], a[frameHeaderSize:], a}, a + probeAck + a},
@@ -63,7 +65,7 @@ func TestSlowProbes(t *testing.T) {
 	}
 }
 
-// FuzzSlowProbes cuts two frames into writes. A held answer has to come between them or after them.
+// FuzzSlowProbes cuts two frames into writes. A held answer may come anywhere but within one.
 func FuzzSlowProbes(f *testing.F) {
 	f.Add(probeAck, "", uint16(frameHeaderSize))
 	f.Add(strings.Repeat("x", 300), "y", uint16(7))
@@ -74,7 +76,7 @@ func FuzzSlowProbes(f *testing.F) {
 			n := min(1+int(size), len(rest))
 			writes, rest = append(writes, rest[:n], ""), rest[n:]
 		}
-		if got := throughProbes(t, append(writes, b)...); got != a+probeAck+b+b && got != a+b+probeAck+b {
+		if got := throughProbes(t, append(writes, b)...); got != probeAck+a+b+b && got != a+probeAck+b+b && got != a+b+probeAck+b {
 			t.Errorf("the frames are broken: %q", got)
 		}
 	})
