@@ -158,8 +158,8 @@ func without(object map[string]any, key string) map[string]any {
 	return rest
 }
 
-// withoutManagedFields returns a copy of an object and of its metadata, which shares all else.
-func withoutManagedFields(u *unstructured.Unstructured) *unstructured.Unstructured {
+// WithoutManagedFields returns a copy of an object and of its metadata, which shares all else.
+func WithoutManagedFields(u *unstructured.Unstructured) *unstructured.Unstructured {
 	fields := without(u.Object, "metadata")
 	if metadata, ok := u.Object["metadata"].(map[string]any); ok {
 		fields["metadata"] = without(metadata, "managedFields")

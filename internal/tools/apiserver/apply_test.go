@@ -59,7 +59,7 @@ func realApply(t *testing.T, s *Server, live, applied *unstructured.Unstructured
 
 // payload returns an object less what the server keeps count of.
 func payload(u *unstructured.Unstructured) map[string]any {
-	u = withoutManagedFields(u)
+	u = WithoutManagedFields(u)
 	u.SetGeneration(0)
 	return u.Object
 }

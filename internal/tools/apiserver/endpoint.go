@@ -223,7 +223,7 @@ func withNamespace(u *unstructured.Unstructured, namespaced bool) *unstructured.
 // stored returns a copy of u as the API server would read it from storage, less its managedFields.
 // Fixtures written by hand lack what the server adds, and have what it prunes.
 func (e *Endpoint) stored(u *unstructured.Unstructured) *unstructured.Unstructured {
-	u = withNamespace(withoutManagedFields(u), e.Namespaced())
+	u = withNamespace(WithoutManagedFields(u), e.Namespaced())
 	u.SetGroupVersionKind(e.GroupVersionKind)
 	if u.GetResourceVersion() == "" {
 		u.SetResourceVersion("1")

@@ -87,7 +87,7 @@ func (s *Server) Apply(live, applied *unstructured.Unstructured, manager string)
 	}
 	ownsStatus := fieldsOf(applyEntry(managedFields(live), manager))["f:status"] != nil
 	a := apply{Write: Write{Applied: applied, Live: live, Manager: manager}, withStatus: ownsStatus || count(applied.Object, "status") > 0}
-	base := withoutManagedFields(live)
+	base := WithoutManagedFields(live)
 	base.SetGroupVersionKind(applied.GroupVersionKind())
 	if !a.withStatus {
 		delete(base.Object, "status")
@@ -160,7 +160,7 @@ func withStatusOf(u, other *unstructured.Unstructured) *unstructured.Unstructure
 func update(h Handler, live, body *unstructured.Unstructured, manager, subresource string) (*unstructured.Unstructured, error) {
 	base, u, gvk := live.DeepCopy(), body.DeepCopy(), body.GroupVersionKind()
 	base.SetGroupVersionKind(gvk)
-	o, err := fit(h, managedFields(live), withoutManagedFields(base).Object, withoutManagedFields(u).Object)
+	o, err := fit(h, managedFields(live), WithoutManagedFields(base).Object, WithoutManagedFields(u).Object)
 	if err != nil {
 		return nil, err
 	}

@@ -59,11 +59,13 @@ func (c *Cluster) Open(ctx context.Context, u *unstructured.Unstructured) (*XR, 
 func fillInUIDs(xr, resource *unstructured.Unstructured) {
 	owners := resource.GetOwnerReferences()
 	for i, ref := range owners {
-		if ref.Kind == xr.GetKind() && ref.Name == xr.GetName() && (ref.UID == "" || xr.GetUID() == "") {
+		switch {
+		case ref.Kind != xr.GetKind() || ref.Name != xr.GetName():
+		case ref.UID == "" || xr.GetUID() == "":
 			xr.SetUID(cmp.Or(xr.GetUID(), ref.UID, madeUpUID(xr)))
 			owners[i].UID = xr.GetUID()
 			resource.SetOwnerReferences(owners)
-		} else if ref.Kind == xr.GetKind() && ref.Name == xr.GetName() && ref.UID != xr.GetUID() && xr.GetUID() == madeUpUID(xr) {
+		case ref.UID != xr.GetUID() && xr.GetUID() == madeUpUID(xr):
 			xr.SetUID(ref.UID) // As a resource, the XR has got one before its own resources could tell.
 		}
 	}
@@ -77,7 +79,7 @@ func (c *Cluster) Gaps(xr *XR) []Gap { return c.gaps[keyOf(xr.Object)] }
 
 // load returns a stored object, or else stores and returns that of a state. It is nil if there is none.
 func (c *Cluster) load(ctx context.Context, from state.State, key objectKey) (*unstructured.Unstructured, error) {
-	if u := c.objects[key]; u != nil || from == nil || c.gone[key] {
+	if u := c.objects[key]; u != nil || c.gone[key] {
 		return u, nil
 	}
 	u, err := c.start.Get(ctx, from, schema.FromAPIVersionAndKind(key.apiVersion, key.kind), key.namespace, key.name)
@@ -125,11 +127,13 @@ func (r *reconcile) loadSecret(ctx context.Context, of *unstructured.Unstructure
 // whether it may be. A dump that lacks it is taken at its word, as it lacks all that is new.
 func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err error) {
 	start, t, kind := r.Cluster.start, target{resource: c.Name}, c.Resource.GroupVersionKind().GroupKind()
-	if live := r.observed[c.Name]; start == nil || live != nil && live.GetAPIVersion() == c.Resource.GetAPIVersion() && sameKind(live, c.Resource) {
+	observed := r.observed[c.Name]
+	isKnown := observed != nil && sameKind(observed, c.Resource)
+	if start == nil || isKnown && observed.GetAPIVersion() == c.Resource.GetAPIVersion() {
 		return true, nil
 	}
 	key := keyOf(c.Resource)
-	if live := r.observed[c.Name]; live != nil && sameKind(live, c.Resource) {
+	if isKnown {
 		key.name = "-" // Only the new version is in question.
 	}
 	live, err := r.Cluster.load(ctx, start.State, key)
@@ -138,7 +142,7 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 	case errors.Is(err, state.ErrNotServed) && !start.Redefined(kind):
 		r.reportRefused(t, apiserver.Problem{Path: value.Fields("kind"), Message: err.Error(), QuotesNoValue: true, Malformed: true})
 		return false, nil
-	case isGap && key.name != "-" && c.Resource.GetGenerateName() == "" && (gap.Reason == state.Forbidden || gap.Reason == state.NoVersion):
+	case isGap && !isKnown && c.Resource.GetGenerateName() == "" && (gap.Reason == state.Forbidden || gap.Reason == state.NoVersion):
 		r.Gaps = append(r.Gaps, Gap{Resource: c.Name, Message: gap.Message})
 	case err != nil && !isGap && !errors.Is(err, state.ErrNotServed):
 		return false, err

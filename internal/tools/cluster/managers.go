@@ -23,11 +23,15 @@ func (r *reconcile) withOthersStatus(status map[string]any) map[string]any {
 // appliedStatus returns the fields of its status that Crossplane last applied to the XR. Without a record, that is all.
 func (r *reconcile) appliedStatus() map[string]any {
 	status, known := r.Cluster.statuses[r.xr.GetUID()]
-	if !known && !HasManagedFields(r.stored) {
+	if known {
+		return status
+	}
+	entries := ManagedFields(r.stored)
+	if len(entries) == 0 {
 		status, _ = r.stored.Object["status"].(map[string]any)
 	}
-	for _, entry := range ManagedFields(r.stored) {
-		if !known && entry["manager"] == managedfields.CompositeManager && entry["subresource"] == "status" {
+	for _, entry := range entries {
+		if entry["manager"] == managedfields.CompositeManager && entry["subresource"] == "status" {
 			status, _ = apiserver.OwnedFields(entry)["status"].(map[string]any)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 )
 
 // Changes are what reconciles did. Composed resources go by their names in the Composition, sorted.
@@ -52,7 +54,7 @@ func (c *Cluster) Diff(before, after Resources) (changes Changes) {
 		switch was, is := before[name], after[name]; {
 		case was == nil || was.GetUID() != is.GetUID():
 			changes.Created = append(changes.Created, name)
-		case was != is && !reflect.DeepEqual(withoutManagedFields(was), withoutManagedFields(is)):
+		case was != is && !reflect.DeepEqual(apiserver.WithoutManagedFields(was), apiserver.WithoutManagedFields(is)):
 			changes.Updated = append(changes.Updated, name)
 		}
 	}
@@ -67,12 +69,4 @@ func (c *Cluster) Diff(before, after Resources) (changes Changes) {
 		}
 	}
 	return changes
-}
-
-func withoutManagedFields(u *unstructured.Unstructured) map[string]any {
-	object := maps.Clone(u.Object)
-	metadata, _ := object["metadata"].(map[string]any)
-	object["metadata"] = maps.Clone(metadata)
-	unstructured.RemoveNestedField(object, "metadata", "managedFields")
-	return object
 }

@@ -85,9 +85,9 @@ func inVersion(item *state.Item, gvk schema.GroupVersionKind) *unstructured.Unst
 	return u
 }
 
-func isGap(err error, reasons ...state.GapReason) bool {
+func isGap(err error, reason state.GapReason) bool {
 	gap, ok := errors.AsType[*state.Gap](err)
-	return ok && slices.Contains(reasons, gap.Reason)
+	return ok && gap.Reason == reason
 }
 
 // admitStored makes an XR what Crossplane reads: in its Composition's version, with no field that its XRD has lost.

@@ -64,10 +64,10 @@ func (e *Explanation) failed() bool { return e.result.Err != nil }
 
 // sections returns those of a step that ran in process.
 func (e *Explanation) sections(step int) []*compose.Section {
-	if step >= len(e.result.Steps) || e.result.Steps[step].Trace == nil {
+	if step >= len(e.result.Steps) {
 		return nil
 	}
-	return e.result.Steps[step].Trace.Sections
+	return e.result.Steps[step].Sections()
 }
 
 // line returns the line of a place in a step's input, or of a path below it.

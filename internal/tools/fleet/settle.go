@@ -26,7 +26,7 @@ func (t *Tree) Settle(ctx context.Context, ready bool) {
 		t.deleteIfLacking(n)
 	}
 	due := func(n *Node) bool { return n.due && !n.Deleted }
-	for round := 0; slices.ContainsFunc(t.Nodes, due) && ctx.Err() == nil; round++ {
+	for round := 0; round <= maxRounds && slices.ContainsFunc(t.Nodes, due) && ctx.Err() == nil; round++ {
 		for i := 0; i < len(t.Nodes); i++ { //nolint:intrange // It grows.
 			switch n := t.Nodes[i]; {
 			case !due(n):
@@ -36,9 +36,6 @@ func (t *Tree) Settle(ctx context.Context, ready bool) {
 				n.due, n.Affected = false, true
 				t.reconcile(ctx, n, ready)
 			}
-		}
-		if round == maxRounds {
-			break
 		}
 	}
 }
@@ -117,7 +114,8 @@ func (t *Tree) reconcile(ctx context.Context, n *Node, ready bool) {
 	if r == nil || n.Err != nil || n.Unknown() != "" {
 		return
 	}
-	after, changed := c.Resources(n.XR), r.Published || n.Before != nil && Differs(xr, n.Object) || n.Before == nil && (len(n.Reconciles) == 1 || Differs(xr, n.Object))
+	after, isNew := n.Reconciles[len(n.Reconciles)-1].After, n.Before == nil && len(n.Reconciles) == 1
+	changed := isNew || r.Published || Differs(xr, n.Object)
 	if n.due = r.Err == nil && (changed || !c.Diff(before, after).None()); changed && n.Parent != nil {
 		n.Parent.due = true
 	}

@@ -81,8 +81,10 @@ type write struct {
 
 // applied returns what the Composition that the XR runs now gives the resource at a path, and whether that is known.
 func (w *write) applied(path value.Path) (v any, known bool) {
-	if baseline := w.node.baseline(); baseline != nil && baseline.ComposedByName()[w.name] != nil {
-		return jsondiff.At(baseline.ComposedByName()[w.name].Object, path), true
+	if baseline := w.node.baseline(); baseline != nil {
+		if was := baseline.ComposedByName()[w.name]; was != nil {
+			return jsondiff.At(was.Object, path), true
+		}
 	}
 	return nil, false
 }
