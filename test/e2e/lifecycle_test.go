@@ -88,10 +88,30 @@ func testCRDSurvives(t *testing.T, p *plane) {
 			s.expect(c.crd, fields{"spec": field(c.crd, "spec")})
 			s.expectUntouched(composed{"the widget": c.widget})
 
-			// A person can still delete it.
-			s.delete(c.crd)
-			s.awaitGone(c.crd)
+			s.deleteKept(c.xr, c.crd)
 		})
+	}
+}
+
+// deleteKept deletes a kept resource as the manual says, and checks that it stays deleted. Without the pause, a
+// reconcile that has observed the resource could apply it after it is gone.
+func (s *scope) deleteKept(xr, kept *object) {
+	s.Helper()
+	if s.find(xr) == nil {
+		s.delete(kept)
+		s.awaitGone(kept)
+		return
+	}
+	s.patch(xr, `metadata: {annotations: {crossplane.io/paused: "true"}}`)
+	s.awaitCondition(xr, "Synced", "False", "paused")
+	s.delete(kept)
+	s.awaitGone(kept)
+
+	s.patch(xr, `metadata: {annotations: {crossplane.io/paused: null}}`)
+	s.reconcile(xr)
+	s.awaitCondition(xr, "Synced", "True")
+	if s.find(kept) != nil {
+		s.Errorf("%s %s was created again", kept.GetKind(), kept.GetName())
 	}
 }
 
