@@ -37,6 +37,9 @@ type Cluster struct {
 	Nested bool
 	// SkipSteps names the pipeline steps to leave out. Unlike those that cannot be run, they are known to do nothing.
 	SkipSteps []string
+	// Freed reports whether an XR outside this cluster deletes an object of the starting state, so that one here can
+	// create it. It may be nil.
+	Freed func(*unstructured.Unstructured) bool
 
 	server  *apiserver.Server
 	objects map[objectKey]*unstructured.Unstructured

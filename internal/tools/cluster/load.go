@@ -132,11 +132,12 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 	if start == nil || isKnown && observed.GetAPIVersion() == c.Resource.GetAPIVersion() {
 		return true, nil
 	}
-	key := keyOf(c.Resource)
-	if isKnown {
-		key.name = "-" // Only the new version is in question.
+	var live *unstructured.Unstructured
+	if isKnown { // Only whether the new version is served is in question.
+		_, err = start.List(ctx, start.State, c.Resource.GroupVersionKind(), c.Resource.GetNamespace())
+	} else {
+		live, err = r.Cluster.load(ctx, start.State, keyOf(c.Resource))
 	}
-	live, err := r.Cluster.load(ctx, start.State, key)
 	gap, isGap := errors.AsType[*state.Gap](err)
 	switch {
 	case errors.Is(err, state.ErrNotServed) && !start.Redefined(kind):
@@ -146,7 +147,10 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 		r.Gaps = append(r.Gaps, Gap{Resource: c.Name, Message: gap.Message})
 	case err != nil && !isGap && !errors.Is(err, state.ErrNotServed):
 		return false, err
-	case live != nil && r.controlledByAnother(live):
+	case live == nil || !r.controlledByAnother(live):
+	case r.Cluster.Freed != nil && r.Cluster.Freed(live):
+		r.Cluster.drop(live)
+	default:
 		owner := metav1.GetControllerOf(live)
 		message := fmt.Sprintf("%s exists, and is controlled by %s %q", describe(live), owner.Kind, owner.Name)
 		r.reportRefused(t, apiserver.Problem{Path: value.Fields("metadata", "name"), Message: message, QuotesNoValue: true})

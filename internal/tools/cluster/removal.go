@@ -64,6 +64,15 @@ func (r *Result) ComposedByName() Resources {
 	return resources
 }
 
+// ComposedNamed returns one of the resources that are applied, or nil.
+func (r *Result) ComposedNamed(name string) *unstructured.Unstructured {
+	i, found := slices.BinarySearchFunc(r.Composed, name, func(c Composed, name string) int { return cmp.Compare(c.Name, name) })
+	if !found {
+		return nil
+	}
+	return r.Composed[i].Resource
+}
+
 func sameKind(a, b *unstructured.Unstructured) bool {
 	return a.GroupVersionKind().GroupKind() == b.GroupVersionKind().GroupKind()
 }

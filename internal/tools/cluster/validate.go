@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/managedfields"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
@@ -49,6 +50,10 @@ func (r *reconcile) validateWrites(ctx context.Context, appliedXR *unstructured.
 		}
 	}
 	for _, c := range r.Composed {
+		if message := r.checkUID(c, xr); message != "" {
+			r.reportRefused(target{resource: c.Name}, apiserver.Problem{Path: value.Fields("metadata", "uid"), Message: message, QuotesNoValue: true, Malformed: true})
+			continue
+		}
 		if live := r.observed[c.Name]; live != nil && r.Cluster.start != nil && r.Cluster.isApplied(live, c.Resource) {
 			continue
 		}
@@ -124,6 +129,19 @@ func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiser
 		r.findEmptied(t, nil, h, c.Resource)
 	}
 	return nil
+}
+
+// checkUID returns why a resource cannot declare the UID that it does, or "".
+func (r *reconcile) checkUID(c Composed, xr *apiserver.Endpoint) string {
+	switch live := r.observed[c.Name]; {
+	case c.Resource.GetUID() == "":
+		return ""
+	case live == nil || live.GetUID() != c.Resource.GetUID():
+		return "only the API server sets it"
+	case xr != nil && !ptr.Deref(xr.Schema().Properties["spec"].XPreserveUnknownFields, false):
+		return "Crossplane copies it to the XR's resourceRefs, which have no such field, and then applies no resource"
+	}
+	return ""
 }
 
 // checkServed returns a problem if a kind's definition does not serve the version.

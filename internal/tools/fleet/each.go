@@ -1,12 +1,14 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -51,10 +53,14 @@ type outcome[T any] struct {
 	// requires has the kinds that the tree's steps ask for, and changes what it does to those that any step asks for.
 	requires map[string]bool
 	changes  changes
+	// contested has the objects of other XRs that the tree composes, and deleted those of its own that it deletes.
+	contested map[Key]bool
+	deleted   []Key
 }
 
 // Settle settles each tree that the files bear on, and returns what visit makes of them, in order. Where one changes what
-// another requires, that is settled again from the start, so visit may see a tree more than once.
+// another requires, or deletes what another composes, that is settled again from the start, so visit may see a tree more
+// than once.
 func Settle[T any](ctx context.Context, f *Fleet, progress Progress, visit func(*Tree) T) ([]T, error) {
 	return settle(ctx, f, false, progress, visit)
 }
@@ -62,6 +68,7 @@ func Settle[T any](ctx context.Context, f *Fleet, progress Progress, visit func(
 func settle[T any](ctx context.Context, f *Fleet, ready bool, progress Progress, visit func(*Tree) T) ([]T, error) {
 	outcomes := map[Key]outcome[T]{}
 	var changed []string
+	var freed bool
 	for range maxPasses {
 		roots, err := f.Roots(ctx)
 		if err != nil {
@@ -69,11 +76,11 @@ func settle[T any](ctx context.Context, f *Fleet, ready bool, progress Progress,
 		}
 		due := filter(roots, func(root Root) bool {
 			o, done := outcomes[root.Key]
-			return !done || slices.ContainsFunc(changed, func(kind string) bool { return o.requires[kind] })
+			return !done || freed && len(o.contested) > 0 || slices.ContainsFunc(changed, func(kind string) bool { return o.requires[kind] })
 		})
 		fresh, err := Each(ctx, f, due, progress, func(t *Tree) outcome[T] {
 			t.Settle(ctx, ready)
-			return outcome[T]{visit(t), t.requires(ctx), t.changes()}
+			return outcome[T]{visit(t), t.requires(ctx), t.changes(), t.contested, t.deleted()}
 		})
 		if err != nil {
 			return nil, err
@@ -86,13 +93,44 @@ func settle[T any](ctx context.Context, f *Fleet, ready bool, progress Progress,
 			results[i] = outcomes[root.Key].result
 			maps.Copy(composed, outcomes[root.Key].changes)
 		}
-		if changed = changedKinds(f.required.composed, composed); len(changed) == 0 {
+		deletedBy := contestedDeletions(roots, outcomes)
+		freed, f.deletedBy = !maps.Equal(f.deletedBy, deletedBy), deletedBy
+		if changed = changedKinds(f.required.composed, composed); len(changed) == 0 && !freed {
 			return results, nil
 		}
 		f.required = newOverlay(f, f.required.files, composed)
 		f.start.Required = f.required
 	}
-	return nil, fmt.Errorf("XRs that require other XRs' resources are still changing a %s after %d passes", changed[0], maxPasses)
+	return nil, fmt.Errorf("XRs that depend on other XRs' resources are still changing %s after %d passes", cmp.Or(strings.Join(changed, ", "), "them"), maxPasses)
+}
+
+// contestedDeletions returns the objects that one tree composes and any deletes, each with the root of the latter.
+func contestedDeletions[T any](roots []Root, outcomes map[Key]outcome[T]) map[Key]Key {
+	contested, deletedBy := map[Key]bool{}, map[Key]Key{}
+	for _, root := range roots {
+		maps.Copy(contested, outcomes[root.Key].contested)
+	}
+	for _, root := range roots {
+		for _, key := range outcomes[root.Key].deleted {
+			if contested[key] {
+				deletedBy[key] = root.Key
+			}
+		}
+	}
+	return deletedBy
+}
+
+// deleted returns the composed resources of the starting state that the tree no longer has.
+func (t *Tree) deleted() (keys []Key) {
+	for _, n := range t.Nodes {
+		now := t.Cluster.Resources(n.XR)
+		for name, u := range n.Resources {
+			if t.Cluster.Get(u) == nil && (now[name] == nil || keyOf(now[name]) != keyOf(u)) { // It may have a new version.
+				keys = append(keys, keyOf(u))
+			}
+		}
+	}
+	return keys
 }
 
 func changedKinds(was, is changes) (kinds []string) {
@@ -121,11 +159,9 @@ func (t *Tree) requires(ctx context.Context) map[string]bool {
 // changes returns what the tree has done to objects of the kinds that any step asks for.
 func (t *Tree) changes() changes {
 	all, wanted := changes{}, t.Fleet.catalog.anyRequires()
-	for _, n := range t.Nodes {
-		for _, u := range n.Resources {
-			if wanted[u.GetKind()] && t.Cluster.Get(u) == nil {
-				all[keyOf(u)] = nil
-			}
+	for _, key := range t.deleted() {
+		if wanted[key.Kind] {
+			all[key] = nil
 		}
 	}
 	for _, n := range t.Nodes {

@@ -64,6 +64,8 @@ type Fleet struct {
 	catalog  *catalog
 	edits    map[Key]*edit
 	required *overlay
+	// deletedBy has, for each contested object that Settle deletes, the outermost XR under which it does.
+	deletedBy map[Key]Key
 	// older is what the state was made from, under From.
 	older *older
 

@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -23,6 +22,9 @@ type Tree struct {
 	Nodes []*Node
 	// ParentGap is why the first is not the outermost after all, if the state lacks the XR that composes it.
 	ParentGap *state.Gap
+
+	// contested has the objects that its XRs compose although other XRs control them.
+	contested map[Key]bool
 }
 
 // A Node is an XR of a Tree. Its Composition is nil until Pick has found it.
@@ -77,8 +79,13 @@ func (n *Node) depth() int {
 // Open copies an XR and all that it composes from the starting state, and applies the files. What goes wrong with an XR
 // is in its Node.
 func (f *Fleet) Open(ctx context.Context, root Root) *Tree {
-	t := &Tree{Fleet: f, Cluster: f.start.New(), ParentGap: root.gap}
+	t := &Tree{Fleet: f, Cluster: f.start.New(), ParentGap: root.gap, contested: map[Key]bool{}}
 	t.Cluster.Functions = f.Functions
+	t.Cluster.Freed = func(u *unstructured.Unstructured) bool {
+		t.contested[keyOf(u)] = true
+		by, deleted := f.deletedBy[keyOf(u)]
+		return deleted && by != root.Key
+	}
 	gvk := root.WithVersion(f.version(root.GroupKind))
 	var live *unstructured.Unstructured
 	var err error = root.gap
@@ -211,9 +218,4 @@ func (t *Tree) Baseline(ctx context.Context, n *Node) *cluster.Result {
 }
 
 // Describe names an XR as KIND/[NAMESPACE/]NAME.
-func Describe(u *unstructured.Unstructured) string {
-	if u.GetNamespace() == "" {
-		return u.GetKind() + "/" + u.GetName()
-	}
-	return fmt.Sprintf("%s/%s/%s", u.GetKind(), u.GetNamespace(), u.GetName())
-}
+func Describe(u *unstructured.Unstructured) string { return keyOf(u).String() }

@@ -46,7 +46,7 @@ func (r *reader) differences(n *node, result *cluster.Result, name string, befor
 	if before == after && tracked {
 		return nil, ""
 	}
-	w := write{node: n, name: name, live: before, desired: result.ComposedByName()[name], tracked: tracked}
+	w := write{node: n, name: name, live: before, desired: result.ComposedNamed(name), tracked: tracked}
 	defined := r.tree.Fleet.Defines(after.GroupVersionKind().GroupKind())
 	all := jsondiff.Leaves(content(before, isXR), content(after, isXR))
 	for _, d := range all {
@@ -82,7 +82,7 @@ type write struct {
 // applied returns what the Composition that the XR runs now gives the resource at a path, and whether that is known.
 func (w *write) applied(path value.Path) (v any, known bool) {
 	if baseline := w.node.baseline(); baseline != nil {
-		if was := baseline.ComposedByName()[w.name]; was != nil {
+		if was := baseline.ComposedNamed(w.name); was != nil {
 			return jsondiff.At(was.Object, path), true
 		}
 	}

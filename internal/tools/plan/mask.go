@@ -3,22 +3,29 @@ package plan
 import (
 	"cmp"
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
 // A masker keeps a tree's secret data out of its plan: what the new Compositions move, and what the old ones have.
 type masker struct {
 	newer, older func() map[*node]*redact.Secrets
-	// blind says that some old Composition cannot be followed.
-	blind func() bool
+	// blind says that some old Composition cannot be followed. Then an old secret is known by its data or its field's
+	// name, unless lacksSecrets says that there is no data to compare with.
+	blind, lacksSecrets func() bool
+	note                func(string)
 }
 
 func (r *reader) newMasker(ctx context.Context) *masker {
@@ -49,7 +56,21 @@ func (r *reader) newMasker(ctx context.Context) *masker {
 				return n.Before != nil && (r.tree.Current(ctx, n.Node) == nil || movesSecrets(n) && n.baseline() == nil)
 			})
 		}),
+		lacksSecrets: sync.OnceValue(func() bool { return slices.ContainsFunc(r.nodes, (*node).lacksSecrets) }),
+		note:         r.tree.Fleet.Note,
 	}
+}
+
+// lacksSecrets reports whether an XR may have Secrets, composed or with connection details, whose data is not at hand.
+func (n *node) lacksSecrets() bool {
+	if len(n.Reconciles) == 0 || len(n.Reconciles[0].Steps) == 0 { // Nothing has looked for them.
+		return slices.ContainsFunc(slices.Collect(maps.Values(n.Resources)), func(u *unstructured.Unstructured) bool {
+			return jsondiff.At(u.Object, value.Fields("spec", "writeConnectionSecretToRef")) != nil
+		})
+	}
+	return slices.ContainsFunc(n.Reconciles[0].Gaps, func(gap cluster.Gap) bool {
+		return gap.Details || gap.Ref != nil && gap.Ref.Kind == "Secret"
+	})
 }
 
 // secretsOf returns the secrets of each XR that has a result. They pass between the XRs.
@@ -120,11 +141,25 @@ func (m *masker) field(n *node, at redact.Field, d difference) Field {
 	}
 	// A new value may be an old secret too, which has moved.
 	wasSecret := func(v any) bool { return v != nil && older != nil && older.HoldsDerived(v) }
-	if d.Before != nil && (wasSecret(d.Before) || older != nil && older.Covers(at) || m.blind() && secretName.MatchString(f.Path)) {
+	switch {
+	case d.Before == nil:
+	case wasSecret(d.Before) || older != nil && older.Covers(at) || m.blind() && secretName.MatchString(f.Path):
+		f.Before = redact.Masked
+	case m.blind() && !isPlain(d.Before) && f.Path != "apiVersion" && m.lacksSecrets():
+		m.note("Some old values are masked, because the old Composition cannot be run and the XR's Secrets are missing, so any of them could be secret.")
 		f.Before = redact.Masked
 	}
 	if wasSecret(d.After) {
 		f.After = redact.Masked
 	}
 	return f
+}
+
+// isPlain reports whether a value cannot hold a string, which all secret data is.
+func isPlain(v any) bool {
+	switch v.(type) {
+	case bool, int64, float64:
+		return true
+	}
+	return false
 }

@@ -38,6 +38,10 @@ func without(kinds ...string) func([]*object) []*object {
 	}
 }
 
+func withoutDBSecret(objects []*object) []*object {
+	return slices.DeleteFunc(objects, func(u *object) bool { return u.GetKind() == "Secret" && u.GetName() == "db" })
+}
+
 // merged returns an edit that merges some YAML into each object of a kind.
 func merged(t *testing.T, kind, patch string) func([]*object) []*object {
 	return func(objects []*object) []*object {
@@ -109,6 +113,8 @@ func scenarios(t *testing.T) map[string]scenario {
 	shared := slices.Concat(entry(`{name: shared, condition: "xr.metadata.name == 'checkout'", base: {apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: zones}, data: {zone: a}}}`),
 		[]string{"      resources:\n      - name: vpc\n", "      requiredResources: [{name: zones, apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, nameExpression: \"'zones'\", namespaceExpression: \"'shop'\"}]\n      resources:\n      - name: vpc\n",
 			"        - {fromFieldPath: spec.cidr}\n", "        - {expression: \"required.zones[0].data.zone\", toFieldPath: spec.zone}\n"})
+	// Another function has put the password of "db" in a field.
+	dsn, noDSN := []string{"kind: User}", "kind: User, spec: {dsn: 'sql://" + password + "'}}"}, []string{"sql://" + password, "none"}
 	return map[string]scenario{
 		"nothing":        {reason: "What a provider has added is no change."},
 		"field set":      {reason: "XRs with the same change are shown together.", after: versioning},
@@ -143,37 +149,40 @@ func scenarios(t *testing.T) map[string]scenario {
 		"taken over": {reason: "An object that nothing controls is updated.", after: entry("{name: config, base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: new}}}"), state: func(objects []*object) []*object {
 			return append(objects, &object{Object: parse(t, "", "{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: web, uid: u}, data: {a: old}}")[0].Object()})
 		}},
-		"composed input":     {reason: "What one XR composes, another requires.", before: shared, after: []string{"zone: a", "zone: b"}, only: composition},
-		"paused":             {reason: "It is listed, and not reconciled.", after: versioning, state: merged(t, "App", `metadata: {annotations: {crossplane.io/paused: "true"}}`), only: composition},
-		"pinned":             {reason: "It stays on its revision.", after: versioning, state: all(withRevision, merged(t, "App", pinned)), only: composition},
-		"selector":           {reason: "It stays on the last revision with its labels.", after: versioning, state: all(withRevision, merged(t, "App", "spec: {crossplane: {compositionUpdatePolicy: Automatic, compositionRevisionSelector: {matchLabels: {channel: stable}}}}")), only: composition},
-		"GitOps":             {reason: "The labels that Argo CD adds to a file stay.", before: []string{"{team: pay}", "{team: pay, app.kubernetes.io/instance: shop}"}, after: []string{", app.kubernetes.io/instance: shop", ""}},
-		"namespace":          {reason: "Other namespaces are left out.", after: versioning, only: composition, source: fleet.Source{Namespace: "web"}},
-		"secret changed":     {reason: "Neither value is shown.", after: []string{"lowerAscii()", "upperAscii()", "db://", "sql://"}},
-		"secret removed":     {reason: "Only the older Composition knows that the value is secret.", after: []string{"        patches:\n" + userPatch, ""}, only: composition},
-		"secret, no Secrets": {reason: "The older Composition's flows are enough to tell.", after: []string{"        patches:\n" + userPatch, "", requirement, ""}, only: composition, state: without("Secret")},
-		"secret, nested":     {reason: "An old secret is followed into a nested XR.", before: []string{netPatch, netPatch + strings.Replace(userPatch, "spec.login", "spec.cidr", 1)}, after: []string{strings.Replace(userPatch, "spec.login", "spec.cidr", 1), ""}, only: composition},
-		"secret key":         {reason: "An old secret is masked in a path too.", before: []string{"kind: User}", `kind: User, spec: {keys: {"${required.admin[0].data.password}": x}}}`}, after: []string{`"${required.admin[0].data.password}": x`, "other: x", "        patches:\n" + userPatch, "", requirement, ""}, only: composition},
-		"no references":      {reason: "A dump that was written by hand may have only owner references, and no UIDs.", after: []string{"name: bucket", "name: files"}, state: byHand},
-		"no nested XRs":      {reason: "Their resources are not new.", state: without("Net"), only: composition},
-		"collision":          {reason: "Two XRs cannot create one object.", before: []string{"namespace: web", "namespace: shop", "{name: db}", "{name: shared}"}, after: entry("{name: config, base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}")},
-		"no Function":        {reason: "A Function that is not installed fails every XR.", before: []string{"data: {region: north}\n", "data: {region: north}\n---\n{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: function-patchwork}}\n"}, after: []string{"{name: function-patchwork}", "{name: function-pachwork}"}, only: composition},
-		"server-side":        {reason: "Server-side apply removes a field that an old annotation does not have.", after: []string{"cache: true, ", ""}, state: merged(t, "App", `metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}"}, managedFields: [{manager: argocd-controller, operation: Apply, apiVersion: example.org/v1, fieldsType: FieldsV1, fieldsV1: {"f:spec": {"f:cache": {}, "f:size": {}}}}]}`)},
-		"untracked, list":    {reason: "Without managedFields, another's item in a list that does not change is not removed.", state: all(merged(t, "Bucket", "spec: {rules: [{days: 1}, {days: 7, prefix: logs}]}"), untracked)},
-		"from, condition":    {reason: "A resource that a status decides on may exist.", from: true, before: []string{"${secrets.db.password}", "", "xr.spec.?cache.orValue(false)", "xr.spec.?cache.orValue(false) && has(resources.db.status.id)"}, after: []string{"cache: true, ", ""}},
-		"no Secrets": {reason: "Only what reads them is unknown.", after: versioning, state: func(objects []*object) []*object {
-			return slices.DeleteFunc(objects, func(u *object) bool { return u.GetKind() == "Secret" && u.GetName() == "db" })
-		}},
-		"no kind":         {reason: "A resource that the dump lacks is not created, and what reads it is unknown.", after: versioning, state: without("VPC")},
-		"no kind, gone":   {reason: "Nor is its deletion missed.", after: []string{"cache: true, ", ""}, state: without("Cache")},
-		"no XRs":          {reason: "Their resources show that they exist.", state: without("App", "Net"), only: composition},
-		"no parent":       {reason: "It may act on its nested XR's status.", after: []string{"fromFieldPath: status.id", "fromFieldPath: kind"}, state: without("App"), only: "metadata: {name: net}"},
-		"no revision":     {reason: "What a pinned XR runs is not known.", state: merged(t, "App", pinned), only: composition, source: fleet.Source{Namespace: "web"}},
-		"no environment":  {reason: "A required kind that the dump lacks is not an empty one.", state: without("EnvironmentConfig"), only: composition, source: fleet.Source{Namespace: "web"}},
-		"no version":      {reason: "Another version may have other fields.", state: merged(t, "Cache", "apiVersion: cloud.example.org/v2")},
-		"untracked":       {reason: "Without managedFields, a field that was never applied is not in doubt.", after: versioning, state: untracked},
-		"untracked, gone": {reason: "One that was is.", after: []string{"acl: private, ", ""}, state: untracked},
-		"step not run":    {reason: "Nothing is known of its XRs.", after: []string{"  - step: environment\n", "  - {step: other, functionRef: {name: function-kcl}}\n  - step: environment\n"}, only: composition, source: fleet.Source{Namespace: "web"}},
+		"composed input":      {reason: "What one XR composes, another requires.", before: shared, after: []string{"zone: a", "zone: b"}, only: composition},
+		"paused":              {reason: "It is listed, and not reconciled.", after: versioning, state: merged(t, "App", `metadata: {annotations: {crossplane.io/paused: "true"}}`), only: composition},
+		"pinned":              {reason: "It stays on its revision.", after: versioning, state: all(withRevision, merged(t, "App", pinned)), only: composition},
+		"selector":            {reason: "It stays on the last revision with its labels.", after: versioning, state: all(withRevision, merged(t, "App", "spec: {crossplane: {compositionUpdatePolicy: Automatic, compositionRevisionSelector: {matchLabels: {channel: stable}}}}")), only: composition},
+		"GitOps":              {reason: "The labels that Argo CD adds to a file stay.", before: []string{"{team: pay}", "{team: pay, app.kubernetes.io/instance: shop}"}, after: []string{", app.kubernetes.io/instance: shop", ""}},
+		"namespace":           {reason: "Other namespaces are left out.", after: versioning, only: composition, source: fleet.Source{Namespace: "web"}},
+		"secret changed":      {reason: "Neither value is shown.", after: []string{"lowerAscii()", "upperAscii()", "db://", "sql://"}},
+		"secret removed":      {reason: "Only the older Composition knows that the value is secret.", after: []string{"        patches:\n" + userPatch, ""}, only: composition},
+		"secret, no Secrets":  {reason: "The older Composition's flows are enough to tell.", after: []string{"        patches:\n" + userPatch, "", requirement, ""}, only: composition, state: without("Secret")},
+		"secret, nested":      {reason: "An old secret is followed into a nested XR.", before: []string{netPatch, netPatch + strings.Replace(userPatch, "spec.login", "spec.cidr", 1)}, after: []string{strings.Replace(userPatch, "spec.login", "spec.cidr", 1), ""}, only: composition},
+		"secret key":          {reason: "An old secret is masked in a path too.", before: []string{"kind: User}", `kind: User, spec: {keys: {"${required.admin[0].data.password}": x}}}`}, after: []string{`"${required.admin[0].data.password}": x`, "other: x", "        patches:\n" + userPatch, "", requirement, ""}, only: composition},
+		"secret, no older":    {reason: "Without the older Composition, the Secret's data gives an old value away.", before: dsn, after: noDSN, only: composition, state: without("Composition")},
+		"secret, neither":     {reason: "Without the Secret too, any old string could be one.", before: dsn, after: slices.Concat(noDSN, versioning), only: composition, state: all(without("Composition"), withoutDBSecret)},
+		"secret, source gone": {reason: "The resource that a secret came from may be deleted in the same plan.", before: dsn, after: slices.Concat(noDSN, []string{"- name: db\n", "- name: db\n        condition: \"false\"\n"}), only: composition, state: without("Composition")},
+		"moved":               {reason: "One XR creates an object once another has deleted it.", before: slices.Concat([]string{"namespace: web", "namespace: shop", "{name: db}", "{name: shared}"}, entry(`{name: one, condition: "xr.metadata.name == 'search'", base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}`)), after: []string{"== 'search'", "== 'checkout'"}, only: composition},
+		"UID":                 {reason: "A resource cannot declare a UID.", after: []string{"{fromFieldPath: spec.size}", "{fromFieldPath: metadata.uid}", "kind: Cache}", "kind: Cache}\n        patches: [{expression: resources.cache.metadata.uid, toFieldPath: metadata.uid}]"}, only: composition, source: fleet.Source{Namespace: "shop"}},
+		"no references":       {reason: "A dump that was written by hand may have only owner references, and no UIDs.", after: []string{"name: bucket", "name: files"}, state: byHand},
+		"no nested XRs":       {reason: "Their resources are not new.", state: without("Net"), only: composition},
+		"collision":           {reason: "Two XRs cannot create one object.", before: []string{"namespace: web", "namespace: shop", "{name: db}", "{name: shared}"}, after: entry("{name: config, base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}")},
+		"no Function":         {reason: "A Function that is not installed fails every XR.", before: []string{"data: {region: north}\n", "data: {region: north}\n---\n{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: function-patchwork}}\n"}, after: []string{"{name: function-patchwork}", "{name: function-pachwork}"}, only: composition},
+		"server-side":         {reason: "Server-side apply removes a field that an old annotation does not have.", after: []string{"cache: true, ", ""}, state: merged(t, "App", `metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}"}, managedFields: [{manager: argocd-controller, operation: Apply, apiVersion: example.org/v1, fieldsType: FieldsV1, fieldsV1: {"f:spec": {"f:cache": {}, "f:size": {}}}}]}`)},
+		"untracked, list":     {reason: "Without managedFields, another's item in a list that does not change is not removed.", state: all(merged(t, "Bucket", "spec: {rules: [{days: 1}, {days: 7, prefix: logs}]}"), untracked)},
+		"from, condition":     {reason: "A resource that a status decides on may exist.", from: true, before: []string{"${secrets.db.password}", "", "xr.spec.?cache.orValue(false)", "xr.spec.?cache.orValue(false) && has(resources.db.status.id)"}, after: []string{"cache: true, ", ""}},
+		"no Secrets":          {reason: "Only what reads them is unknown.", after: versioning, state: withoutDBSecret},
+		"no kind":             {reason: "A resource that the dump lacks is not created, and what reads it is unknown.", after: versioning, state: without("VPC")},
+		"no kind, gone":       {reason: "Nor is its deletion missed.", after: []string{"cache: true, ", ""}, state: without("Cache")},
+		"no XRs":              {reason: "Their resources show that they exist.", state: without("App", "Net"), only: composition},
+		"no parent":           {reason: "It may act on its nested XR's status.", after: []string{"fromFieldPath: status.id", "fromFieldPath: kind"}, state: without("App"), only: "metadata: {name: net}"},
+		"no revision":         {reason: "What a pinned XR runs is not known.", state: merged(t, "App", pinned), only: composition, source: fleet.Source{Namespace: "web"}},
+		"no environment":      {reason: "A required kind that the dump lacks is not an empty one.", state: without("EnvironmentConfig"), only: composition, source: fleet.Source{Namespace: "web"}},
+		"no version":          {reason: "Another version may have other fields.", state: merged(t, "Cache", "apiVersion: cloud.example.org/v2")},
+		"untracked":           {reason: "Without managedFields, a field that was never applied is not in doubt.", after: versioning, state: untracked},
+		"untracked, gone":     {reason: "One that was is.", after: []string{"acl: private, ", ""}, state: untracked},
+		"step not run":        {reason: "Nothing is known of its XRs.", after: []string{"  - step: environment\n", "  - {step: other, functionRef: {name: function-kcl}}\n  - step: environment\n"}, only: composition, source: fleet.Source{Namespace: "web"}},
 		"nested not run": {reason: "A nested XR that nothing changes need not be run.", after: versioning, only: composition, state: func(objects []*object) []*object {
 			return slices.DeleteFunc(objects, func(u *object) bool { return u.GetName() == "net" })
 		}},

@@ -43,7 +43,7 @@ func (r *reader) findRemovals(n *node) {
 			reason, at := removal.Reason, diagnostic.Position{}
 			if slices.Contains(reconcile.Deleted, removal.Name) {
 				reason, at = whyDeleted(n, reconcile.Result, removal)
-			} else if reconcile.ComposedByName()[removal.Name] != nil {
+			} else if reconcile.ComposedNamed(removal.Name) != nil {
 				at = reconcile.Origin(removal.Name, kindPath)
 			}
 			add(removal, reason, at)

@@ -42,7 +42,7 @@ func (r *reader) findUnknowns(n *node) {
 		n.changes = slices.DeleteFunc(n.changes, func(c change) bool {
 			return c.Name == name && (c.Action != Delete && c.Action != Orphan || !certain)
 		})
-		if c := n.find(name); c == nil || n.last != nil && n.last.ComposedByName()[name] != nil {
+		if c := n.find(name); c == nil || n.last != nil && n.last.ComposedNamed(name) != nil {
 			n.add(name, Unknown, n.Resources[name], why, diagnostic.Position{})
 		}
 	}

@@ -65,7 +65,7 @@ func (r *reader) findWrites(ctx context.Context, n *node) {
 		switch {
 		case c.WasMade(w.after):
 			at := w.result.Origin(w.name, kindPath)
-			desired := w.result.ComposedByName()[w.name]
+			desired := w.result.ComposedNamed(w.name)
 			n.add(w.name, Create, w.after, "", at).fields = withPending(creation(desired), n.pendingFields(w.name, nil))
 		case !isSame(c.Get(w.after), w.after): // It is deleted in the end.
 		case w.before == nil:

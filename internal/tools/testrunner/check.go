@@ -137,10 +137,7 @@ func without(names, sorted []string) []string {
 func (t *testRun) section(name string) *compose.Section {
 	owner, name := t.Result.Owner(name)
 	for _, s := range slices.Backward(owner.Steps) {
-		if s.Trace == nil {
-			continue
-		}
-		for _, section := range slices.Backward(s.Trace.Sections) {
+		for _, section := range slices.Backward(s.Sections()) {
 			if section.Resource == name && section.Outcome != "" && section.Outcome != compose.OutcomeUntouched {
 				return section
 			}
