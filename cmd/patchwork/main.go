@@ -47,6 +47,9 @@ type CLI struct {
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
+// streaming is the pace of a command that keeps little of what it allocates, so that its memory stays flat.
+var streaming = pace.Pace{Garbage: 48 << 20, MinPercent: 50, MaxPercent: 1200}
+
 func main() {
 	// A run is short and keeps most of what it allocates, so collecting less often saves a fifth of its CPU time.
 	pace.Pace{Garbage: 512 << 20, MinPercent: 100, MaxPercent: 400}.Set()

@@ -6,7 +6,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/function-patchwork/function-patchwork/internal/pace"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 	"github.com/function-patchwork/function-patchwork/internal/tools/repository"
@@ -76,8 +75,7 @@ func (c *validateCmd) check(ctx context.Context, files *manifest.Reader) (*valid
 			d.Code, lacking = validate.Unreadable, append(lacking, d)
 		}
 	}
-	// A check keeps little of what it allocates, so its memory stays flat.
-	pace.Pace{Garbage: 48 << 20, MinPercent: 50, MaxPercent: 1200}.Set()
+	streaming.Set()
 	report, err := validate.Check(ctx, files, slices.Concat(configured, c.XRD), c.Paths...)
 	if err != nil {
 		return nil, err

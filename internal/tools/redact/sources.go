@@ -57,6 +57,16 @@ func (s *Sources) Diagnostic(d diagnostic.Diagnostic) diagnostic.Diagnostic {
 	return d
 }
 
+// Detach does to each diagnostic what Diagnostic does, and makes it fit to be kept when its file is not.
+func (s *Sources) Detach(list ...*diagnostic.Diagnostic) {
+	for _, d := range list {
+		// A part of the file's text would keep all of it. A line that is most of the text may have many diagnostics.
+		if *d = s.Diagnostic(*d); len(d.Position.Source) < 1<<10 {
+			d.Position.Source = strings.Clone(d.Position.Source)
+		}
+	}
+}
+
 func (s *Sources) secretLines(f *manifest.File) map[int]bool {
 	if s.lines[f] == nil {
 		s.lines[f] = map[int]bool{}

@@ -53,7 +53,7 @@ func (r *result) settle() {
 // uncomposedNear returns the kind of an XRD that has no Composition and is near another kind, or the zero one.
 func (all *census) uncomposedNear(defs *definitions, own kschema.GroupKind) kschema.GroupKind {
 	for _, gk := range slices.Concat(defs.kinds.inGroup[own.Group], defs.kinds.named[own.Kind]) {
-		if d := defs.byKind[gk][0]; d.IsXRD && len(all.ofKind[d.Defines]) == 0 && isNear(own.Kind, gk.Kind) && (own.Group == gk.Group || isNear(own.Group, gk.Group)) {
+		if d := defs.ByKind[gk][0]; d.IsXRD && len(all.ofKind[d.Defines]) == 0 && isNear(own.Kind, gk.Kind) && (own.Group == gk.Group || isNear(own.Group, gk.Group)) {
 			return d.Defines
 		}
 	}

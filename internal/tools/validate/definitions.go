@@ -54,7 +54,7 @@ func (defs *definitions) builtIn(gvk kschema.GroupVersionKind) *objectType {
 type loaded struct {
 	definition *manifest.Definition
 	file       *definitionFile
-	declared   *declaration
+	declared   *manifest.Declared
 }
 
 // definitionsOf returns the nearest definitions of a kind that serve a version, or else the last that does not. A
@@ -64,7 +64,7 @@ func (p *pipeline) definitionsOf(gvk kschema.GroupVersionKind) []loaded {
 	if ok {
 		return all
 	}
-	for _, d := range p.definitions.nearest(gvk.GroupKind(), p.doc.File.Name) {
+	for _, d := range p.definitions.Nearest(gvk.GroupKind(), p.doc.File.Name) {
 		if def, file := p.definitions.load(d); def != nil {
 			all = append(all, loaded{def, file, d})
 		}
@@ -90,7 +90,7 @@ func (p *pipeline) definitionOf(gvk kschema.GroupVersionKind) *manifest.Definiti
 // A tie identifies some equally near definitions of a type.
 type tie struct {
 	gvk      kschema.GroupVersionKind
-	declared [manifest.MostTied]*declaration
+	declared [manifest.MostTied]*manifest.Declared
 }
 
 // typeOf returns a type that the Composition names at a place, or nil if it has no usable definition. It takes what any

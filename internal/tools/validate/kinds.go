@@ -150,7 +150,7 @@ func (sc *scope) checkComposedType() {
 		if f := unserved(def, gvk.Version); f != nil {
 			sc.add(sc.at(e.BasePlace.Field("apiVersion")), certainIf(true, f))
 		}
-	} else if len(sc.definitions.byKind[gvk.GroupKind()]) == 0 && sc.definitions.builtIn(gvk) == nil {
+	} else if len(sc.definitions.ByKind[gvk.GroupKind()]) == 0 && sc.definitions.builtIn(gvk) == nil {
 		if f, field := sc.definitions.undefined(gvk); f != nil {
 			sc.add(sc.at(e.BasePlace.Field(string(field))), f)
 		}
@@ -191,13 +191,13 @@ func (p *pipeline) checkUndefinedComposite(place program.Place) {
 		p.refuse(p.doc.At(place.Field("apiVersion")), UnusableType, "an XR's apiVersion has a group and a version, so no XR can use this Composition", "write GROUP/VERSION")
 		return
 	}
-	if own.Kind == "" || len(defs.byKind[own]) > 0 {
+	if own.Kind == "" || len(defs.ByKind[own]) > 0 {
 		return
 	}
 	f := finding(UnknownName, fmt.Sprintf("none of the XRDs defines %.253s", own), "")
 	p.later(p.doc.KeyAt(place), f, func(all *census) bool {
 		near := defs.nearKind(own)
-		if near.Empty() || !defs.byKind[near][0].IsXRD {
+		if near.Empty() || !defs.ByKind[near][0].IsXRD {
 			near = all.uncomposedNear(defs, own)
 		}
 		f.Label = didYouMean(near.String())

@@ -6,11 +6,8 @@ package validate
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
@@ -50,7 +47,7 @@ func Check(ctx context.Context, files *manifest.Reader, given []string, paths ..
 	sources, errs := files.Sources(slices.Concat(paths, given)...)
 	defs := newDefinitions(ctx, sources, files.Among(given...))
 	results := make([]*result, len(sources))
-	inParallel(ctx, len(sources), func(i int) { results[i] = checkFile(ctx, defs, sources[i]) })
+	manifest.InParallel(ctx, len(sources), func(i int) { results[i] = checkFile(ctx, defs, sources[i]) })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -81,7 +78,7 @@ func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) 
 	if defs.kustomizations.IsAssertion(source) {
 		return &result{}
 	}
-	contents, c := defs.contents(source), newChecker(defs)
+	contents, c := defs.Contents(source), newChecker(defs)
 	switch {
 	case contents.Unrelated:
 		at := contents.Err.Position
@@ -92,7 +89,7 @@ func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) 
 	}
 	docs := slices.DeleteFunc(slices.Clone(contents.Documents), func(d *manifest.Document) bool { return d.Definition() != nil && !d.Definition().IsXRD() })
 	results := make([]result, len(docs))
-	inParallel(ctx, len(docs), func(i int) {
+	manifest.InParallel(ctx, len(docs), func(i int) {
 		c := newChecker(defs)
 		c.isPatch, c.mayChange = defs.kustomizations.IsPatch(source), defs.kustomizations.MayChange(source)
 		c.checkDocument(ctx, docs[i])
@@ -110,18 +107,9 @@ func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) 
 	}
 
 	secrets := redact.NewSources(contents)
-	detach := func(f *diagnostic.Diagnostic) {
-		*f = secrets.Diagnostic(*f)
-		// A part of the file's text would keep all of it. A line that is most of the text may have many findings.
-		if len(f.Position.Source) < 1<<10 {
-			f.Position.Source = strings.Clone(f.Position.Source)
-		}
-	}
-	for _, f := range c.Findings {
-		detach(f)
-	}
+	secrets.Detach(c.Findings...)
 	for _, p := range c.pending {
-		detach(p.finding)
+		secrets.Detach(p.finding)
 	}
 	return new(c.result)
 }
@@ -136,22 +124,4 @@ func (c *checker) checkDocument(ctx context.Context, d *manifest.Document) {
 		c.checkOtherDocument(d)
 		c.checkXR(ctx, d)
 	}
-}
-
-// inParallel calls do for each index below n, unless the context ends.
-func inParallel(ctx context.Context, n int, do func(i int)) {
-	var (
-		next    atomic.Int64
-		workers sync.WaitGroup
-	)
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-			do(i)
-		}
-	}
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		workers.Go(work)
-	}
-	work()
-	workers.Wait()
 }

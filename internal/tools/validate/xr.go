@@ -27,9 +27,9 @@ func (c *checker) checkXR(ctx context.Context, d *manifest.Document) {
 	if gvk.Group == "" || d.Object()["sops"] != nil { // SOPS has encrypted its values.
 		return
 	}
-	nearest := c.definitions.nearest(gvk.GroupKind(), d.File.Name)
+	nearest := c.definitions.Nearest(gvk.GroupKind(), d.File.Name)
 	if len(nearest) == 0 {
-		if near := c.definitions.nearKind(gvk.GroupKind()); !near.Empty() && c.definitions.byKind[near][0].IsXRD {
+		if near := c.definitions.nearKind(gvk.GroupKind()); !near.Empty() && c.definitions.ByKind[near][0].IsXRD {
 			f, field := nearMiss("none of the XRDs defines", gvk.GroupKind(), near)
 			c.add(d.At(field), f)
 		}
