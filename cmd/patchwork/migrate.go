@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -54,42 +55,20 @@ func (c *migrateCmd) Validate() error {
 // opensDocument matches a file that needs no --- to part it from the one before.
 var opensDocument = regexp.MustCompile(`^(\s*#.*\n|\s*\n)*---\s`)
 
-func (c *migrateCmd) Run(con *console) error {
-	docs, err := con.files.Read(c.Paths...)
+func (c *migrateCmd) Run(ctx context.Context, con *console) error {
+	report, err := c.migrate(ctx, con.files)
 	if err != nil {
 		return err
 	}
-	kustomizations, docs := c.withoutParts(con.files, docs)
-	files := compositionFiles(docs)
-	if len(files) == 0 {
-		return manifest.NotFound(c.Paths[0], "a Composition", docs)
+	// The diagnostics are redacted already, and their files are gone.
+	all, palette := slices.Concat(report.Unreadable, report.Diagnostics), terminal.For(con.stderr.Verbatim)
+	for _, d := range all {
+		fmt.Fprint(con.stderr, palette.Diagnostic(*d))
 	}
-	configured, err := con.files.ConfiguredCRDs()
-	if err != nil {
-		return err
+	if len(report.Unreadable) > 0 {
+		return errFailed
 	}
-	definitions, err := repository.ReadDefinitions(con.files, "--crds", slices.Concat(configured, c.CRDs)...)
-	if err != nil {
-		return err
-	}
-	opts := migrate.Options{
-		Function: c.FunctionName, EnvironmentFunction: c.EnvironmentFunctionName,
-		Schemas: migrate.NewSchemas(docs, definitions...), NamesOnly: c.NamesOnly, InPlace: c.Write,
-	}
-	var all diagnostic.List
-	results := make([]migrate.Result, len(files))
-	for i, f := range files {
-		opts.IsVouchedFor = validate.Silenced(f, validate.UnknownField)
-		results[i] = migrate.File(f, opts)
-		con.reportAll(results[i].Diagnostics)
-		all = append(all, results[i].Diagnostics...)
-	}
-	if !c.NamesOnly && slices.ContainsFunc(results, func(r migrate.Result) bool { return r.Changed > 0 }) {
-		overlays := migrate.Overlays(kustomizations)
-		con.reportAll(overlays)
-		all = append(all, overlays...)
-	}
-	if missing := opts.Schemas.Missing(); len(missing) > 0 && (c.Write || len(definitions) > 0) {
+	if missing := report.Missing; len(missing) > 0 && (c.Write || len(c.CRDs) > 0) {
 		con.report(diagnostic.Diagnostic{
 			Severity: diagnostic.Note,
 			Message:  fmt.Sprintf("%s with no CRD or XRD could not be checked for undeclared fields, which a pipeline cannot write: %s", spelling.Count(len(missing), "kind"), spelling.List(missing)),
@@ -103,9 +82,9 @@ func (c *migrateCmd) Run(con *console) error {
 	case c.Write && failed:
 		return fmt.Errorf("no file is changed: %s, %s", spelling.Count(all.Count(diagnostic.Error), "error"), spelling.Count(all.Count(diagnostic.Warning), "warning"))
 	case c.Write:
-		return c.write(con, results, all)
+		return c.write(ctx, con, report.Results, all)
 	case !refused:
-		printResults(con, results)
+		printResults(con, report.Results)
 	}
 	if failed {
 		return errFailed
@@ -113,27 +92,24 @@ func (c *migrateCmd) Run(con *console) error {
 	return nil
 }
 
-// withoutParts returns the documents less kustomize's patches and tests' assertions, which are only parts of objects.
-func (c *migrateCmd) withoutParts(files *manifest.Reader, docs []*manifest.Document) (*manifest.Kustomizations, []*manifest.Document) {
-	sources, _ := files.Sources(c.Paths...) // They have been read.
-	k, isPart := manifest.FindKustomizations(sources), map[string]bool{}
-	for _, s := range sources {
-		isPart[s.Name()] = k.IsPatch(s) || k.IsAssertion(s)
+// migrate adds the CRDs of the repository's settings to the command's, and migrates the paths.
+func (c *migrateCmd) migrate(ctx context.Context, files *manifest.Reader) (*migrate.Report, error) {
+	configured, err := files.ConfiguredCRDs()
+	if err != nil {
+		return nil, err
 	}
-	return k, slices.DeleteFunc(docs, func(d *manifest.Document) bool { return isPart[d.File.Name] })
+	c.CRDs = slices.Concat(configured, c.CRDs)
+	if _, err := repository.ReadDefinitions(files, "--crds", c.CRDs...); err != nil {
+		return nil, err
+	}
+	streaming.Set()
+	return migrate.Run(ctx, files, migrate.Options{
+		Function: c.FunctionName, EnvironmentFunction: c.EnvironmentFunctionName, Definitions: c.CRDs, NamesOnly: c.NamesOnly, InPlace: c.Write,
+		VouchedFor: func(f *manifest.File) func(int) bool { return validate.Silenced(f, validate.UnknownField) },
+	}, c.Paths...)
 }
 
-// compositionFiles returns the files that hold a Composition.
-func compositionFiles(docs []*manifest.Document) (files []*manifest.File) {
-	for _, d := range docs {
-		if migrate.IsComposition(d) {
-			files = append(files, d.File)
-		}
-	}
-	return slices.Compact(files)
-}
-
-func printResults(con *console, results []migrate.Result) {
+func printResults(con *console, results []*migrate.Result) {
 	for i, r := range results {
 		if i > 0 && !opensDocument.MatchString(r.Text) {
 			fmt.Fprintln(con.stdout.Verbatim, "---")
@@ -143,19 +119,18 @@ func printResults(con *console, results []migrate.Result) {
 }
 
 // write changes the files, and says what it has changed.
-func (c *migrateCmd) write(con *console, results []migrate.Result, all diagnostic.List) error {
-	if err := migrate.Write(results); err != nil {
+func (c *migrateCmd) write(ctx context.Context, con *console, results []*migrate.Result, all diagnostic.List) error {
+	if err := migrate.Write(ctx, results); err != nil {
 		return err
 	}
-	var total migrate.Result
+	total := &migrate.Result{Diagnostics: all}
 	files := 0
 	for _, r := range results {
 		if r.Changed > 0 {
-			fmt.Fprintf(con.stdout, "changed %s: %s\n", terminal.Line(r.File.Name), describeChanges(r))
+			fmt.Fprintf(con.stdout, "changed %s: %s\n", terminal.Line(r.Name), describeChanges(r))
 			files, total.Changed, total.Named = files+1, total.Changed+r.Changed, total.Named+r.Named
 		}
 	}
-	total.Diagnostics = all
 	summary := fmt.Sprintf("Changed %s: %s", spelling.Count(files, "file"), describeChanges(total))
 	if files == 0 {
 		summary = "Nothing to change"
@@ -171,7 +146,7 @@ func (c *migrateCmd) write(con *console, results []migrate.Result, all diagnosti
 	return nil
 }
 
-func describeChanges(r migrate.Result) string {
+func describeChanges(r *migrate.Result) string {
 	text := spelling.Count(r.Changed, "Composition")
 	if r.Named > 0 {
 		text += ", " + spelling.Count(r.Named, "resource") + " named"

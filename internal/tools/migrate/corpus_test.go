@@ -35,7 +35,7 @@ func TestCorpus(t *testing.T) {
 			continue
 		}
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			text, diagnostics := migrateFile(native.File)
+			text, diagnostics := migrateText(t, native.File.Text)
 			if text == "" {
 				t.Fatal(diagnostics)
 			}

@@ -15,10 +15,21 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// migrateFile migrates with the definitions that the file has.
-func migrateFile(f *manifest.File) (string, diagnostic.List) {
-	r := File(f, Options{Function: "function-patchwork", EnvironmentFunction: "function-environment-configs", Schemas: NewSchemas(f.Documents)})
-	return r.Text, r.Diagnostics
+var options = Options{
+	Function: "function-patchwork", EnvironmentFunction: "function-environment-configs",
+	VouchedFor: func(*manifest.File) func(int) bool { return func(int) bool { return false } },
+}
+
+// migrateText migrates with the definitions that the text has.
+func migrateText(t testing.TB, text string) (string, diagnostic.List) {
+	report, err := Run(t.Context(), manifest.NewReader(strings.NewReader(text)), options, manifest.Stdin)
+	if err != nil {
+		return "", diagnostic.Of(err)
+	}
+	if len(report.Unreadable) > 0 {
+		t.Fatal(report.Unreadable)
+	}
+	return report.Results[0].Text, report.Diagnostics
 }
 
 const head = "apiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nspec:\n"
@@ -125,7 +136,7 @@ spec:
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			text, diagnostics := migrateFile(parse(t, head+tc.spec))
+			text, diagnostics := migrateText(t, head+tc.spec)
 			var got []string
 			for _, d := range diagnostics {
 				got = append(got, fmt.Sprintf("%d %s %s", d.Position.Line, d.Severity, strings.Join(strings.Fields(d.Message)[:3], " ")))
@@ -141,7 +152,7 @@ spec:
 }
 
 func TestNameFromAnnotation(t *testing.T) {
-	text, _ := migrateFile(parse(t, head+"  resources:\n  - base: {kind: A, metadata: {annotations: {"+nameAnnotation+": db}}}\n"))
+	text, _ := migrateText(t, head+"  resources:\n  - base: {kind: A, metadata: {annotations: {"+nameAnnotation+": db}}}\n")
 	if !strings.Contains(text, "- name: db\n") {
 		t.Errorf("the live resource has that name, and under another it would be deleted:\n%s", text)
 	}
@@ -150,7 +161,7 @@ func TestNameFromAnnotation(t *testing.T) {
 func TestLastLineBreak(t *testing.T) {
 	for _, header := range []string{"|", ">", "|+", "|-", "|2", "&a |2+ # a > b"} {
 		text := head + "  resources: [{name: a, base: {kind: A}}]\n---\ndata: " + header + "\n  no break"
-		text, _ = migrateFile(parse(t, text))
+		text, _ = migrateText(t, text)
 		got := parse(t, text).Documents[1].Text("data")
 		if got != "no break" {
 			t.Errorf("with %q the text that ends the file became %q", header, got)
@@ -160,7 +171,7 @@ func TestLastLineBreak(t *testing.T) {
 
 func TestCommentsAroundMarkers(t *testing.T) {
 	const doc = "---\n# in\napiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nspec: {resources: [{name: a, base: {kind: A}}]}\n"
-	text, _ := migrateFile(parse(t, "# top\n"+doc+"# between\n"+doc+"# end\n"))
+	text, _ := migrateText(t, "# top\n"+doc+"# between\n"+doc+"# end\n")
 	got := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "#") })
 	if diff := cmp.Diff([]string{"# top", "# in", "# between", "# in", "# end"}, got); diff != "" {
 		t.Errorf("a document that is reformatted keeps each comment once: -want, +got:\n%s", diff)
@@ -182,14 +193,14 @@ func FuzzFile(f *testing.F) {
 	}
 	isNative := func(d *manifest.Document) bool {
 		c, err := d.Composition()
-		return IsComposition(d) && err == nil && c.Native
+		return isComposition(d) && err == nil && c.Native
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		file, err := manifest.Parse("in.yaml", strings.NewReader(text))
 		if err != nil {
 			return
 		}
-		migrated, diagnostics := migrateFile(file)
+		migrated, diagnostics := migrateText(t, text)
 		if diagnostics.Count(diagnostic.Error) > 0 {
 			return
 		}
@@ -203,38 +214,4 @@ func FuzzFile(f *testing.F) {
 			}
 		}
 	})
-}
-
-func BenchmarkFile(b *testing.B) {
-	const entry = "  - base:\n      kind: A\n    patches:\n    # A comment.\n    - fromFieldPath: spec.a\n      toFieldPath: spec.b\n"
-	for _, entries := range []int{10, 1000, 10000} {
-		b.Run(fmt.Sprint(entries), func(b *testing.B) {
-			text := head + "  resources:\n" + strings.Repeat(entry, entries)
-			b.SetBytes(int64(len(text)))
-			for b.Loop() {
-				if migrated, diagnostics := migrateFile(parse(b, text)); migrated == "" {
-					b.Fatal(diagnostics[0])
-				}
-			}
-		})
-	}
-}
-
-// BenchmarkPatchSet has as many uses of a patch set as that has patches. Its speed should not fall with their number.
-func BenchmarkPatchSet(b *testing.B) {
-	for _, n := range []int{100, 5000} {
-		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			var text strings.Builder
-			text.WriteString(head + "  patchSets:\n  - name: s\n    patches:\n" + strings.Repeat("    - fromFieldPath: data.a\n", n) + "  resources:\n")
-			for i := range n {
-				fmt.Fprintf(&text, "  - {name: r%d, base: {apiVersion: v1, kind: ConfigMap}, patches: [{type: PatchSet, patchSetName: s}]}\n", i)
-			}
-			b.SetBytes(int64(text.Len()))
-			for b.Loop() {
-				if migrated, diagnostics := migrateFile(parse(b, text.String())); migrated == "" {
-					b.Fatal(diagnostics[0])
-				}
-			}
-		})
-	}
 }

@@ -19,8 +19,7 @@ import (
 // A migration is one native Composition's new tree, and what the editor needs to reach the same by moving lines. The
 // document's own nodes are never changed: the new tree has copies of those that differ.
 type migration struct {
-	*reporter
-	Options
+	*fileMigration
 	changes
 
 	doc    *manifest.Document
@@ -41,21 +40,21 @@ type migration struct {
 }
 
 // newMigration returns nil for a document that stays as it is.
-func newMigration(d *manifest.Document, opts Options, r *reporter) *migration {
-	if !IsComposition(d) {
+func (f *fileMigration) newMigration(d *manifest.Document) *migration {
+	if !isComposition(d) {
 		return nil
 	}
 	c, err := d.Composition()
 	if err != nil {
-		r.reportError(err)
+		f.reportError(err)
 		return nil
 	}
 	if !c.Native {
-		r.reportNotNative(d, opts)
+		f.reportNotNative(d)
 		return nil
 	}
-	m := &migration{reporter: r, Options: opts, doc: d, inSets: map[*program.PatchSet][]string{}, types: map[schema.GroupVersionKind]*objectType{}}
-	if opts.NamesOnly {
+	m := &migration{fileMigration: f, doc: d, inSets: map[*program.PatchSet][]string{}, types: map[schema.GroupVersionKind]*objectType{}}
+	if f.NamesOnly {
 		m.result = mapField(d.Node, "spec", func(spec *yaml.Node) *yaml.Node { return mapField(spec, "resources", m.nameEntries) })
 		if m.named == 0 {
 			return nil
@@ -68,14 +67,14 @@ func newMigration(d *manifest.Document, opts Options, r *reporter) *migration {
 }
 
 // reportNotNative says why a Composition stays as it is.
-func (r *reporter) reportNotNative(d *manifest.Document, opts Options) {
+func (f *fileMigration) reportNotNative(d *manifest.Document) {
 	if key, _, ok := d.Find("spec.pipeline"); !ok {
-		r.report(key, CannotMigrate, d.Describe()+" has neither native resources nor a pipeline")
-	} else if !opts.InPlace {
-		r.report(key, Info, d.Describe()+" is a pipeline already, and stays as it is")
+		f.report(key, CannotMigrate, d.Describe()+" has neither native resources nor a pipeline")
+	} else if !f.InPlace {
+		f.report(key, Info, d.Describe()+" is a pipeline already, and stays as it is")
 	}
 	if key, _, ok := d.Find("spec.environment"); ok {
-		r.report(key, Changed, "Crossplane v1.18 removed spec.environment; move it to a step that calls function-environment-configs")
+		f.report(key, Changed, "Crossplane v1.18 removed spec.environment; move it to a step that calls function-environment-configs")
 	}
 }
 

@@ -13,22 +13,19 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
-// Schemas knows the built-in kinds, and those of some XRDs and CRDs. It is not safe for concurrent use.
-type Schemas struct {
-	definitions map[schema.GroupKind][]definition
-	types       map[typeKey]*objectType
-	missing     map[string]bool
+// schemas knows the built-in kinds, and those of some XRDs and CRDs. It is safe for concurrent use.
+type schemas struct {
+	*manifest.Catalog[typeCache]
+
+	builtIn typeCache
 	// declarers has what declarer has found.
-	declarers map[fieldKey]string
+	declarers once.Map[fieldKey, string]
 }
 
-type definition struct {
-	*manifest.Definition
-
-	origin manifest.Origin
-}
+type typeCache = once.Map[typeKey, *objectType]
 
 type typeKey struct {
 	definition *manifest.Definition
@@ -54,75 +51,55 @@ type fieldKey struct {
 	path string
 }
 
-// NewSchemas indexes the XRDs and CRDs among the documents that are found, and among those that are given, which win.
-func NewSchemas(found []*manifest.Document, given ...*manifest.Document) *Schemas {
-	s := &Schemas{map[schema.GroupKind][]definition{}, map[typeKey]*objectType{}, map[string]bool{}, map[fieldKey]string{}}
-	for i, d := range slices.Concat(found, given) {
-		def := d.Definition()
-		if def == nil {
-			continue
-		}
-		for _, kind := range []string{def.Defines.Kind, def.ClaimKind} {
-			if gk := (schema.GroupKind{Group: def.Defines.Group, Kind: kind}); kind != "" {
-				s.definitions[gk] = append(s.definitions[gk], definition{def, manifest.Origin{File: d.File.Name, IsXRD: def.IsXRD(), Given: i >= len(found)}})
-			}
-		}
-	}
-	return s
-}
-
-// Missing returns the kinds that Compositions have needed, and that nothing defines.
-func (s *Schemas) Missing() []string { return slices.Sorted(maps.Keys(s.missing)) }
-
 // typeOf returns a type for a Composition in a file, or nil if nothing defines it.
-func (s *Schemas) typeOf(gvk schema.GroupVersionKind, file string) *objectType {
+func (s *schemas) typeOf(gvk schema.GroupVersionKind, file string) *objectType {
 	var types []*objectType
-	for _, d := range manifest.Nearest(s.definitions[gvk.GroupKind()], func(d definition) manifest.Origin { return d.origin }, file) {
-		types = append(types, s.typeFrom(d.Definition, gvk))
+	for _, d := range s.Nearest(gvk.GroupKind(), file) {
+		types = append(types, s.typesFrom(d, gvk)...)
 	}
-	usable := slices.DeleteFunc(slices.Clone(types), func(t *objectType) bool { return t == nil || t.err != nil })
+	usable := slices.DeleteFunc(slices.Clone(types), func(t *objectType) bool { return t.err != nil })
 	switch {
 	case len(types) == 0:
-		return s.typeFrom(nil, gvk)
+		t, _ := s.builtIn.Get(typeKey{gvk: gvk}, func() (*objectType, error) { return builtInType(gvk), nil })
+		return t
 	case len(usable) == 0:
 		return types[len(types)-1]
 	}
 	t := *usable[len(usable)-1]
-	t.tied = usable[:len(usable)-1]
+	t.tied = usable[max(len(usable)-manifest.MostTied, 0) : len(usable)-1]
 	return &t
 }
 
 // declarer returns the file of any definition at hand that has a field, or "".
-func (s *Schemas) declarer(gvk schema.GroupVersionKind, path value.Path) string {
-	key := fieldKey{gvk, path.String()}
-	if _, ok := s.declarers[key]; !ok {
-		s.declarers[key] = ""
-		for _, d := range s.definitions[gvk.GroupKind()] {
-			if t := s.typeFrom(d.Definition, gvk); t.err == nil && len(t.lacks(nest(path, nil))) == 0 {
-				s.declarers[key] = d.origin.File
-				break
+func (s *schemas) declarer(gvk schema.GroupVersionKind, path value.Path) string {
+	file, _ := s.declarers.Get(fieldKey{gvk, path.String()}, func() (string, error) {
+		for _, d := range s.ByKind[gvk.GroupKind()] {
+			if slices.ContainsFunc(s.typesFrom(d, gvk), func(t *objectType) bool { return t.err == nil && len(t.lacks(nest(path, nil))) == 0 }) {
+				return d.Origin.File, nil
 			}
 		}
-	}
-	return s.declarers[key]
+		return "", nil
+	})
+	return file
 }
 
-// typeFrom returns the type that a definition has, or for nil the built-in one, if any.
-func (s *Schemas) typeFrom(def *manifest.Definition, gvk schema.GroupVersionKind) *objectType {
-	key := typeKey{def, gvk}
-	if t, ok := s.types[key]; ok || gvk.Kind == "" {
-		return t
+// typesFrom returns the type that each of a file's definitions has.
+func (s *schemas) typesFrom(d *manifest.Declared, gvk schema.GroupVersionKind) []*objectType {
+	definitions, cache := s.Load(d)
+	types := make([]*objectType, len(definitions))
+	for i, def := range definitions {
+		types[i], _ = cache.Get(typeKey{def, gvk}, func() (*objectType, error) { return definedType(def, gvk), nil })
 	}
-	var t *objectType
-	if key.definition != nil {
-		t = definedType(key.definition, gvk)
-	} else if b := apiserver.NewBuiltIn(gvk); b != nil {
-		t = &objectType{kind: gvk.Kind, undeclared: b.Undeclared, sample: sync.OnceValue(func() any { return sampleOf(b.Schema()) })}
-	} else {
-		s.missing[gvk.GroupKind().String()] = true
+	return types
+}
+
+// builtInType returns nil for a type that is not one of Kubernetes' own.
+func builtInType(gvk schema.GroupVersionKind) *objectType {
+	b := apiserver.NewBuiltIn(gvk)
+	if b == nil {
+		return nil
 	}
-	s.types[key] = t
-	return t
+	return &objectType{kind: gvk.Kind, undeclared: b.Undeclared, sample: sync.OnceValue(func() any { return sampleOf(b.Schema()) })}
 }
 
 func definedType(def *manifest.Definition, gvk schema.GroupVersionKind) *objectType {

@@ -88,8 +88,10 @@ func (m *migration) typeOfEntry(e *program.Entry) *objectType {
 func (m *migration) typeAt(place program.Place, gvk schema.GroupVersionKind) *objectType {
 	t, ok := m.types[gvk]
 	if !ok {
-		t = m.Schemas.typeOf(gvk, m.file.Name)
-		m.types[gvk] = t
+		t = m.schemas.typeOf(gvk, m.file.Name)
+		if m.types[gvk] = t; t == nil && gvk.Kind != "" {
+			m.missing = append(m.missing, gvk.GroupKind().String())
+		}
 	}
 	if t != nil && t.err != nil {
 		m.report(m.keyOf(place.Field("apiVersion")), Unchecked, fmt.Sprintf("%.253s is not checked for undeclared fields because its definition cannot be used", gvk.Kind), t.err.Error())
@@ -196,10 +198,10 @@ func (pr *pruning) entry(n *yaml.Node, e *program.Entry, self *objectType) *yaml
 
 // keeps reports whether a field that a type lacks stays all the same, as the cluster may well have it.
 func (pr *pruning) keeps(t *objectType, lacked value.Path, at *yaml.Node) bool {
-	if pr.IsVouchedFor != nil && pr.IsVouchedFor(at.Line) {
+	if pr.isVouchedFor(at.Line) {
 		return true
 	}
-	file := pr.Schemas.declarer(t.gvk, lacked)
+	file := pr.schemas.declarer(t.gvk, lacked)
 	if file != "" {
 		pr.report(at, MayBeRefused, fmt.Sprintf("the definitions of %s disagree on %.300s, which only some have, such as %s; so it stays", t.kind, lacked, file),
 			"If the cluster's CRD does not have such a field, remove it: native mode pruned it, and in a pipeline the API server rejects the whole write.")

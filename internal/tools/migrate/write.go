@@ -3,6 +3,7 @@ package migrate
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
 // encodings are those in which a file can be read.
@@ -21,45 +23,50 @@ var encodings = []encoding.Encoding{
 
 // A replacement is a file's new content, waiting in a temporary file beside it.
 type replacement struct {
+	*Result
+
 	// path has no symbolic links.
 	path, temporary string
 	mode            fs.FileMode
-	old             []byte
+	encoding        encoding.Encoding
 }
 
 // Write replaces each file that has a change, atomically and in the encoding that it has. If one fails, none is changed.
-func Write(results []Result) error { return write(results, os.Rename) }
+func Write(ctx context.Context, results []*Result) error { return write(ctx, results, os.Rename) }
 
-func write(results []Result, rename func(from, to string) error) error {
+func write(ctx context.Context, results []*Result, rename func(from, to string) error) error {
 	var staged []*replacement
-	var names []string
+	for _, result := range results {
+		if result.Changed > 0 {
+			staged = append(staged, &replacement{Result: result})
+		}
+	}
 	defer func() {
 		for _, r := range staged {
 			os.Remove(r.temporary)
 		}
 	}()
-	for _, result := range results {
-		if result.Changed == 0 {
-			continue
+	failures := make([]error, len(staged))
+	manifest.InParallel(ctx, len(staged), func(i int) {
+		if err := staged[i].prepare(); err != nil {
+			failures[i] = fileError(staged[i].Name, "cannot write the file", err)
 		}
-		r := &replacement{}
-		staged, names = append(staged, r), append(names, result.File.Name)
-		if err := r.prepare(result); err != nil {
-			return diagnostic.List{fileError(result.File.Name, "cannot write the file", err)}
-		}
+	})
+	if err := cmp.Or(ctx.Err(), cmp.Or(failures...)); err != nil {
+		return err
 	}
 	for i, r := range staged {
 		err := rename(r.temporary, r.path)
 		if err == nil {
 			continue
 		}
-		errs := diagnostic.List{fileError(names[i], "cannot write the file", err)}
-		for j, done := range staged[:i] {
+		errs := diagnostic.List{fileError(r.Name, "cannot write the file", err)}
+		for _, done := range staged[:i] {
 			if err = done.stage(done.old); err == nil {
 				err = rename(done.temporary, done.path)
 			}
 			if err != nil {
-				errs = append(errs, fileError(names[j], "the file is migrated, and cannot be restored", err))
+				errs = append(errs, fileError(done.Name, "the file is migrated, and cannot be restored", err))
 			}
 		}
 		return errs
@@ -71,35 +78,35 @@ func fileError(name, what string, err error) *diagnostic.Diagnostic {
 	return diagnostic.Errorf(diagnostic.Position{File: name}, "%s: %v", what, cmp.Or(errors.Unwrap(err), err))
 }
 
-func (r *replacement) prepare(result Result) error {
-	info, err := os.Stat(result.File.Name)
+func (r *replacement) prepare() error {
+	info, err := os.Stat(r.Name)
 	if err != nil {
 		return err
 	}
 	if r.mode = info.Mode(); !r.mode.IsRegular() {
 		return errors.New("it is not a regular file")
 	}
-	if r.path, err = filepath.EvalSymlinks(result.File.Name); err != nil {
+	if r.path, err = filepath.EvalSymlinks(r.Name); err != nil {
 		return err
 	}
-	if r.old, err = os.ReadFile(r.path); err != nil {
+	content, err := os.ReadFile(r.path)
+	if err != nil {
 		return err
 	}
-	for _, e := range encodings {
-		if read, err := e.NewEncoder().Bytes([]byte(result.File.Text)); err != nil || !bytes.Equal(read, r.old) {
-			continue
+	for _, r.encoding = range encodings {
+		if old, err := r.encoding.NewEncoder().Bytes([]byte(r.old)); err == nil && bytes.Equal(old, content) {
+			return r.stage(r.Text)
 		}
-		content, err := e.NewEncoder().Bytes([]byte(result.Text))
-		if err != nil {
-			return err
-		}
-		return r.stage(content)
 	}
 	return errors.New("it is not plain text, or has changed since it was read")
 }
 
 // stage writes the temporary file. Its name is hidden, so that no command reads one that a crash has left.
-func (r *replacement) stage(content []byte) error {
+func (r *replacement) stage(text string) error {
+	content, err := r.encoding.NewEncoder().Bytes([]byte(text))
+	if err != nil {
+		return err
+	}
 	f, err := os.CreateTemp(filepath.Dir(r.path), ".patchwork-*")
 	if err != nil {
 		return err

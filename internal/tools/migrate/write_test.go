@@ -18,15 +18,17 @@ import (
 const native = "# é\n" + head + "  resources:\n  - name: a\n    base: {kind: A}\n"
 
 // saved writes a file, and returns its migration.
-func saved(t *testing.T, path, content string) Result {
+func saved(t *testing.T, path, content string) *Result {
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	f, err := manifest.NewReader(nil).ReadFile(path)
+	opts := options
+	opts.InPlace = true
+	report, err := Run(t.Context(), manifest.NewReader(nil), opts, path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return File(f, Options{Function: "function-patchwork", Schemas: NewSchemas(nil), InPlace: true})
+	return report.Results[0]
 }
 
 // contents returns what a folder's files hold, by name.
@@ -47,7 +49,7 @@ func contents(t *testing.T, dir string) map[string]string {
 }
 
 func TestWriteKeepsForm(t *testing.T) {
-	pipeline, _ := migrateFile(parse(t, native))
+	pipeline, _ := migrateText(t, native)
 	encoded := func(e encoding.Encoding) func(string) string {
 		return func(s string) string {
 			s, _ = e.NewEncoder().String(s)
@@ -68,7 +70,7 @@ func TestWriteKeepsForm(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			if err := Write([]Result{saved(t, filepath.Join(dir, "a.yaml"), tc.save(native))}); err != nil {
+			if err := Write(t.Context(), []*Result{saved(t, filepath.Join(dir, "a.yaml"), tc.save(native))}); err != nil {
 				t.Fatal(err)
 			}
 			if diff := cmp.Diff(map[string]string{"a.yaml": tc.save(pipeline)}, contents(t, dir)); diff != "" {
@@ -84,9 +86,9 @@ func TestWriteKeepsFiles(t *testing.T) {
 	if err := os.Symlink("file", link); err != nil {
 		t.Skip(err)
 	}
-	results := []Result{saved(t, link, native), saved(t, other, head+"  pipeline: [{step: a}]\n")}
+	results := []*Result{saved(t, link, native), saved(t, other, head+"  pipeline: [{step: a}]\n")}
 	before, err := os.Stat(other)
-	if err := errors.Join(err, os.Chmod(file, 0o754), Write(results)); err != nil {
+	if err := errors.Join(err, os.Chmod(file, 0o754), Write(t.Context(), results)); err != nil {
 		t.Fatal(err)
 	}
 	if info, err := os.Lstat(link); err != nil || info.Mode()&fs.ModeSymlink == 0 {
@@ -110,9 +112,9 @@ func TestWriteFails(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			results := []Result{saved(t, "a.yaml", native), saved(t, "b.yaml", native)}
+			results := []*Result{saved(t, "a.yaml", native), saved(t, "b.yaml", native)}
 			saved(t, "b.yaml", tc.second)
-			err := write(results, func(from, to string) error {
+			err := write(t.Context(), results, func(from, to string) error {
 				if to == "b.yaml" {
 					return fs.ErrPermission
 				}
