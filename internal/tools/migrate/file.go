@@ -88,10 +88,7 @@ func (f *fileMigration) assemble(groups [][]*migration) string {
 	for _, group := range groups {
 		first, end := documentLines(lines, group[0].doc.Root.Content[0].Line-1)
 		text.WriteString(strings.Join(others[done:first], ""))
-		document := f.rewrite(group, editor{lines: slices.Clone(lines[first:end]), first: first + 1})
-		if f.staysJSON {
-			document = asJSON(document, lines)
-		}
+		document := f.rewrite(group, lines[first:end], first+1)
 		if ending := others[first][len(strings.TrimRight(others[first], "\r\n")):]; ending != "" {
 			document = strings.ReplaceAll(document, "\n", ending)
 		}
@@ -101,42 +98,90 @@ func (f *fileMigration) assemble(groups [][]*migration) string {
 	return text.String() + strings.Join(others[min(done, len(others)):], "")
 }
 
-// rewrite returns the text of one YAML document, with its Compositions migrated.
-func (f *fileMigration) rewrite(group []*migration, e editor) string {
-	root := group[0].doc.Root
-	migrated := map[*yaml.Node]*yaml.Node{}
-	for _, m := range group {
-		migrated[m.doc.Node] = m.result
-	}
-	tree := printable(root, migrated)
-	want, err := f.file.Value(tree.Content[0])
+// rewrite returns the text of one YAML document, with its Compositions migrated. first is the number of its first line.
+func (f *fileMigration) rewrite(group []*migration, lines []string, first int) string {
+	want, err := f.file.Value(newTree(group, nil).Content[0])
 	if err != nil {
-		f.report(root.Content[0], CannotMigrate, "cannot migrate: "+err.Error())
+		f.report(group[0].doc.Root.Content[0], CannotMigrate, "cannot migrate: "+err.Error())
 		return ""
 	}
-	if text, ok := e.migrate(group); ok && readsAs(text, want) {
+	if text, ok := (editor{slices.Clone(lines), first}).migrate(group); ok && readAs(text, want) != nil {
 		return text
 	}
+	return f.reformat(group, lines, first, want)
+}
 
-	text, err := printTree(tree)
-	if err != nil || !readsAs(text, want) {
+// newTree returns the document that a group's results are in, and adds its nodes to kept unless that is nil.
+func newTree(group []*migration, kept spots) *yaml.Node {
+	root := group[0].doc.Root
+	c := newCopier(isFlow(root.Content[0]))
+	c.kept = kept
+	for _, m := range group {
+		c.replacements[m.doc.Node] = m.result
+	}
+	return c.copy(root)
+}
+
+// reformat is rewrite for a document whose lines cannot be moved.
+func (f *fileMigration) reformat(group []*migration, lines []string, first int, want any) string {
+	root, kept := group[0].doc.Root, converted(group)
+	text, err := printTree(newTree(group, kept))
+	printed := readAs(text, want)
+	if err != nil || printed == nil {
 		f.report(root.Content[0], CannotMigrate, "cannot print this document without changing its meaning", "Write its spec in block style, with no anchors.")
 		return ""
 	}
-	if !isFlow(root.Content[0]) {
-		f.report(root.Content[0], Info, "this document is reformatted because its lines cannot be moved unchanged", "Comments and anchors are kept where they can be. Blank lines, and fields that are left out, are not.")
+	remnants, fromJSON := kept.remnants(root.Content[0], nil), isFlow(root.Content[0])
+	if f.staysJSON {
+		for _, r := range slices.DeleteFunc(remnants, remnant.isEmpty) {
+			f.report(r.key, CannotMigrate, "this has to be left out, and JSON has no comment to keep it in",
+				"Remove it yourself, or save this file as YAML: without --write, migrate prints that.")
+		}
+		return asJSON(printed, lines)
 	}
-	if isMarker(e.lines[0], "---") {
+	rest, err := postscript(printed, commentsOf(f.file, root, lines, first), remnants, fromJSON)
+	if text += rest; err != nil || rest != "" && readAs(text, want) == nil {
+		f.report(root.Content[0], CannotMigrate, "cannot keep what is left out of this document as comments", "Remove that yourself.")
+		return ""
+	}
+	if !fromJSON {
+		f.report(root.Content[0], Info, "this document is reformatted because its lines cannot be moved unchanged",
+			"Blank lines are not kept. What is left out, and any comment that has lost its place, is in comments at its end.")
+	}
+	if isMarker(lines[0], "---") {
 		return "---\n" + text
 	}
 	return text
 }
 
-func readsAs(text string, want any) bool {
+// converted returns the nodes that the migrations have in another form.
+func converted(group []*migration) spots {
+	all := spots{}
+	for _, m := range group {
+		for _, key := range m.renamed {
+			all.addAll(key)
+		}
+		for _, s := range m.splices {
+			if s.replaces != nil {
+				all.addAll(s.replaces)
+			}
+		}
+	}
+	return all
+}
+
+// readAs parses a document, and returns nil unless it has a value.
+func readAs(text string, want any) *manifest.File {
 	f, err := manifest.Parse("", strings.NewReader(text))
 	if err != nil || len(f.Documents) == 0 {
-		return false
+		return nil
 	}
-	got, err := f.Value(f.Documents[0].Root.Content[0])
-	return err == nil && reflect.DeepEqual(want, got)
+	got := f.Documents[0].Value
+	if root := f.Documents[0].Root.Content[0]; root != f.Documents[0].Node { // It is a List.
+		got, _ = f.Value(root) // It has just been parsed.
+	}
+	if !reflect.DeepEqual(want, got) {
+		return nil
+	}
+	return f
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
@@ -129,8 +130,17 @@ spec:
 		"MappedObject":   {reason: "A transform's result is written too.", spec: configMap("toFieldPath: metadata, transforms: [{type: map, map: {a: {label: b}}}]"), want: []string{"8 warning this patch can"}},
 		"OtherKind":      {reason: "The base's schema does not apply.", spec: configMap("toFieldPath: kind") + "    - fromFieldPath: spec.a\n", want: []string{"5 note a patch changes"}},
 		"WrongType":      {reason: "Native mode was refused for it too, so it pruned nothing.", spec: nested("v1", "{list: {a: b}}")},
+		"NoFields":       {reason: "Server-side apply takes any field there.", spec: strings.Replace(nested("v1", "{size: {a: b}}"), "type: integer", "type: object", 1)},
 		"CrossplaneV1":   {reason: "The cluster's XRs have this field.", spec: nested("v1", "{publishConnectionDetailsTo: {name: a}}")},
 		"UnknownVersion": {reason: "Silence would say that it was checked.", spec: nested("v2", "{a: b}"), want: []string{"5 warning X is not"}},
+		"BadListType": {
+			reason: "The API server would not serve it, though it has each field.", want: []string{"5 warning X is not", "6 warning X is not"},
+			spec: strings.Replace(nested("v1", "{size: 1}"), "type: array", "type: array, x-kubernetes-list-type: bag", 1),
+		},
+		"EmbeddedMetadata": {
+			reason: "Pruning passes over it, and server-side apply does not.", want: []string{"1 note this document is", "5 warning X has no"},
+			spec: strings.Replace(nested("v1", "{size: {metadata: {a: b}}}"), "type: integer", "type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true", 1),
+		},
 		"Selector":       {reason: "By default native mode resolved it once.", spec: environment(selector), want: []string{"5 warning native mode kept"}},
 		"SelectorAlways": {reason: "This is what the function does.", spec: environment(selector + "\n    policy: {resolve: Always}"), want: []string{"6 note function-environment-configs has no"}},
 	}
@@ -178,8 +188,25 @@ func TestCommentsAroundMarkers(t *testing.T) {
 	}
 }
 
-// FuzzFile holds any file to this: it is refused, or it has the same documents after, none of them native, and only the
-// native ones changed.
+// commentsIn returns each line of the comments that the parser has found.
+func commentsIn(f *manifest.File) (all []string) {
+	var add func(n *yaml.Node)
+	add = func(n *yaml.Node) {
+		for _, line := range splitLines(n.HeadComment + "\n" + n.LineComment + "\n" + n.FootComment) {
+			all = append(all, strings.TrimSpace(line))
+		}
+		for _, inner := range n.Content {
+			add(inner)
+		}
+	}
+	for _, d := range f.Documents {
+		add(d.Root)
+	}
+	return all
+}
+
+// FuzzFile holds any file to this: it is refused, or it has the same documents and comments after, none of them native,
+// and only the native ones changed.
 func FuzzFile(f *testing.F) {
 	paths, _ := filepath.Glob("../../../cmd/patchwork/testdata/migrate*.txtar")
 	for _, path := range paths {
@@ -205,6 +232,11 @@ func FuzzFile(f *testing.F) {
 			return
 		}
 		after := parse(t, migrated).Documents
+		for _, c := range commentsIn(file) {
+			if !strings.Contains(migrated, c) {
+				t.Errorf("the comment %q is lost:\n%s", c, migrated)
+			}
+		}
 		if len(after) != len(file.Documents) {
 			t.Fatalf("%d documents became %d:\n%s", len(file.Documents), len(after), migrated)
 		}

@@ -31,6 +31,8 @@ type migration struct {
 	inSets map[*program.PatchSet][]string
 	// types has those that are in use, so that entries of one kind share theirs.
 	types map[schema.GroupVersionKind]*objectType
+	// renamed are the keys that the result has in another form.
+	renamed []*yaml.Node
 	// named is how many entries had no name.
 	named int
 	// loadsConfigs says that the pipeline starts with a step for EnvironmentConfigs.
@@ -88,6 +90,7 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 		case "patchSets":
 			input = append(input, withValue(f, m.prune(f.Value, manifest.NativeShape["patchSets"])))
 		case "environment":
+			m.renamed = append(m.renamed, f.Key)
 			var patches []*yaml.Node
 			if configs, patches = m.environment(m.spellOut(m.prune(f.Value, manifest.NativeShape["environment"]))); len(patches) > 0 {
 				own := cmp.Or(manifest.Lookup(f.Value, "patches"), field("patches", nil))
@@ -186,6 +189,7 @@ func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
 
 func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 	var patches []*yaml.Node
+	m.renamed = append(m.renamed, data.Key)
 	for _, f := range manifest.Fields(data.Value) {
 		if isNull(f.Value) {
 			m.drop(f, Dropped, "a patch cannot write null, so this default is left out")
@@ -193,7 +197,7 @@ func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 		}
 		patch := object(field("toFieldPath", text(value.Fields(f.Name).String())), field("value", f.Value))
 		patch.HeadComment, patch.Content[2].LineComment = f.Key.HeadComment, f.Key.LineComment
-		patches = append(patches, patch)
+		patches, m.renamed = append(patches, patch), append(m.renamed, f.Key)
 	}
 	return patches
 }

@@ -12,20 +12,19 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// A copier makes a tree fit to print.
+// A copier makes a tree fit to print. Nodes have moved and gone, so each anchor is put where its node now first appears.
 type copier struct {
 	replacements map[*yaml.Node]*yaml.Node
 	// anchored and copies have, by anchor, the node that last took it and that node's copy.
 	anchored, copies map[string]*yaml.Node
-	// fromJSON says that the document has no styles of its own to keep.
-	fromJSON bool
+	// fromJSON says that the document has no styles of its own to keep, and bare that comments are left out.
+	fromJSON, bare bool
+	// kept, unless it is nil, gets each node that is copied.
+	kept spots
 }
 
-// printable returns a copy of a document with some nodes replaced. Nodes have moved and gone, so each anchor is put
-// where its node now first appears.
-func printable(root *yaml.Node, replacements map[*yaml.Node]*yaml.Node) *yaml.Node {
-	c := copier{replacements, map[string]*yaml.Node{}, map[string]*yaml.Node{}, isFlow(root.Content[0])}
-	return c.copy(root)
+func newCopier(fromJSON bool) copier {
+	return copier{replacements: map[*yaml.Node]*yaml.Node{}, anchored: map[string]*yaml.Node{}, copies: map[string]*yaml.Node{}, fromJSON: fromJSON}
 }
 
 func (c copier) copy(at *yaml.Node) *yaml.Node {
@@ -36,7 +35,12 @@ func (c copier) copy(at *yaml.Node) *yaml.Node {
 	} else if n.Anchor != "" {
 		c.anchored[n.Anchor], c.copies[n.Anchor] = n, &out
 	}
-	out.HeadComment, out.LineComment, out.FootComment = at.HeadComment, at.LineComment, at.FootComment
+	if out.HeadComment, out.LineComment, out.FootComment = "", "", ""; !c.bare {
+		out.HeadComment, out.LineComment, out.FootComment = at.HeadComment, at.LineComment, at.FootComment
+	}
+	if c.kept != nil {
+		c.kept[spotOf(at)], c.kept[spotOf(resolved(at))] = true, true
+	}
 	c.restyle(&out)
 	out.Content = slices.Clone(out.Content)
 	for i, inner := range out.Content {
@@ -73,11 +77,7 @@ func printTree(n *yaml.Node) (string, error) {
 }
 
 // asJSON returns a YAML document as JSON, in the same order, and indented as the lines that it was made from.
-func asJSON(document string, lines []string) string {
-	f, err := manifest.Parse("", strings.NewReader(document))
-	if err != nil || len(f.Documents) == 0 { // It could not be migrated, which has been reported.
-		return ""
-	}
+func asJSON(f *manifest.File, lines []string) string {
 	var compact, out bytes.Buffer
 	writeJSON(&compact, f, f.Documents[0].Root.Content[0])
 	indent := "  "
