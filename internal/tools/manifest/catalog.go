@@ -67,7 +67,7 @@ func NewCatalog[T any](ctx context.Context, sources []*Source, k *Kustomizations
 	declared := make([][]Declaration, len(sources))
 	InParallel(ctx, len(sources), func(i int) { declared[i] = sources[i].Declarations() })
 	for i, s := range sources {
-		if len(declared[i]) == 0 || k.IsPatch(s) || k.IsAssertion(s) {
+		if len(declared[i]) == 0 || k.IsPart(s) {
 			continue
 		}
 		if c.files[s] = (&fileUse[T]{}); slices.ContainsFunc(declared[i], func(d Declaration) bool { return !d.IsXRD }) {

@@ -73,6 +73,9 @@ func (k *Kustomizations) add(folder string, fields map[string]any) {
 // IsPatch reports whether a file holds only parts of objects.
 func (k *Kustomizations) IsPatch(s *Source) bool { return k.patches[s.real] }
 
+// IsPart reports whether a file is a patch or an assertion, which have no whole objects.
+func (k *Kustomizations) IsPart(s *Source) bool { return k.IsPatch(s) || k.IsAssertion(s) }
+
 // MayChange reports whether the objects of a file may be patched before they are applied.
 func (k *Kustomizations) MayChange(s *Source) bool { return k.changes && k.resources[s.real] }
 
