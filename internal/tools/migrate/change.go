@@ -93,14 +93,11 @@ func (c *changes) replace(n *yaml.Node, old, f manifest.Field) *yaml.Node {
 	fields := manifest.Fields(n)
 	f.Key, f.Value = replacing(old.Key, text(f.Name)), new(*f.Value)
 	f.Value.LineComment = old.Value.LineComment
-	fields[slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == old.Name })] = f
+	fields[slices.IndexFunc(fields, named(old.Name))] = f
 	return replacing(n, object(fields...))
 }
 
-func fieldText(f manifest.Field) string {
-	text, _ := printTree(object(f)) // A failure shows when the result is checked.
-	return strings.TrimSuffix(text, "\n")
-}
+func fieldText(f manifest.Field) string { return strings.TrimSuffix(snippet(object(f)), "\n") }
 
 // without takes the fields at some paths out of a node, and tells of each.
 func (c *changes) without(n *yaml.Node, paths []value.Path, tell func(key *yaml.Node, path value.Path)) *yaml.Node {
@@ -117,7 +114,7 @@ func (c *changes) withoutTree(n *yaml.Node, paths *value.Tree[value.Path], tell 
 	}
 	if manifest.Items(n) != nil {
 		return mapItems(n, func(i int, item *yaml.Node) *yaml.Node {
-			rest := c.withoutTree(item, paths.Child(value.Segment{Type: value.SegmentIndex, Index: uint32(i)}), tell)
+			rest := c.withoutTree(item, paths.Child(itemStep(i)), tell)
 			if rest != item && len(rest.Content) == 0 {
 				key := resolved(item).Content[0]
 				c.splices = append(c.splices, splice{line: key.Line, column: key.Column, text: "{} "})

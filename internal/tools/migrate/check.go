@@ -70,11 +70,11 @@ func (m *migration) checkEntry(e *program.Entry) {
 		}
 	}
 	for i, c := range e.Checks {
-		if c.Type == v1beta1.ReadinessNonEmpty {
-			m.report(m.keyOf(e.Place.Field("readinessChecks").Item(i)), Info, `NonEmpty passed in native mode once the field was there, and now also waits while it is null, "" or 0`)
-		}
-		if c.Type == v1beta1.ReadinessMatchInteger {
-			m.report(m.keyOf(e.Place.Field("readinessChecks").Item(i)), OneWay, "MatchInteger never passes in "+original)
+		switch at := e.Place.Field("readinessChecks").Item(i); c.Type {
+		case v1beta1.ReadinessNonEmpty:
+			m.report(m.keyOf(at), Info, `NonEmpty passed in native mode once the field was there, and now also waits while it is null, "" or 0`)
+		case v1beta1.ReadinessMatchInteger:
+			m.report(m.keyOf(at), OneWay, "MatchInteger never passes in "+original)
 		}
 	}
 }
@@ -122,7 +122,7 @@ func (m *migration) checkPatch(p *program.Patch) {
 
 // checkSelectors warns where native mode chose EnvironmentConfigs once for each XR.
 func (m *migration) checkSelectors(env *yaml.Node) {
-	if policy := child(env, "policy"); policy != nil && textOf(policy, "resolve") == "Always" {
+	if textOf(under(env, "policy"), "resolve") == "Always" {
 		return
 	}
 	for _, config := range items(env, "environmentConfigs") {

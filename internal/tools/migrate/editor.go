@@ -69,8 +69,7 @@ func (e editor) apply(c changes) {
 	e.comment(slices.Collect(maps.Keys(gone)))
 	for s, with := range gone {
 		if with != nil {
-			text, _ := printTree(list(with...)) // A failure shows when the result is checked.
-			e.lines[s.end-1] += indent(text, s.indent)
+			e.lines[s.end-1] += indent(snippet(list(with...)), s.indent)
 		}
 	}
 	for _, key := range c.cleared {
@@ -225,7 +224,7 @@ type move struct {
 func (e editor) planMoves(m *migration, spec *yaml.Node) []move {
 	var moves []move
 	for _, f := range manifest.Fields(spec) {
-		if f.Name != "resources" && f.Name != "patchSets" && f.Name != "environment" {
+		if manifest.NativeShape[f.Name] == nil {
 			continue
 		}
 		next := move{section: e.section(f.Key), name: f.Name}
@@ -275,15 +274,9 @@ func (e editor) move(m *migration, spec *yaml.Node, moves []move) {
 	}
 	pipeline = indent(pipeline, last.indent)
 	if m.loadsConfigs {
-		pipeline += indent(stepText(m.configStep()), dash) + indent(strings.TrimLeft(configs, "\n"), shift)
+		pipeline += indent(snippet(list(m.configStep())), dash) + indent(strings.TrimLeft(configs, "\n"), shift)
 	}
-	e.lines[last.key] = pipeline + indent(stepText(m.patchStep()), dash) + indent(strings.TrimLeft(input, "\n"), shift)
-}
-
-// stepText returns a step whose input has only its type, as an item of a list.
-func stepText(h stepHead) string {
-	text, _ := printTree(list(step(h))) // A failure shows when the result is checked.
-	return text
+	e.lines[last.key] = pipeline + indent(snippet(list(m.patchStep())), dash) + indent(strings.TrimLeft(input, "\n"), shift)
 }
 
 // cut removes a section, and returns it.

@@ -109,7 +109,7 @@ func (pr *pruning) divide(p *program.Patch, target *objectType, sample any, with
 	}
 	slices.Sort(names)
 	at := pr.keyOf(p.Place.Field("toFieldPath"))
-	message := fmt.Sprintf("this patch can write fields that %.300s of %s does not have (%s)", p.Target.Text, target.kind, spelling.List(slices.Compact(names)))
+	message := fmt.Sprintf("this patch can write fields that %.300s of %s does not have (%s)", p.Target.Text, target.Kind, spelling.List(slices.Compact(names)))
 	if !divisible {
 		pr.report(at, MayBeRefused, message+"; native mode pruned them, and a pipeline fails for an XR that has one",
 			"This patch stays as it is. Make its value and its target agree before you apply it.")

@@ -58,7 +58,7 @@ func Run(ctx context.Context, files *manifest.Reader, opts Options, paths ...str
 		case c.Err != nil:
 			unreadable[i] = new(*c.Err)
 			redact.NewSources(c).Detach(unreadable[i])
-		case !isPart(k, sources[i]) && slices.ContainsFunc(c.Documents, isComposition):
+		case !k.IsPart(sources[i]) && slices.ContainsFunc(c.Documents, isComposition):
 			results[i] = migrateFile(c.File, s, opts)
 			redact.NewSources(c).Detach(results[i].Diagnostics...)
 		}
@@ -99,18 +99,13 @@ func withoutNil[T any](all []*T) []*T {
 	return slices.DeleteFunc(all, func(p *T) bool { return p == nil })
 }
 
-// isPart reports whether a file has kustomize's patches or a test's assertions, which are only parts of objects.
-func isPart(k *manifest.Kustomizations, s *manifest.Source) bool {
-	return k.IsPatch(s) || k.IsAssertion(s)
-}
-
 // notFound says what there is in place of a Composition.
 func notFound(files *manifest.Reader, path string, sources []*manifest.Source, k *manifest.Kustomizations) error {
 	var docs []*manifest.Document
 	if !manifest.IsFolder(path) {
 		_, _ = files.ReadFile(path) // For its line to be quoted.
 		for _, s := range sources {
-			if !isPart(k, s) {
+			if !k.IsPart(s) {
 				docs = append(docs, s.Load().Documents...)
 			}
 		}

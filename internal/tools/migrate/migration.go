@@ -109,7 +109,7 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 		pipelineAt = len(kept)
 	}
 
-	ours := mapField(step(m.patchStep(), input...), "input", func(input *yaml.Node) *yaml.Node {
+	ours := mapField(m.patchStep(input...), "input", func(input *yaml.Node) *yaml.Node {
 		input = mapEach(mapEach(input, "patchSets", m.spellOut), "resources", m.spellOut)
 		if p := m.check(input); p != nil {
 			return m.leaveOutUndeclared(input, p)
@@ -118,7 +118,7 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 	})
 	steps := []*yaml.Node{ours}
 	if m.loadsConfigs {
-		steps = []*yaml.Node{step(m.configStep(), field("spec", object(configs...))), ours}
+		steps = []*yaml.Node{m.configStep(field("spec", object(configs...))), ours}
 	}
 	added := []manifest.Field{field("mode", text("Pipeline")), field("pipeline", list(steps...))}
 	if child(spec, "mode") != nil {
@@ -127,22 +127,19 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 	return withField(object(slices.Insert(kept, pipelineAt, added...)...), "mode", text("Pipeline"))
 }
 
-// A stepHead is all of a step but the fields that move into its input.
-type stepHead struct{ name, function, apiVersion, kind string }
-
-func (o Options) patchStep() stepHead {
-	return stepHead{"patch-and-transform", o.Function, "pt.fn.crossplane.io/v1beta1", "Resources"}
+func (o Options) patchStep(input ...manifest.Field) *yaml.Node {
+	return step("patch-and-transform", o.Function, "pt.fn.crossplane.io/v1beta1", "Resources", input)
 }
 
-func (o Options) configStep() stepHead {
-	return stepHead{"environment-configs", o.EnvironmentFunction, "environmentconfigs.fn.crossplane.io/v1beta1", "Input"}
+func (o Options) configStep(input ...manifest.Field) *yaml.Node {
+	return step("environment-configs", o.EnvironmentFunction, "environmentconfigs.fn.crossplane.io/v1beta1", "Input", input)
 }
 
-func step(h stepHead, input ...manifest.Field) *yaml.Node {
+func step(name, function, apiVersion, kind string, input []manifest.Field) *yaml.Node {
 	return object(
-		field("step", text(h.name)),
-		field("functionRef", object(field("name", text(h.function)))),
-		field("input", object(append([]manifest.Field{field("apiVersion", text(h.apiVersion)), field("kind", text(h.kind))}, input...)...)),
+		field("step", text(name)),
+		field("functionRef", object(field("name", text(function)))),
+		field("input", object(append([]manifest.Field{field("apiVersion", text(apiVersion)), field("kind", text(kind))}, input...)...)),
 	)
 }
 
@@ -175,7 +172,7 @@ func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
 	const message = "function-environment-configs has no policy.resolve, and selects again on each reconcile"
 
 	fields := manifest.Fields(policy.Value)
-	switch i := slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == "resolve" }); {
+	switch i := slices.IndexFunc(fields, named("resolve")); {
 	case i < 0:
 	case len(fields) == 1:
 		m.drop(policy, Info, message)

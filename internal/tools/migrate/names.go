@@ -26,7 +26,7 @@ func (m *migration) nameEntries(resources *yaml.Node) *yaml.Node {
 		if len(manifest.Fields(entry)) == 0 || textOf(entry, "name") != "" {
 			return entry
 		}
-		annotations := orEmpty(child(orEmpty(child(orEmpty(child(entry, "base")), "metadata")), "annotations"))
+		annotations := under(entry, "base", "metadata", "annotations")
 		name := textOf(annotations, nameAnnotation)
 		if name != "" && taken[name] {
 			m.reportAnnotated(manifest.Lookup(annotations, nameAnnotation).Key)

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -15,20 +16,25 @@ func isFlow(n *yaml.Node) bool { return n.Style&yaml.FlowStyle != 0 }
 
 func isNull(n *yaml.Node) bool { return resolved(n).ShortTag() == "!!null" }
 
-// orEmpty returns null for a node that is not there.
-func orEmpty(n *yaml.Node) *yaml.Node {
-	return cmp.Or(n, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"})
-}
-
 func child(n *yaml.Node, name string) *yaml.Node { return manifest.Lookup(n, name).Value }
 
-func items(n *yaml.Node, name string) []*yaml.Node {
-	return manifest.Items(orEmpty(child(n, name)))
+// under returns the value below some keys, or null if there is none.
+func under(n *yaml.Node, names ...string) *yaml.Node {
+	for _, name := range names {
+		if n = child(n, name); n == nil {
+			return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+		}
+	}
+	return n
 }
+
+func items(n *yaml.Node, name string) []*yaml.Node { return manifest.Items(under(n, name)) }
+
+func itemStep(i int) value.Segment { return value.Segment{Type: value.SegmentIndex, Index: uint32(i)} }
 
 // textOf returns how a field's scalar is spelled, or "" if it is absent or null.
 func textOf(n *yaml.Node, name string) string {
-	if v := child(n, name); v != nil && !isNull(v) {
+	if v := under(n, name); !isNull(v) {
 		return resolved(v).Value
 	}
 	return ""
@@ -71,12 +77,15 @@ func replacing(old, n *yaml.Node) *yaml.Node {
 	return n
 }
 
-// withField returns a copy of a mapping, in block style, with another value for one of its fields.
+// named returns a test for a field's name.
+func named(name string) func(manifest.Field) bool {
+	return func(f manifest.Field) bool { return f.Name == name }
+}
+
+// withField returns a copy of a mapping, in block style, with a new node for the value of one of its fields.
 func withField(n *yaml.Node, name string, v *yaml.Node) *yaml.Node {
-	fields := manifest.Fields(n)
-	i := slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == name })
-	v.LineComment, fields[i].Value = fields[i].Value.LineComment, v
-	out := replacing(n, object(fields...))
+	v.LineComment = child(n, name).LineComment
+	out := mapField(n, name, func(*yaml.Node) *yaml.Node { return v })
 	out.Style = 0
 	return out
 }
@@ -105,7 +114,7 @@ func mapField(n *yaml.Node, name string, replace func(*yaml.Node) *yaml.Node) *y
 		return n
 	}
 	fields := manifest.Fields(n)
-	fields[slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == name })].Value = v
+	fields[slices.IndexFunc(fields, named(name))].Value = v
 	return replacing(n, object(fields...))
 }
 

@@ -76,6 +76,12 @@ func printTree(n *yaml.Node) (string, error) {
 	return b.String(), err
 }
 
+// snippet prints a node for the editor. A failure shows when its result is checked.
+func snippet(n *yaml.Node) string {
+	text, _ := printTree(n)
+	return text
+}
+
 // asJSON returns a YAML document as JSON, in the same order, and indented as the lines that it was made from.
 func asJSON(f *manifest.File, lines []string) string {
 	var compact, out bytes.Buffer

@@ -86,7 +86,7 @@ func findNulls(n *yaml.Node, at value.Path, nulls *value.Tree[value.Path]) {
 		nulls.Put(at, slices.Clone(at))
 	}
 	for i, item := range manifest.Items(n) {
-		findNulls(item, append(at, value.Segment{Type: value.SegmentIndex, Index: uint32(i)}), nulls)
+		findNulls(item, append(at, itemStep(i)), nulls)
 	}
 	for _, f := range manifest.Fields(n) {
 		findNulls(f.Value, append(at, value.Segment{Field: f.Name}), nulls)

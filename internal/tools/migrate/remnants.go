@@ -50,7 +50,7 @@ func (kept spots) remnants(n *yaml.Node, at value.Path) (all []remnant) {
 	for i, inner := range n.Content {
 		switch {
 		case n.Kind == yaml.SequenceNode:
-			visit(inner, inner, value.Segment{Type: value.SegmentIndex, Index: uint32(i)})
+			visit(inner, inner, itemStep(i))
 		case i%2 == 0:
 		case n.Content[i-1].Tag != "!!merge":
 			visit(n.Content[i-1], inner, value.Segment{Field: resolved(n.Content[i-1]).Value})

@@ -34,14 +34,14 @@ type typeKey struct {
 
 // An objectType is a type whose schema is known, unless it has an err.
 type objectType struct {
-	kind       string
+	schema.GroupVersionKind
+
 	undeclared func(map[string]any) ([]value.Path, error)
 	// sample has each field that the schema declares.
 	sample func() any
 	// definition is nil for a built-in type.
 	definition *manifest.Definition
 	err        error
-	gvk        schema.GroupVersionKind
 	// tied are the types of the other definitions that are as near.
 	tied []*objectType
 }
@@ -99,11 +99,11 @@ func builtInType(gvk schema.GroupVersionKind) *objectType {
 	if b == nil {
 		return nil
 	}
-	return &objectType{kind: gvk.Kind, undeclared: b.Undeclared, sample: sync.OnceValue(func() any { return sampleOf(b.Schema()) })}
+	return &objectType{GroupVersionKind: gvk, undeclared: b.Undeclared, sample: sync.OnceValue(func() any { return sampleOf(b.Schema()) })}
 }
 
 func definedType(def *manifest.Definition, gvk schema.GroupVersionKind) *objectType {
-	t := &objectType{kind: gvk.Kind, gvk: gvk, definition: def}
+	t := &objectType{GroupVersionKind: gvk, definition: def}
 	defined, err := def.Type(gvk)
 	if t.err = err; err != nil {
 		return t
@@ -136,7 +136,7 @@ func (t *objectType) lacks(object any) []value.Path {
 
 // describe says that the type lacks a field, and what may have been meant.
 func (t *objectType) describe(lacked value.Path, consequence string) string {
-	message := fmt.Sprintf("%s has no field %.300s, so %s", t.kind, lacked, consequence)
+	message := fmt.Sprintf("%s has no field %.300s, so %s", t.Kind, lacked, consequence)
 	siblings, _ := t.sampleAt(lacked[:len(lacked)-1]).(map[string]any)
 	if meant := spelling.Nearest(lacked[len(lacked)-1].Field, slices.Sorted(maps.Keys(siblings))); meant != "" {
 		message += fmt.Sprintf("; did you mean %q?", meant)

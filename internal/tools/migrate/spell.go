@@ -28,7 +28,7 @@ func (m *migration) spellPatch(patch *yaml.Node) *yaml.Node {
 			return mapEach(match, "patterns", m.typed(string(v1beta1.PatternLiteral)))
 		})
 	})
-	options := manifest.Lookup(orEmpty(child(patch, "policy")), "mergeOptions")
+	options := manifest.Lookup(under(patch, "policy"), "mergeOptions")
 	if options.Key == nil {
 		return patch
 	}
@@ -61,7 +61,7 @@ func (m *migration) translate(policy *yaml.Node, options manifest.Field) *yaml.N
 
 // spellDetail infers a connection detail's type and name in native mode's order.
 func (m *migration) spellDetail(detail *yaml.Node) *yaml.Node {
-	has := func(name string) bool { return !isNull(orEmpty(child(detail, name))) }
+	has := func(name string) bool { return !isNull(under(detail, name)) }
 	kind := v1beta1.DetailType(textOf(detail, "type"))
 	switch {
 	case kind != "":
@@ -86,7 +86,7 @@ func (m *migration) spellCheck(check *yaml.Node) *yaml.Node {
 		return check
 	}
 	ready := []manifest.Field{field("type", text("Ready")), field("status", text("True"))}
-	if isNull(orEmpty(child(check, "matchCondition"))) {
+	if isNull(under(check, "matchCondition")) {
 		condition := object(ready...)
 		condition.Style = yaml.FlowStyle
 		return m.fill(check, field("matchCondition", condition))

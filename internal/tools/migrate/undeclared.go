@@ -177,7 +177,7 @@ func (pr *pruning) entry(n *yaml.Node, e *program.Entry, self *objectType) *yaml
 			}
 			name := manifest.Lookup(patch, "patchSetName")
 			if v.name == "" {
-				pr.report(name.Key, Info, fmt.Sprintf("this is left out because no patch of the set is left for %s", self.kind))
+				pr.report(name.Key, Info, fmt.Sprintf("this is left out because no patch of the set is left for %s", self.Kind))
 				return patch
 			}
 			return pr.replace(patch, name, field(name.Name, text(v.name)))
@@ -201,9 +201,9 @@ func (pr *pruning) keeps(t *objectType, lacked value.Path, at *yaml.Node) bool {
 	if pr.isVouchedFor(at.Line) {
 		return true
 	}
-	file := pr.schemas.declarer(t.gvk, lacked)
+	file := pr.schemas.declarer(t.GroupVersionKind, lacked)
 	if file != "" {
-		pr.report(at, MayBeRefused, fmt.Sprintf("the definitions of %s disagree on %.300s, which only some have, such as %s; so it stays", t.kind, lacked, file),
+		pr.report(at, MayBeRefused, fmt.Sprintf("the definitions of %s disagree on %.300s, which only some have, such as %s; so it stays", t.Kind, lacked, file),
 			"If the cluster's CRD does not have such a field, remove it: native mode pruned it, and in a pipeline the API server rejects the whole write.")
 	}
 	return file != ""

@@ -68,7 +68,7 @@ func (m *migration) checkTransform(place program.Place, t program.Transform, in 
 		return in
 	case t.Format != nil:
 		m.checkFormat(place.Field("fmt"), t.Format, in)
-	case t.Type == "string Join" && len(textOf(orEmpty(child(settings, "join")), "separator")) > 1:
+	case t.Type == "string Join" && len(textOf(under(settings, "join"), "separator")) > 1:
 		m.report(m.keyOf(place.Field("join")), OneWay, original+" leaves part of a separator of several bytes at the end of the string")
 	}
 	return operand{}
