@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 func (e *Endpoint) Undeclared(fields map[string]any) ([]value.Path, error) {
 	u := (&unstructured.Unstructured{Object: fields}).DeepCopy()
 	// To compile takes several times as long as all else, and pruning alone mostly tells.
-	if !hasMetadata(fields) && e.isSound() {
+	if hasPlainMetadata(fields) && e.isSound() {
 		var pruned []Problem
 		for _, path := range e.Prune(u.DeepCopy()) {
 			pruned = append(pruned, undeclared(locate(fields, path)))
@@ -54,7 +55,18 @@ func isClosed(s *structural.Structural, path value.Path) bool {
 	return len(path) > 0
 }
 
-// hasMetadata reports whether a value has that field, which pruning passes over, at any depth.
+// hasPlainMetadata reports whether an object's only metadata, which pruning passes over, is its own and is surely declared.
+func hasPlainMetadata(fields map[string]any) bool {
+	meta, _ := fields["metadata"].(map[string]any)
+	for name := range meta {
+		if !slices.Contains([]string{"name", "namespace", "labels", "annotations"}, name) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(slices.Collect(maps.Values(fields)), hasMetadata)
+}
+
+// hasMetadata reports whether a value has that field at any depth.
 func hasMetadata(v any) bool {
 	fields, _ := v.(map[string]any)
 	for name, member := range fields {

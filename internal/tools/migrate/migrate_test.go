@@ -131,6 +131,7 @@ spec:
 		"OtherKind":      {reason: "The base's schema does not apply.", spec: configMap("toFieldPath: kind") + "    - fromFieldPath: spec.a\n", want: []string{"5 note a patch changes"}},
 		"WrongType":      {reason: "Native mode was refused for it too, so it pruned nothing.", spec: nested("v1", "{list: {a: b}}")},
 		"NoFields":       {reason: "Server-side apply takes any field there.", spec: strings.Replace(nested("v1", "{size: {a: b}}"), "type: integer", "type: object", 1)},
+		"Metadata":       {reason: "Its fields are the same for every kind.", spec: nested("v1", "{}, metadata: {label: a}"), want: []string{"1 note this document is", "5 warning X has no"}},
 		"CrossplaneV1":   {reason: "The cluster's XRs have this field.", spec: nested("v1", "{publishConnectionDetailsTo: {name: a}}")},
 		"UnknownVersion": {reason: "Silence would say that it was checked.", spec: nested("v2", "{a: b}"), want: []string{"5 warning X is not"}},
 		"BadListType": {
