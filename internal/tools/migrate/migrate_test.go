@@ -10,15 +10,27 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// migrateFile migrates with the definitions that the file has.
-func migrateFile(f *manifest.File) (string, diagnostic.List) {
-	r := File(f, Options{Function: "function-patchwork", EnvironmentFunction: "function-environment-configs", Schemas: NewSchemas(f.Documents)})
-	return r.Text, r.Diagnostics
+var options = Options{
+	Function: "function-patchwork", EnvironmentFunction: "function-environment-configs",
+	VouchedFor: func(*manifest.File) func(int) bool { return func(int) bool { return false } },
+}
+
+// migrateText migrates with the definitions that the text has.
+func migrateText(t testing.TB, text string) (string, diagnostic.List) {
+	report, err := Run(t.Context(), manifest.NewReader(strings.NewReader(text)), options, manifest.Stdin)
+	if err != nil {
+		return "", diagnostic.Of(err)
+	}
+	if len(report.Unreadable) > 0 {
+		t.Fatal(report.Unreadable)
+	}
+	return report.Results[0].Text, report.Diagnostics
 }
 
 const head = "apiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nspec:\n"
@@ -118,14 +130,24 @@ spec:
 		"MappedObject":   {reason: "A transform's result is written too.", spec: configMap("toFieldPath: metadata, transforms: [{type: map, map: {a: {label: b}}}]"), want: []string{"8 warning this patch can"}},
 		"OtherKind":      {reason: "The base's schema does not apply.", spec: configMap("toFieldPath: kind") + "    - fromFieldPath: spec.a\n", want: []string{"5 note a patch changes"}},
 		"WrongType":      {reason: "Native mode was refused for it too, so it pruned nothing.", spec: nested("v1", "{list: {a: b}}")},
+		"NoFields":       {reason: "Server-side apply takes any field there.", spec: strings.Replace(nested("v1", "{size: {a: b}}"), "type: integer", "type: object", 1)},
+		"Metadata":       {reason: "Its fields are the same for every kind.", spec: nested("v1", "{}, metadata: {label: a}"), want: []string{"1 note this document is", "5 warning X has no"}},
 		"CrossplaneV1":   {reason: "The cluster's XRs have this field.", spec: nested("v1", "{publishConnectionDetailsTo: {name: a}}")},
 		"UnknownVersion": {reason: "Silence would say that it was checked.", spec: nested("v2", "{a: b}"), want: []string{"5 warning X is not"}},
+		"BadListType": {
+			reason: "The API server would not serve it, though it has each field.", want: []string{"5 warning X is not", "6 warning X is not"},
+			spec: strings.Replace(nested("v1", "{size: 1}"), "type: array", "type: array, x-kubernetes-list-type: bag", 1),
+		},
+		"EmbeddedMetadata": {
+			reason: "Pruning passes over it, and server-side apply does not.", want: []string{"1 note this document is", "5 warning X has no"},
+			spec: strings.Replace(nested("v1", "{size: {metadata: {a: b}}}"), "type: integer", "type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true", 1),
+		},
 		"Selector":       {reason: "By default native mode resolved it once.", spec: environment(selector), want: []string{"5 warning native mode kept"}},
 		"SelectorAlways": {reason: "This is what the function does.", spec: environment(selector + "\n    policy: {resolve: Always}"), want: []string{"6 note function-environment-configs has no"}},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			text, diagnostics := migrateFile(parse(t, head+tc.spec))
+			text, diagnostics := migrateText(t, head+tc.spec)
 			var got []string
 			for _, d := range diagnostics {
 				got = append(got, fmt.Sprintf("%d %s %s", d.Position.Line, d.Severity, strings.Join(strings.Fields(d.Message)[:3], " ")))
@@ -141,7 +163,7 @@ spec:
 }
 
 func TestNameFromAnnotation(t *testing.T) {
-	text, _ := migrateFile(parse(t, head+"  resources:\n  - base: {kind: A, metadata: {annotations: {"+nameAnnotation+": db}}}\n"))
+	text, _ := migrateText(t, head+"  resources:\n  - base: {kind: A, metadata: {annotations: {"+nameAnnotation+": db}}}\n")
 	if !strings.Contains(text, "- name: db\n") {
 		t.Errorf("the live resource has that name, and under another it would be deleted:\n%s", text)
 	}
@@ -150,7 +172,7 @@ func TestNameFromAnnotation(t *testing.T) {
 func TestLastLineBreak(t *testing.T) {
 	for _, header := range []string{"|", ">", "|+", "|-", "|2", "&a |2+ # a > b"} {
 		text := head + "  resources: [{name: a, base: {kind: A}}]\n---\ndata: " + header + "\n  no break"
-		text, _ = migrateFile(parse(t, text))
+		text, _ = migrateText(t, text)
 		got := parse(t, text).Documents[1].Text("data")
 		if got != "no break" {
 			t.Errorf("with %q the text that ends the file became %q", header, got)
@@ -160,15 +182,32 @@ func TestLastLineBreak(t *testing.T) {
 
 func TestCommentsAroundMarkers(t *testing.T) {
 	const doc = "---\n# in\napiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nspec: {resources: [{name: a, base: {kind: A}}]}\n"
-	text, _ := migrateFile(parse(t, "# top\n"+doc+"# between\n"+doc+"# end\n"))
+	text, _ := migrateText(t, "# top\n"+doc+"# between\n"+doc+"# end\n")
 	got := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "#") })
 	if diff := cmp.Diff([]string{"# top", "# in", "# between", "# in", "# end"}, got); diff != "" {
 		t.Errorf("a document that is reformatted keeps each comment once: -want, +got:\n%s", diff)
 	}
 }
 
-// FuzzFile holds any file to this: it is refused, or it has the same documents after, none of them native, and only the
-// native ones changed.
+// commentsIn returns each line of the comments that the parser has found.
+func commentsIn(f *manifest.File) (all []string) {
+	var add func(n *yaml.Node)
+	add = func(n *yaml.Node) {
+		for _, line := range splitLines(n.HeadComment + "\n" + n.LineComment + "\n" + n.FootComment) {
+			all = append(all, strings.TrimSpace(line))
+		}
+		for _, inner := range n.Content {
+			add(inner)
+		}
+	}
+	for _, d := range f.Documents {
+		add(d.Root)
+	}
+	return all
+}
+
+// FuzzFile holds any file to this: it is refused, or it has the same documents and comments after, none of them native,
+// and only the native ones changed.
 func FuzzFile(f *testing.F) {
 	paths, _ := filepath.Glob("../../../cmd/patchwork/testdata/migrate*.txtar")
 	for _, path := range paths {
@@ -182,18 +221,23 @@ func FuzzFile(f *testing.F) {
 	}
 	isNative := func(d *manifest.Document) bool {
 		c, err := d.Composition()
-		return IsComposition(d) && err == nil && c.Native
+		return isComposition(d) && err == nil && c.Native
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		file, err := manifest.Parse("in.yaml", strings.NewReader(text))
 		if err != nil {
 			return
 		}
-		migrated, diagnostics := migrateFile(file)
+		migrated, diagnostics := migrateText(t, text)
 		if diagnostics.Count(diagnostic.Error) > 0 {
 			return
 		}
 		after := parse(t, migrated).Documents
+		for _, c := range commentsIn(file) {
+			if !strings.Contains(migrated, c) {
+				t.Errorf("the comment %q is lost:\n%s", c, migrated)
+			}
+		}
 		if len(after) != len(file.Documents) {
 			t.Fatalf("%d documents became %d:\n%s", len(file.Documents), len(after), migrated)
 		}
@@ -203,38 +247,4 @@ func FuzzFile(f *testing.F) {
 			}
 		}
 	})
-}
-
-func BenchmarkFile(b *testing.B) {
-	const entry = "  - base:\n      kind: A\n    patches:\n    # A comment.\n    - fromFieldPath: spec.a\n      toFieldPath: spec.b\n"
-	for _, entries := range []int{10, 1000, 10000} {
-		b.Run(fmt.Sprint(entries), func(b *testing.B) {
-			text := head + "  resources:\n" + strings.Repeat(entry, entries)
-			b.SetBytes(int64(len(text)))
-			for b.Loop() {
-				if migrated, diagnostics := migrateFile(parse(b, text)); migrated == "" {
-					b.Fatal(diagnostics[0])
-				}
-			}
-		})
-	}
-}
-
-// BenchmarkPatchSet has as many uses of a patch set as that has patches. Its speed should not fall with their number.
-func BenchmarkPatchSet(b *testing.B) {
-	for _, n := range []int{100, 5000} {
-		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			var text strings.Builder
-			text.WriteString(head + "  patchSets:\n  - name: s\n    patches:\n" + strings.Repeat("    - fromFieldPath: data.a\n", n) + "  resources:\n")
-			for i := range n {
-				fmt.Fprintf(&text, "  - {name: r%d, base: {apiVersion: v1, kind: ConfigMap}, patches: [{type: PatchSet, patchSetName: s}]}\n", i)
-			}
-			b.SetBytes(int64(text.Len()))
-			for b.Loop() {
-				if migrated, diagnostics := migrateFile(parse(b, text.String())); migrated == "" {
-					b.Fatal(diagnostics[0])
-				}
-			}
-		})
-	}
 }

@@ -19,8 +19,7 @@ import (
 // A migration is one native Composition's new tree, and what the editor needs to reach the same by moving lines. The
 // document's own nodes are never changed: the new tree has copies of those that differ.
 type migration struct {
-	*reporter
-	Options
+	*fileMigration
 	changes
 
 	doc    *manifest.Document
@@ -32,6 +31,8 @@ type migration struct {
 	inSets map[*program.PatchSet][]string
 	// types has those that are in use, so that entries of one kind share theirs.
 	types map[schema.GroupVersionKind]*objectType
+	// renamed are the keys that the result has in another form.
+	renamed []*yaml.Node
 	// named is how many entries had no name.
 	named int
 	// loadsConfigs says that the pipeline starts with a step for EnvironmentConfigs.
@@ -41,21 +42,21 @@ type migration struct {
 }
 
 // newMigration returns nil for a document that stays as it is.
-func newMigration(d *manifest.Document, opts Options, r *reporter) *migration {
-	if !IsComposition(d) {
+func (f *fileMigration) newMigration(d *manifest.Document) *migration {
+	if !isComposition(d) {
 		return nil
 	}
 	c, err := d.Composition()
 	if err != nil {
-		r.reportError(err)
+		f.reportError(err)
 		return nil
 	}
 	if !c.Native {
-		r.reportNotNative(d, opts)
+		f.reportNotNative(d)
 		return nil
 	}
-	m := &migration{reporter: r, Options: opts, doc: d, inSets: map[*program.PatchSet][]string{}, types: map[schema.GroupVersionKind]*objectType{}}
-	if opts.NamesOnly {
+	m := &migration{fileMigration: f, doc: d, inSets: map[*program.PatchSet][]string{}, types: map[schema.GroupVersionKind]*objectType{}}
+	if f.NamesOnly {
 		m.result = mapField(d.Node, "spec", func(spec *yaml.Node) *yaml.Node { return mapField(spec, "resources", m.nameEntries) })
 		if m.named == 0 {
 			return nil
@@ -68,14 +69,14 @@ func newMigration(d *manifest.Document, opts Options, r *reporter) *migration {
 }
 
 // reportNotNative says why a Composition stays as it is.
-func (r *reporter) reportNotNative(d *manifest.Document, opts Options) {
+func (f *fileMigration) reportNotNative(d *manifest.Document) {
 	if key, _, ok := d.Find("spec.pipeline"); !ok {
-		r.report(key, CannotMigrate, d.Describe()+" has neither native resources nor a pipeline")
-	} else if !opts.InPlace {
-		r.report(key, Info, d.Describe()+" is a pipeline already, and stays as it is")
+		f.report(key, CannotMigrate, d.Describe()+" has neither native resources nor a pipeline")
+	} else if !f.InPlace {
+		f.report(key, Info, d.Describe()+" is a pipeline already, and stays as it is")
 	}
 	if key, _, ok := d.Find("spec.environment"); ok {
-		r.report(key, Changed, "Crossplane v1.18 removed spec.environment; move it to a step that calls function-environment-configs")
+		f.report(key, Changed, "Crossplane v1.18 removed spec.environment; move it to a step that calls function-environment-configs")
 	}
 }
 
@@ -89,6 +90,7 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 		case "patchSets":
 			input = append(input, withValue(f, m.prune(f.Value, manifest.NativeShape["patchSets"])))
 		case "environment":
+			m.renamed = append(m.renamed, f.Key)
 			var patches []*yaml.Node
 			if configs, patches = m.environment(m.spellOut(m.prune(f.Value, manifest.NativeShape["environment"]))); len(patches) > 0 {
 				own := cmp.Or(manifest.Lookup(f.Value, "patches"), field("patches", nil))
@@ -107,7 +109,7 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 		pipelineAt = len(kept)
 	}
 
-	ours := mapField(step(m.patchStep(), input...), "input", func(input *yaml.Node) *yaml.Node {
+	ours := mapField(m.patchStep(input...), "input", func(input *yaml.Node) *yaml.Node {
 		input = mapEach(mapEach(input, "patchSets", m.spellOut), "resources", m.spellOut)
 		if p := m.check(input); p != nil {
 			return m.leaveOutUndeclared(input, p)
@@ -116,7 +118,7 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 	})
 	steps := []*yaml.Node{ours}
 	if m.loadsConfigs {
-		steps = []*yaml.Node{step(m.configStep(), field("spec", object(configs...))), ours}
+		steps = []*yaml.Node{m.configStep(field("spec", object(configs...))), ours}
 	}
 	added := []manifest.Field{field("mode", text("Pipeline")), field("pipeline", list(steps...))}
 	if child(spec, "mode") != nil {
@@ -125,22 +127,19 @@ func (m *migration) spec(spec *yaml.Node) *yaml.Node {
 	return withField(object(slices.Insert(kept, pipelineAt, added...)...), "mode", text("Pipeline"))
 }
 
-// A stepHead is all of a step but the fields that move into its input.
-type stepHead struct{ name, function, apiVersion, kind string }
-
-func (o Options) patchStep() stepHead {
-	return stepHead{"patch-and-transform", o.Function, "pt.fn.crossplane.io/v1beta1", "Resources"}
+func (o Options) patchStep(input ...manifest.Field) *yaml.Node {
+	return step("patch-and-transform", o.Function, "pt.fn.crossplane.io/v1beta1", "Resources", input)
 }
 
-func (o Options) configStep() stepHead {
-	return stepHead{"environment-configs", o.EnvironmentFunction, "environmentconfigs.fn.crossplane.io/v1beta1", "Input"}
+func (o Options) configStep(input ...manifest.Field) *yaml.Node {
+	return step("environment-configs", o.EnvironmentFunction, "environmentconfigs.fn.crossplane.io/v1beta1", "Input", input)
 }
 
-func step(h stepHead, input ...manifest.Field) *yaml.Node {
+func step(name, function, apiVersion, kind string, input []manifest.Field) *yaml.Node {
 	return object(
-		field("step", text(h.name)),
-		field("functionRef", object(field("name", text(h.function)))),
-		field("input", object(append([]manifest.Field{field("apiVersion", text(h.apiVersion)), field("kind", text(h.kind))}, input...)...)),
+		field("step", text(name)),
+		field("functionRef", object(field("name", text(function)))),
+		field("input", object(append([]manifest.Field{field("apiVersion", text(apiVersion)), field("kind", text(kind))}, input...)...)),
 	)
 }
 
@@ -173,7 +172,7 @@ func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
 	const message = "function-environment-configs has no policy.resolve, and selects again on each reconcile"
 
 	fields := manifest.Fields(policy.Value)
-	switch i := slices.IndexFunc(fields, func(f manifest.Field) bool { return f.Name == "resolve" }); {
+	switch i := slices.IndexFunc(fields, named("resolve")); {
 	case i < 0:
 	case len(fields) == 1:
 		m.drop(policy, Info, message)
@@ -187,6 +186,7 @@ func (m *migration) configPolicy(policy manifest.Field) []manifest.Field {
 
 func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 	var patches []*yaml.Node
+	m.renamed = append(m.renamed, data.Key)
 	for _, f := range manifest.Fields(data.Value) {
 		if isNull(f.Value) {
 			m.drop(f, Dropped, "a patch cannot write null, so this default is left out")
@@ -194,7 +194,7 @@ func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 		}
 		patch := object(field("toFieldPath", text(value.Fields(f.Name).String())), field("value", f.Value))
 		patch.HeadComment, patch.Content[2].LineComment = f.Key.HeadComment, f.Key.LineComment
-		patches = append(patches, patch)
+		patches, m.renamed = append(patches, patch), append(m.renamed, f.Key)
 	}
 	return patches
 }
