@@ -29,7 +29,6 @@ type Endpoint struct {
 
 	props      *apiextensions.JSONSchemaProps
 	structural *structural.Structural
-	isSound    func() bool
 
 	// compile sets the rest, for the first write: defaults need none of it.
 	compile   func() error
@@ -43,7 +42,7 @@ type Endpoint struct {
 // NewEndpoint returns the Endpoint for a type. It is safe for concurrent use.
 func NewEndpoint(t *manifest.Type) (*Endpoint, error) {
 	e := &Endpoint{Type: t, props: &apiextensions.JSONSchemaProps{}}
-	e.compile, e.isSound = sync.OnceValue(e.build), sync.OnceValue(e.checkSound)
+	e.compile = sync.OnceValue(e.build)
 	err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(t.Schema(), e.props, nil)
 	if err == nil {
 		e.structural, err = structural.NewStructural(e.props)
