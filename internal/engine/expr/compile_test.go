@@ -141,12 +141,13 @@ func TestUseOfReads(t *testing.T) {
 		"Only":     {"Spaces, brackets and optional steps leave one read.", ` (xr . a[?"b"]) `, []string{"a.b only"}},
 		"Empty":    {"So does an empty fallback.", `xr.?a.orValue( [ ] )`, []string{"a only"}},
 		"Fallback": {"Any other is evaluated only at times.", `xr.?a.orValue(xr.b)`, []string{"a", "b conditional"}},
-		"Computed": {"A computed step goes past the read.", `xr.a['b' + 'c'.trim()]`, []string{"a"}},
+		"Computed": {"A computed step goes past the read.", `xr.a['b' + 'c'.trim()]`, []string{"a, then a[*] needs 2"}},
 		"Has":      {"A test is not the value, and is always evaluated.", `has(xr.a.b)`, []string{"a.b"}},
 		"Branch":   {"Only the test of a conditional is always evaluated.", `'é' == xr.a ? xr.b : xr.c`, []string{"a", "b conditional", "c conditional"}},
 		"Logic":    {"Either operand may decide.", `xr.a && xr.b`, []string{"a conditional", "b conditional"}},
 		"Items":    {"A macro reads fields of items.", `xr.a.map(i, i.b + xr.c)`, []string{"a, of items b", "c conditional"}},
 		"In":       {"A constant key is a test, unless it is for what is computed.", `['k' in xr.a, 'k' in xr.b.map(x, x)]`, []string{"a, tests k", "b"}},
+		"PastKey":  {"A read goes on past a key with a constant start.", `has(xr.a['k' + xr.b].c.d)`, []string{"a, then a[*].c.d needs 3", "b"}},
 		"Second":   {"The second variable is the item.", `xr.a.all(k, v, has(v.b.c))`, []string{"a, of items b.c"}},
 	}
 	for name, tc := range cases {
@@ -158,6 +159,9 @@ func TestUseOfReads(t *testing.T) {
 				text := r.Path.String() + map[bool]string{true: " only"}[only] + map[bool]string{true: " conditional"}[r.Conditional]
 				if r.Tests != "" {
 					text += ", tests " + r.Tests
+				}
+				if r.PastKey != nil {
+					text += fmt.Sprintf(", then %s needs %d", r.PastKey.Path, r.PastKey.Needs)
 				}
 				parts := []string{text}
 				for _, item := range r.OfItems {

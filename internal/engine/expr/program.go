@@ -38,6 +38,8 @@ type Read struct {
 	Offset int
 	// KeyPrefix is the constant start of a computed key that follows the path, as in resources['subnet-' + each.key].
 	KeyPrefix string
+	// PastKey goes on past a key that has a KeyPrefix. Its Path has a wildcard for the key.
+	PastKey *Read
 	// Conditional says that the expression may have a result without it: it is in a branch, in an operand of && or ||, or
 	// in the argument of a macro.
 	Conditional bool

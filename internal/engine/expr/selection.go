@@ -148,15 +148,19 @@ func (c *compiler) readItem(s *selection, root ast.Expr, parsed []parsedStep) {
 
 func (c *compiler) describe(s *selection, root ast.Expr, parsed []parsedStep) Read {
 	read := Read{Variable: s.variable, Offset: byteOffset(c.text, c.at(root))}
+	last := &read
 	for i, st := range s.steps {
 		segment, ok := segmentOf(st.key)
 		if !ok {
-			read.KeyPrefix = constantStart(parsed[i].index)
-			break
+			if last.KeyPrefix = constantStart(parsed[i].index); last.KeyPrefix == "" || read.PastKey != nil {
+				break
+			}
+			read.PastKey = &Read{Variable: read.Variable, Path: slices.Clone(read.Path), Needs: read.Needs, Offset: read.Offset}
+			last = read.PastKey
 		}
-		read.Path = append(read.Path, segment)
-		if read.Needs == i && !st.optional && (!s.presence || i < len(s.steps)-1) {
-			read.Needs++
+		last.Path = append(last.Path, segment)
+		if last.Needs == i && !st.optional && (!s.presence || i < len(s.steps)-1) {
+			last.Needs++
 		}
 	}
 	return read
