@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -19,11 +20,11 @@ import (
 // placeholders.
 func (sc *scope) checkBase() {
 	e := sc.Entry
-	var skipped value.Tree[struct{}]
+	var misplaced []string
 	for _, name := range []string{"condition", "connectionDetails", "dependsOn", "forEach", "lifecycle", "patches", "readinessChecks", "resourceName", "vars"} {
 		place := e.BasePlace.Field(name)
 		if _, declared := sc.self.root.fields[name]; !declared && (e.Base.Field(name).Exists() || e.Template != nil && sc.isSet(place)) {
-			skipped.Put(value.Fields(name), struct{}{})
+			misplaced = append(misplaced, name)
 			holder := lastField(e.BasePlace.Path())
 			sc.add(sc.keyAt(place), certainIf(!sc.self.root.open, finding(Misplaced,
 				name+" is inside the "+holder+", so it is a field of the resource and not the entry's", "indent it as far as "+holder)))
@@ -36,14 +37,9 @@ func (sc *scope) checkBase() {
 	sc.checkClusterScoped()
 	sc.checkExternalName()
 	sc.checkLiteral(e.Base, e.BasePlace, "write template instead of base")
-	for _, p := range sc.entries[e.Index].patches {
-		if target := p.Writes(); target.In == program.Resource {
-			skipped.Put(target.Path, struct{}{})
-		}
-	}
 	object := sc.asWritten(e)
 	check := templateCheck{scope: sc, in: sc.self, skips: func(path value.Path, rule diagnostic.Code) bool {
-		_, skip := skipped.Covering(path)
+		skip := len(path) > 0 && slices.Contains(misplaced, path[0].Field) || sc.entries[e.Index].mayReplace(path, rule != UnknownField)
 		isFilledIn := path.HasPrefix(kinds.ManifestPath) && rule != UnknownField && cluster.IsFilledIn(object, path[len(kinds.ManifestPath):])
 		return skip || isFilledIn || rule != UnknownField && sc.resources.isPatchedAfter(sc.step, e)
 	}}

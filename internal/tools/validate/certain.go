@@ -53,11 +53,14 @@ func (sc *scope) sharesTarget(patches []program.Patch) bool {
 	})
 }
 
-// mayBeLeftOut reports whether a part of a template is one expression that may give an empty optional.
+// mayBeLeftOut reports whether a part of a template is a string with an expression that may give an empty optional.
 func mayBeLeftOut(t *program.Template) bool {
-	if t.Parts == nil || t.Whole() == nil {
-		return false
-	}
-	text := t.Whole().Text()
-	return strings.Contains(text, "optional.") || (strings.Contains(text, ".?") || strings.Contains(text, "[?")) && !strings.Contains(text, ".orValue(")
+	return slices.ContainsFunc(t.Parts, func(p program.Part) bool { return p.Expression != nil && mayBeEmpty(p.Expression) })
+}
+
+// mayBeEmpty reports whether an expression may give an empty optional. The result of orValue has any type, so where the
+// types allow an optional, the text decides.
+func mayBeEmpty(e *program.Expression) bool {
+	has := func(part string) bool { return strings.Contains(e.Text(), part) }
+	return e.IsOptional() || e.Gives(value.Absent) && (has("omit(") || has("optional.") || (has(".?") || has("[?")) && !has(".orValue("))
 }

@@ -67,8 +67,8 @@ func (c *checker) checkOwnFields(doc *manifest.Composition) {
 // mostSteps is the limit of the Composition's CRD.
 const mostSteps = 99
 
-// checkRequiredFields holds a Composition to its CRD. With only one of a name, a type and steps, it is a part of one.
-func (p *pipeline) checkRequiredFields() {
+// checkAgainstCRD checks a Composition against its CRD. With only one of a name, a type and steps, it is a part of one.
+func (p *pipeline) checkAgainstCRD() {
 	d := p.doc
 	hasName, hasType, hasSteps := d.Name() != "", !d.CompositeType.Empty(), len(d.Steps) > 0
 	if p.mayChange || !hasName && !hasType || !hasSteps && (!hasName || !hasType) {

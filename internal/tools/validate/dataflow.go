@@ -7,44 +7,14 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
-	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
-
-// checkWhole runs the checks that need all of a pipeline's steps to have been walked.
-func (p *pipeline) checkWhole(steps []*step) {
-	// What is missing from an input that is rejected, or checked only in part, could make any of it right.
-	if slices.ContainsFunc(steps, func(s *step) bool { return len(s.problems) > 0 || !s.spend(0) }) {
-		return
-	}
-	for i, s := range steps {
-		for j := range s.entries {
-			if e := &s.program.Entries[j]; e.Base.Exists() {
-				s.checkReadiness(e, steps[i+1:])
-				s.checkRequiredFields(e, steps[i+1:])
-				s.checkSelectors(e, steps)
-			}
-		}
-	}
-	if d := p.newDataflow(steps); d != nil {
-		d.checkWaits()
-		d.checkDeletions()
-		d.checkUnwritten()
-	}
-}
-
-// isFunction reports whether the step calls one of the functions that have a stand-in.
-func (s *step) isFunction(name string) bool {
-	f, _ := companions.Find(s.source.Function, "", s.source.Input)
-	return f != nil && f.Name == name
-}
 
 // A dataflow is a pipeline's graph, with the writers of the values that pass between its entries.
 type dataflow struct {
 	*flow.Graph
 	*pipeline
 
-	steps []*step
 	// payer is the step whose budget the checks spend.
 	payer *step
 	// writers has the flows that write to the XR's status or the context, by their addresses.
@@ -61,17 +31,17 @@ func passesOn(n program.Node) bool {
 }
 
 func isStatus(f program.Field) bool {
-	return f.In == program.XR && f.Path.HasPrefix(conditionsPath[:1])
+	return f.In == program.XR && f.Path.HasPrefix(statusPath)
 }
 
 // newDataflow returns nil if nothing passes between entries, or if the graph is past the limit.
-func (p *pipeline) newDataflow(steps []*step) *dataflow {
-	first := slices.IndexFunc(steps, func(s *step) bool { return s.passesOn })
+func (p *pipeline) newDataflow() *dataflow {
+	first := slices.IndexFunc(p.steps, func(s *step) bool { return s.passesOn })
 	if first < 0 {
 		return nil
 	}
-	programs := make([]*program.Program, len(steps))
-	for i, s := range steps {
+	programs := make([]*program.Program, len(p.steps))
+	for i, s := range p.steps {
 		programs[i] = s.program
 	}
 	// An entry with select works on a resource of no name, so that its writes count.
@@ -79,9 +49,12 @@ func (p *pipeline) newDataflow(steps []*step) *dataflow {
 		if e.Select != nil {
 			return []string{""}
 		}
+		if name, fixed := fixedName(e); fixed {
+			return []string{name}
+		}
 		return nil
 	}
-	d := &dataflow{Graph: flow.New(programs, nil, selected, &steps[first].budget), pipeline: p, steps: steps, payer: steps[first]}
+	d := &dataflow{Graph: flow.New(programs, nil, selected, &p.steps[first].budget), pipeline: p, payer: p.steps[first]}
 	d.position = make(map[*flow.Flow]int, len(d.Flows))
 	for i, f := range d.Flows {
 		if d.position[f] = i; f.Role == program.RolePatch && (isInContext(f.Writes) || isStatus(f.Writes)) {
@@ -176,4 +149,71 @@ func hasDefault(p *program.Patch, source program.Field) bool {
 	return p.Default != nil || p.Combine != nil && slices.ContainsFunc(p.Combine.Variables, func(v program.Variable) bool {
 		return v.Default != nil && slices.Equal(v.Source.Segments, source.Path)
 	})
+}
+
+// hasComputedName reports whether a source is one such as resources['a-' + each.key].status.
+func hasComputedName(from flow.Source) bool {
+	r := from.Field.Read
+	return r != nil && r.Variable == expr.Resources && r.PastKey != nil && len(r.Path) == 0
+}
+
+// pastKey returns a source with a computed name as if the name were constant, and any other as it is.
+func (d *dataflow) pastKey(from flow.Source) flow.Source {
+	if !hasComputedName(from) {
+		return from
+	}
+	_, group := flow.LocationOf(from.Address)
+	read := *from.Field.Read
+	read.Path, read.Needs = slices.Concat(group, read.PastKey.Path[1:]), read.PastKey.Needs
+	return flow.Source{Address: d.Resource(group[0].Field, read.Path[1:]), Field: program.Field{In: program.Resources, Path: read.Path, Read: &read}}
+}
+
+// onlyExpression returns the expression that gives a node its whole value, if there is one.
+func onlyExpression(n program.Node) *program.Expression {
+	t := n.Template
+	if n.Patch != nil {
+		if t = n.Patch.Template; t == nil {
+			return n.Patch.Expression
+		}
+	}
+	if t != nil && t.Whole() != nil && !t.Whole().InKey {
+		return t.Whole()
+	}
+	return nil
+}
+
+// producers returns the entries that have a base, by resource.
+func (d *dataflow) producers() map[string][]*program.Entry {
+	entries := map[string][]*program.Entry{}
+	for _, f := range d.Flows {
+		if f.Role == program.RoleBase {
+			entries[f.Resource] = append(entries[f.Resource], f.Entry)
+		}
+	}
+	return entries
+}
+
+// providersOf returns the variables or patches that give a flow the value at a source.
+func (d *dataflow) providersOf(f *flow.Flow, from flow.Source) []*flow.Flow {
+	switch {
+	case from.Field.In == program.Variables:
+		return d.Definitions(from)
+	case isShared(from.Address):
+		return d.writersOf(from.Address, f)
+	}
+	return nil
+}
+
+// asPresenceTest returns the source of 'key' in a as that of has(a.key), and any other as it is.
+func (d *dataflow) asPresenceTest(from flow.Source) flow.Source {
+	if from.Field.Read == nil || from.Field.Read.Tests == "" {
+		return from
+	}
+	read := *from.Field.Read
+	read.Path = child(read.Path, read.Tests)
+	from.Field.Read, from.Field.Path = &read, child(from.Field.Path, read.Tests)
+	if from.Address = child(from.Address, read.Tests); from.Field.In == program.Resources {
+		from.Address = d.Resource(from.Field.Path[0].Field, from.Field.Path[1:])
+	}
+	return from
 }

@@ -96,6 +96,9 @@ type tie struct {
 // typeOf returns a type that the Composition names at a place, or nil if it has no usable definition. It takes what any
 // of the nearest definitions takes.
 func (p *pipeline) typeOf(gvk kschema.GroupVersionKind, place ...program.Place) (t *objectType) {
+	if isPlaceholder(gvk.Version) {
+		return nil
+	}
 	key := tie{gvk: gvk}
 	for i, l := range p.definitionsOf(gvk) {
 		next, err := l.file.objectType(l.definition, gvk)

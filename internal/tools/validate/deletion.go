@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
@@ -15,6 +16,8 @@ import (
 type lapse struct {
 	effect   effect
 	resource string
+	// isRequired says that it is a required resource, and not a composed one.
+	isRequired bool
 	// writer is the patch that brings the value to the status or the context, if it comes that way.
 	writer *flow.Flow
 }
@@ -44,13 +47,17 @@ type lapses struct {
 	*dataflow
 
 	known map[*flow.Flow]lapse
+	// fallbacks has what flows give during a lapse, if that is known.
+	fallbacks map[*flow.Flow]value.Value
+	// producers has the entries with a base, by resource.
+	producers map[string][]*program.Entry
 }
 
 // checkDeletions warns of the conditions and loops that drop a resource when another one has a lapse.
 func (d *dataflow) checkDeletions() {
-	l := lapses{d, map[*flow.Flow]lapse{}}
+	l := lapses{d, map[*flow.Flow]lapse{}, map[*flow.Flow]value.Value{}, d.producers()}
 	for _, f := range d.Flows {
-		if f.Role != program.RoleForEach && (f.Role != program.RoleCondition || f.Patch != nil) || !d.mayDelete(f) {
+		if f.Role != program.RoleForEach && (f.Role != program.RoleCondition || f.Patch != nil) || !l.mayDelete(f) {
 			continue
 		}
 		found, at := lapse{}, program.Field{}
@@ -62,37 +69,39 @@ func (d *dataflow) checkDeletions() {
 		if read := readyFlag(f); read != nil {
 			found, at = lapse{effect: followsReadiness, resource: read.Path[1].Field}, program.Field{Read: read}
 		}
-		if found.effect == followsReadiness || found.effect == fallsBack && !d.holdsWithout(f) {
+		if found.effect == followsReadiness || found.effect == fallsBack && !l.staysTrue(f) {
 			d.reportDeletion(f, at, found)
 		}
 	}
 }
 
 // mayDelete reports whether a condition or a loop decides over a resource that nothing protects.
-func (d *dataflow) mayDelete(f *flow.Flow) bool {
+func (l lapses) mayDelete(f *flow.Flow) bool {
 	isDeletable := func(e program.Entry) bool {
 		return e.Base.Exists() && e.Delete != v1beta1.DeleteSkip && (!e.IsCRD || e.Delete != "")
 	}
 	if f.Entry == nil {
-		return slices.ContainsFunc(d.steps[f.Step].program.Entries, isDeletable)
+		return slices.ContainsFunc(l.steps[f.Step].program.Entries, isDeletable)
 	}
 	// One that asks whether its own resource exists is taken to keep it.
-	own := d.Resource(f.Resource, nil)
-	return isDeletable(*f.Entry) && !slices.ContainsFunc(d.Origins(f), func(from flow.Source) bool { return d.asPresenceTest(from).Overlaps(own) })
+	own := l.Resource(f.Resource, nil)
+	return isDeletable(*f.Entry) && !l.hasAlternative(f) &&
+		!slices.ContainsFunc(l.Origins(f), func(from flow.Source) bool { return l.asPresenceTest(from).Overlaps(own) })
 }
 
-// asPresenceTest returns the source of 'key' in a as that of has(a.key), and any other as it is.
-func (d *dataflow) asPresenceTest(from flow.Source) flow.Source {
-	if from.Field.Read == nil || from.Field.Read.Tests == "" {
-		return from
+// withoutNegation makes a condition and its opposite the same string.
+var withoutNegation = strings.NewReplacer("!=", "==", "!", "", "(", "", ")", "", " ", "", "\n", "")
+
+// hasAlternative reports whether another entry composes the same resource when a flow's condition is false.
+func (l lapses) hasAlternative(f *flow.Flow) bool {
+	others := l.producers[f.Resource]
+	if f.Role != program.RoleCondition || len(others) < 2 {
+		return false
 	}
-	read := *from.Field.Read
-	read.Path = child(read.Path, read.Tests)
-	from.Field.Read, from.Field.Path = &read, child(from.Field.Path, read.Tests)
-	if from.Address = child(from.Address, read.Tests); from.Field.In == program.Resources {
-		from.Address = d.Resource(from.Field.Path[0].Field, from.Field.Path[1:])
-	}
-	return from
+	own := f.Expression.Text()
+	return !l.payer.spend(len(others)*valueCost) || slices.ContainsFunc(others, func(e *program.Entry) bool {
+		return e.Condition == nil || e.Condition.Text() != own && withoutNegation.Replace(e.Condition.Text()) == withoutNegation.Replace(own)
+	})
 }
 
 // readyFlag returns a condition's read of desired.resources.NAME.ready, or nil.
@@ -125,7 +134,7 @@ func (l lapses) of(f *flow.Flow) lapse {
 
 // ofSource returns what a flow makes of the lapse of one of its sources.
 func (l lapses) ofSource(f *flow.Flow, from flow.Source) lapse {
-	from = l.asPresenceTest(from)
+	from = l.asPresenceTest(l.pastKey(from))
 	found, read := l.at(f, from), from.Field.Read
 	if found.effect != vanishes {
 		return found
@@ -156,15 +165,15 @@ func (l lapses) at(f *flow.Flow, from flow.Source) (found lapse) {
 	if in, path := flow.LocationOf(from.Address); in == program.Resources && len(path) > 0 {
 		return l.ofResource(path[0].Field, from)
 	}
-	var writers []*flow.Flow
-	switch {
-	case from.Field.In == program.Variables:
-		writers = l.Definitions(from)
-	case isShared(from.Address):
-		writers = l.writersOf(from.Address, f)
+	if path := from.Field.Path; from.Field.In == program.Required && len(path) > 2 && path[2:].HasPrefix(statusPath) {
+		found = lapse{effect: vanishes, resource: path[0].Field, isRequired: true}
+		if isReadinessField(path[2:]) {
+			found.effect = followsReadiness
+		}
+		return found
 	}
 	isPart, hasOther := false, false
-	for _, w := range writers {
+	for _, w := range l.providersOf(f, from) {
 		next := l.of(w)
 		if w.Role == program.RolePatch {
 			next.writer = w
@@ -193,7 +202,7 @@ func (l lapses) ofResource(name string, from flow.Source) lapse {
 	switch {
 	case l.tellsReadiness(name, path):
 		found.effect = followsReadiness
-	case read == nil, path.HasPrefix(conditionsPath[:1]):
+	case read == nil, path.HasPrefix(statusPath):
 		found.effect = vanishes
 	case from.Field.In == program.Resources && read.Variable != expr.Items && read.Variable != expr.Desired && len(read.Path)-read.Needs > len(path):
 		found.effect = vanishes // It asks whether the resource exists.
@@ -201,7 +210,7 @@ func (l lapses) ofResource(name string, from flow.Source) lapse {
 		for _, item := range read.OfItems {
 			if l.tellsReadiness(name, item.Path) {
 				found.effect = followsReadiness
-			} else if item.Path.HasPrefix(conditionsPath[:1]) && item.Needs < len(item.Path) {
+			} else if item.Path.HasPrefix(statusPath) && item.Needs < len(item.Path) {
 				found.effect = max(found.effect, fallsBack)
 			}
 		}
@@ -212,41 +221,18 @@ func (l lapses) ofResource(name string, from flow.Source) lapse {
 // readinessFields are in status, or in status.atProvider.
 var readinessFields = []string{"availableReplicas", "conditions", "phase", "ready", "readyReplicas", "state", "status"}
 
-// tellsReadiness reports whether a field of a resource is about its health, by convention or by its entry's checks.
-func (l lapses) tellsReadiness(name string, path value.Path) bool {
-	if len(path) < 2 || path[0].Field != "status" {
-		return false
-	}
-	if slices.Contains(readinessFields, path[1].Field) || len(path) == 3 && path[1].Field == "atProvider" && slices.Contains(readinessFields, path[2].Field) {
-		return true
-	}
-	p := l.resources.single[name]
-	return p != nil && slices.ContainsFunc(p.entry.Checks, func(c program.Check) bool {
-		return c.Want.Exists() && c.Path != nil && slices.Equal(c.Path.Segments, path)
-	})
+// isReadinessField reports whether a field of a resource is about its health by convention.
+func isReadinessField(path value.Path) bool {
+	return len(path) > 1 && path.HasPrefix(statusPath) &&
+		(slices.Contains(readinessFields, path[1].Field) || len(path) == 3 && path[1].Field == "atProvider" && slices.Contains(readinessFields, path[2].Field))
 }
 
-// absences are variables that have only the objects which an expression needs on the way to its optional fields.
-type absences map[expr.Variable]value.Value
-
-func (a absences) Variable(v expr.Variable) (value.Value, *expr.Marks) { return a[v], nil }
-
-// holdsWithout reports whether a condition is true when all that it has a fallback for is missing.
-func (d *dataflow) holdsWithout(f *flow.Flow) bool {
-	if f.Role != program.RoleCondition {
-		return false
-	}
-	arena, vars := value.NewArena(), absences{}
-	defer arena.Release()
-	for _, r := range f.Expression.Reads() {
-		v := vars[r.Variable]
-		if there, _ := v.Get(r.Path[:r.Needs]); (r.Needs < len(r.Path) || r.Tests != "") && r.Variable != expr.Vars && !there.Exists() &&
-			arena.Set(&v, r.Path[:r.Needs], value.NewObject()) == nil {
-			vars[r.Variable] = v
-		}
-	}
-	result, err := f.Expression.Eval(vars, &d.payer.budget)
-	return err == nil && result.Value.Bool()
+// tellsReadiness reports whether a field of a resource is about its health, by convention or by its entry's checks.
+func (l lapses) tellsReadiness(name string, path value.Path) bool {
+	p := l.resources.single[name]
+	return isReadinessField(path) || p != nil && path.HasPrefix(statusPath) && slices.ContainsFunc(p.entry.Checks, func(c program.Check) bool {
+		return c.Want.Exists() && c.Path != nil && slices.Equal(c.Path.Segments, path)
+	})
 }
 
 func (d *dataflow) reportDeletion(f *flow.Flow, field program.Field, l lapse) {
@@ -263,6 +249,9 @@ func (d *dataflow) reportDeletion(f *flow.Flow, field program.Field, l lapse) {
 	case l.effect == followsReadiness:
 		found.Message = fmt.Sprintf("%s deleted if the readiness of %.253q changes for a moment", what, l.resource)
 		found.Label = fmt.Sprintf("to wait for it, give the entry dependsOn: [%.253s]", l.resource)
+		if l.isRequired {
+			found.Label = "give the entry lifecycle: {delete: Skip}, or read a value that does not change"
+		}
 	case l.writer != nil && l.writer.Patch.ReadsFieldPaths():
 		found.Label = "give that patch policy: {fromFieldPath: Required} and no default, so that existing resources are kept"
 	}

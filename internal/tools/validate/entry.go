@@ -134,6 +134,10 @@ func (sc *scope) checkDetail() {
 		values = sc.checkRead(program.Resource, d.Path, d.Place.Field("fromFieldPath"))
 	case d.Expression != nil:
 		values = sc.checkExpression(d.Expression)
+	default:
+		if _, n, ok := sc.doc.Find(sc.source.InputPlace(), d.Place.Field("value")); ok {
+			sc.checkLiteralText(n.Value, d.Place.Field("value"), useExpression)
+		}
 	}
 	sc.checkTransforms(values, d.Transforms, d.Place)
 	sc.checkDetailName()

@@ -36,7 +36,7 @@ func (sc *scope) checkExpression(e *program.Expression) valueSet {
 		}
 	}
 	_, isOnlyRead := e.OnlyRead()
-	for _, r := range e.Reads() {
+	for _, r := range sc.readsOf(e) {
 		if f := misspelledExternalName(r.Path, r.Variable == expr.Self || r.Variable == expr.Resources); f != nil {
 			sc.add(sc.readAt(r, e), f)
 		}
@@ -45,6 +45,32 @@ func (sc *scope) checkExpression(e *program.Expression) valueSet {
 		}
 	}
 	return valueSet{kinds: slices.DeleteFunc(slices.Clone(allKinds), func(k value.Kind) bool { return !e.Gives(k) })}
+}
+
+// readsOf returns an expression's reads. What a macro reads of the items of a list counts as a read of the first item.
+func (sc *scope) readsOf(e *program.Expression) []expr.Read {
+	reads := slices.Clip(e.Reads())
+	for _, r := range e.Reads() {
+		if len(r.OfItems) == 0 || !sc.isList(r) || !sc.spend(len(r.OfItems)*valueCost) {
+			continue
+		}
+		for _, item := range r.OfItems {
+			item.Variable, item.Needs = r.Variable, len(r.Path)+1+item.Needs
+			item.Path = slices.Concat(r.Path, value.Path{{Type: value.SegmentIndex}}, item.Path)
+			reads = append(reads, item)
+		}
+	}
+	return reads
+}
+
+// isList reports whether a read is known to select a list.
+func (sc *scope) isList(r expr.Read) bool {
+	in, path, unknown := sc.resolve(r)
+	if in == nil {
+		return unknown == nil && len(r.Path) == 1 && (r.Variable == expr.Items || r.Variable == expr.Required)
+	}
+	field, _ := follow(in.root, path)
+	return field != nil && field.typ == "array"
 }
 
 // readAt returns where the variable of a read is.

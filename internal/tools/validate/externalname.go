@@ -43,12 +43,14 @@ func misspelledExternalName(path value.Path, ofResource bool) *diagnostic.Diagno
 
 // checkExternalName checks the keys of the annotations and labels in the entry's base or template.
 func (sc *scope) checkExternalName() {
-	e := sc.Entry
+	e, right := sc.Entry, value.Fields("metadata", "annotations", externalName)
+	inBase, _ := e.Base.Get(right)
+	isSet := inBase.Exists() || !sc.entries[e.Index].writers.Below(right).IsEmpty()
 	for _, holder := range []value.Path{value.Fields("metadata", "annotations"), value.Fields("metadata", "labels")} {
 		check := func(key string) {
 			path := child(holder, key)
 			f := misspelledExternalName(path, true)
-			if f != nil && !sc.maySet(e, value.Fields("metadata", "annotations", externalName)) {
+			if f != nil && !isSet {
 				sc.add(sc.keyAt(below(e.BasePlace, path)), f)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
@@ -71,11 +72,30 @@ func TestIsNearGroup(t *testing.T) {
 		"Ending":    {"The last part is easily misremembered.", "example.com", "example.org", true},
 		"Service":   {"Both are real, and have a Cluster.", "ecs.aws.upbound.io", "eks.aws.upbound.io", false},
 		"Namespace": {"Both are real, and have the same kinds.", "s3.aws.m.upbound.io", "s3.aws.upbound.io", false},
+		"Database":  {"Both are real, and have a Database.", "mssql.sql.crossplane.io", "mysql.sql.crossplane.io", false},
 		"Provider":  {"Both are real, and have a Bucket.", "s3.aws.crossplane.io", "s3.aws.upbound.io", false},
 	}
 	for name, tc := range tests {
 		if got := isNearGroup(tc.a, tc.b); got != tc.want {
 			t.Errorf("%s: %s\nisNearGroup(%q, %q) = %v", name, tc.reason, tc.a, tc.b, got)
+		}
+	}
+}
+
+func TestNearKind(t *testing.T) {
+	tests := map[string]struct {
+		reason, kind, defined string
+		want                  bool
+	}{
+		"Typo":   {"A letter is missing.", "TargetHTTProxy", "TargetHTTPProxy", true},
+		"HTTPS":  {"Both are real.", "TargetHTTPSProxy", "TargetHTTPProxy", false},
+		"Router": {"Both are real.", "Route", "Router", false},
+	}
+	for name, tc := range tests {
+		var x kindIndex
+		x.add(kschema.GroupKind{Kind: tc.defined})
+		if got := !x.near(kschema.GroupKind{Kind: tc.kind}).Empty(); got != tc.want {
+			t.Errorf("%s: %s\n%q is near %q: %v", name, tc.reason, tc.kind, tc.defined, got)
 		}
 	}
 }

@@ -37,8 +37,8 @@ func (x *kindIndex) near(gk kschema.GroupKind) kschema.GroupKind {
 	for _, other := range x.inGroup[gk.Group] {
 		// Many a Network is the successor of an XNetwork.
 		isPair := gk.Kind == "X"+other.Kind || other.Kind == "X"+gk.Kind
-		isLong := len(other.Kind) > 3 || len(other.Kind) > len(gk.Kind) // A VPN is no slip for a VPC.
-		if isLong && isSlip(gk.Kind, other.Kind) && !isPair || strings.EqualFold(gk.Kind, other.Kind) {
+		isLong := len(other.Kind) > 3 || len(other.Kind) > len(gk.Kind) // An EIP is not a typo of an IP.
+		if isLong && isSlip(gk.Kind, other.Kind) && !isPair && !areBothReal(gk.Kind, other.Kind) || strings.EqualFold(gk.Kind, other.Kind) {
 			return other
 		}
 	}
@@ -64,13 +64,21 @@ func isSlip(a, b string) bool {
 	return (len(a) == 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]) && !strings.ContainsAny(a+b, "0123456789")
 }
 
+// lookalikes turns real words of providers into the real words that are one letter away.
+var lookalikes = strings.NewReplacer("https", "http", "mssql", "mysql", "router", "route", "vpn", "vpc")
+
+// areBothReal reports whether two names differ only by lookalikes, as TargetHTTPProxy and TargetHTTPSProxy do.
+func areBothReal(a, b string) bool {
+	return lookalikes.Replace(strings.ToLower(a)) == lookalikes.Replace(strings.ToLower(b))
+}
+
 // isNearGroup reports whether two groups differ by a slip, or in their last part. Providers have groups that differ as
 // little and are both real: in a short first part (ecs, eks), or by a whole part (aws.upbound.io, aws.m.upbound.io).
 func isNearGroup(a, b string) bool {
 	first, rest, _ := strings.Cut(a, ".")
 	otherFirst, otherRest, _ := strings.Cut(b, ".")
 	if first != otherFirst {
-		return rest == otherRest && len(otherFirst) > 3 && isSlip(first, otherFirst)
+		return rest == otherRest && len(otherFirst) > 3 && isSlip(first, otherFirst) && !areBothReal(first, otherFirst)
 	}
 	return isSlip(rest, otherRest) || rest != "" && otherRest != "" && a[:strings.LastIndex(a, ".")] == b[:strings.LastIndex(b, ".")]
 }
@@ -132,7 +140,7 @@ func nearMiss(lacks string, gk, near kschema.GroupKind) (*diagnostic.Diagnostic,
 // unserved returns a finding if a definition does not serve a version.
 func unserved(def *manifest.Definition, version string) *diagnostic.Diagnostic {
 	served := def.ServedVersions()
-	if slices.Contains(served, version) || def.Complete() != nil {
+	if slices.Contains(served, version) || isPlaceholder(version) || def.Complete() != nil {
 		return nil //nolint:nilerr // A definition that cannot be parsed is a finding of its own.
 	}
 	return finding(UnusableType, fmt.Sprintf("%s does not serve the version %.253q", def.Describe(), version), "it serves "+spelling.List(served))
@@ -142,7 +150,7 @@ func unserved(def *manifest.Definition, version string) *diagnostic.Diagnostic {
 func (sc *scope) checkComposedType() {
 	e := sc.Entry
 	apiVersion, kind := e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str()
-	if apiVersion == "" || kind == "" || sc.changesType(e.Patches) {
+	if apiVersion == "" || kind == "" || isPlaceholder(apiVersion) || sc.changesType(e.Patches) {
 		return
 	}
 	gvk := kschema.FromAPIVersionAndKind(strings.Clone(apiVersion), strings.Clone(kind))
@@ -171,7 +179,7 @@ func (p *pipeline) checkCompositeType() {
 	switch referenceable := def.ReferenceableVersion(); {
 	case gvk.Kind == def.ClaimKind && gvk.Kind != def.Defines.Kind:
 		f, field = finding(UnusableType, gvk.Kind+" is the kind of a claim, and a Composition is for the XR's", didYouMean(def.Defines.Kind)), "kind"
-	case referenceable == "" || referenceable == gvk.Version:
+	case referenceable == "" || referenceable == gvk.Version || isPlaceholder(gvk.Version):
 	case f != nil:
 		f.Label = didYouMean(gvk.Group + "/" + referenceable)
 	default:

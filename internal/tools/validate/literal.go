@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,14 +11,20 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
+// expressionStart matches an unescaped ${, and the rest of the expression up to a variable.
+const expressionStart = `(?:^|[^$])\$\{(?:[^{}]*?[^{}\w.-])?`
+
 var (
 	// These match the start of an expression of this function, of kro or of function-go-templating. The likes of ${var.x},
 	// ${each.key} and {{ .Values.x }} are left alone, as resources hold the templates of Terraform and Helm.
-	expressionInText = regexp.MustCompile(`(?:^|[^$])(\$\{\s*(?:\w+\(\s*)*(?:xr|schema|resources\.\w+)(?:\.\??|\[['"])(?:spec|status|metadata|apiVersion|kind))\b`)
-	goTemplateInText = regexp.MustCompile(`\{\{[^{}]*?(\.observed\.(?:composite|resources)|\$xr\.(?:spec|status|metadata))\b`)
+	expressionInText = regexp.MustCompile(expressionStart + `((?:xr|schema|resources(?:\.\??\w+|\[\??['"][\w.-]+['"]\]))(?:\.\??|\[\??['"])(?:spec|status|metadata|apiVersion|kind))\b`)
+	varInText        = regexp.MustCompile(expressionStart + `(vars\.\??(\w+))`)
+	goTemplateInText = regexp.MustCompile(`\{\{[^{}]*?(\.(?:observed|desired)\.(?:composite|resources)|\$xr\.(?:spec|status|metadata)|getCompos(?:ite|ed)Resource)\b`)
 	// eachInText is for entries with a forEach, and for text of one line, which is no program.
-	eachInText = regexp.MustCompile(`^(?:.*[^$\n])?(\$\{\s*each\.(?:key|value|index))\b.*$`)
+	eachInText = regexp.MustCompile(`^(?:.*[^$\n])?\$\{\s*(each\.(?:key|value|index))\b.*$`)
 )
+
+const useExpression = "write an expression, with no ${ }, instead of value"
 
 // holdsExpressions has the kinds whose expressions are for another reader.
 var holdsExpressions = []string{"Composition", "ResourceGraphDefinition"}
@@ -28,9 +35,15 @@ func (sc *scope) checkLiteral(v value.Value, place program.Place, suggestion str
 		return (v.MayContain("${") || v.MayContain("{{")) && !slices.Contains(holdsExpressions, v.Field("kind").Str())
 	}
 	for path, leaf := range leaves(v, enter) {
-		// What a patch writes over is a placeholder.
-		if text := leaf.Str(); strings.Contains(text, "{") && (sc.Patch != nil || !sc.entries[sc.Entry.Index].writers.Overlaps(path)) {
-			sc.checkLiteralText(text, below(place, path), suggestion)
+		texts := []string{leaf.Str()}
+		if len(path) > 0 {
+			texts = append(texts, path[len(path)-1].Field)
+		}
+		for _, text := range texts {
+			// What a patch replaces is a placeholder.
+			if strings.Contains(text, "{") && (sc.Patch != nil || sc.spend(valueCost) && !sc.entries[sc.Entry.Index].mayReplace(path, false)) {
+				sc.checkLiteralText(text, below(place, path), suggestion)
+			}
 		}
 	}
 }
@@ -39,7 +52,10 @@ func (sc *scope) checkLiteralText(text string, place program.Place, suggestion s
 	if !sc.spend(valueCost+10*len(text)) || slices.ContainsFunc(holdsExpressions, func(kind string) bool { return strings.Contains(text, "kind: "+kind) }) {
 		return
 	}
-	m := expressionInText.FindStringSubmatch(text)
+	m, opening := expressionInText.FindStringSubmatch(text), "${"
+	if v := varInText.FindStringSubmatch(text); m == nil && v != nil && cmp.Or(sc.program.Vars.Var(v[2]), sc.entryVars().Var(v[2])) != nil {
+		m = v
+	}
 	if m == nil && sc.Entry != nil && sc.Entry.ForEach != nil {
 		m = eachInText.FindStringSubmatch(text)
 	}
@@ -48,11 +64,11 @@ func (sc *scope) checkLiteralText(text string, place program.Place, suggestion s
 		if m = goTemplateInText.FindStringSubmatch(text); m == nil {
 			return
 		}
-		suggestion = "this is function-go-templating's syntax; in a template, write ${xr.spec...} or ${resources.NAME...}"
-	} else if strings.Contains(m[1], "schema.") {
+		opening, suggestion = "", "this is function-go-templating's syntax; in a template, write ${xr.spec...} or ${resources.NAME...}"
+	} else if strings.HasPrefix(m[1], "schema") {
 		suggestion += ", and xr instead of schema"
 	}
-	sc.report(sc.at(place), LiteralText, fmt.Sprintf("%.100s... is not evaluated here, so the string is sent as it is written", m[1]), suggestion)
+	sc.report(sc.at(place), LiteralText, fmt.Sprintf("%.100s... is not evaluated here, so the string is sent as it is written", opening+m[1]), suggestion)
 }
 
 // isPlaceholder reports whether a text has a variable that is replaced before the Composition is applied.

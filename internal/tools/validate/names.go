@@ -35,10 +35,12 @@ type resourceIndex struct {
 	// lastPatched has the last entry with no base for each name, and lastPatchedAny the last that may patch any resource.
 	lastPatched    map[string]order
 	lastPatchedAny order
+	// lastSelected has the last entry that selects each kind, and under "" the last of them all.
+	lastSelected map[string]order
 }
 
 func newResourceIndex() resourceIndex {
-	return resourceIndex{single: map[string]*producer{}, loops: map[string]*producer{}, lastPatched: map[string]order{}}
+	return resourceIndex{single: map[string]*producer{}, loops: map[string]*producer{}, lastPatched: map[string]order{}, lastSelected: map[string]order{}}
 }
 
 func (r *resourceIndex) add(s *step) {
@@ -56,6 +58,8 @@ func (r *resourceIndex) add(s *step) {
 		}
 		name, fixed := fixedName(e)
 		switch first := producers[name]; {
+		case e.Select != nil && e.Select.Kind != "":
+			r.lastSelected[e.Select.Kind], r.lastSelected[""] = here, here
 		case e.Select != nil, !fixed && !e.Base.Exists():
 			r.lastPatchedAny = here
 		case !e.Base.Exists():
@@ -78,18 +82,24 @@ func fixedName(e *program.Entry) (string, bool) {
 	return e.ResourceName.Constant.Str(), e.ResourceName.Constant.Exists()
 }
 
-// producerOf returns the entry that composes a resource, or nil.
+// producerOf returns the entry that composes a resource, or nil. If several may, the producer has no entry.
 func (r *resourceIndex) producerOf(name string) *producer {
 	if p := r.single[name]; p != nil {
 		return p
 	}
+	candidates := slices.Clip(r.computed)
+	for i, c := range name {
+		if c == '-' && r.loops[name[:i]] != nil {
+			candidates = append(candidates, r.loops[name[:i]])
+		}
+	}
 	var found *producer
-	for _, p := range slices.AppendSeq(slices.Clip(r.computed), maps.Values(r.loops)) {
+	for _, p := range candidates {
 		if !p.entry.CouldName(name) {
 			continue
 		}
-		// Either entry may give the name. One that is computed may fit that of another function's resource by chance.
-		if found != nil || p.entry.ResourceName != nil && r.firstUnknown != nil {
+		// Either entry may give the name. The name of another function's resource may match by chance.
+		if found != nil || r.firstUnknown != nil {
 			return &producer{typ: untypedResource}
 		}
 		found = p
@@ -108,9 +118,13 @@ func (r *resourceIndex) typeOf(name string) *objectType {
 	return untypedResource
 }
 
+// isPatchedAfter reports whether a later entry or function may patch an entry's resource.
 func (r *resourceIndex) isPatchedAfter(s *step, e *program.Entry) bool {
 	here := order{s.index, e.Index}
-	if e.ResourceName != nil {
+	if here.before(r.lastSelected[""]) && (here.before(r.lastSelected[e.Base.Field("kind").Str()]) || s.changesType(e.Patches)) {
+		return true
+	}
+	if e.ResourceName != nil || e.ForEach != nil {
 		for name, last := range r.lastPatched {
 			if here.before(last) && e.CouldName(name) {
 				return true

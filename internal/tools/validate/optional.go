@@ -16,12 +16,16 @@ import (
 // them, in a condition, or in one of the others.
 func (sc *scope) checkOptionalFields(list, others []*program.Expression) {
 	// tested has the fields under has() or an optional step, and whole what is read whole, whose fields "in" may test.
-	tested, whole := map[string]bool{}, map[string]bool{}
+	// keys has what "in" looks for, because a macro's item that is read whole is not a read.
+	tested, whole, keys := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, condition := range sc.throughVars(slices.Concat(sc.conditions(), list, others)) {
 		if !sc.spend(len(condition.Reads()) * valueCost) {
 			return
 		}
-		for _, r := range condition.Reads() {
+		for _, m := range keyTest.FindAllStringSubmatch(condition.Text(), -1) {
+			keys[m[1]] = true
+		}
+		for _, r := range sc.readsOf(condition) {
 			path := sc.specPath(r)
 			whole[path.String()] = whole[path.String()] || r.Needs == len(r.Path)
 			for i := range min(len(r.Path)-r.Needs, len(path)) {
@@ -31,11 +35,16 @@ func (sc *scope) checkOptionalFields(list, others []*program.Expression) {
 	}
 	for _, e := range sc.throughVars(list) {
 		sc.checkReversedTests(e)
-		for _, r := range e.Reads() {
-			sc.checkOptionalRead(r, e, func(path value.Path) bool { return tested[path.String()] || whole[path[:len(path)-1].String()] })
+		for _, r := range sc.readsOf(e) {
+			sc.checkOptionalRead(r, e, func(path value.Path) bool {
+				return tested[path.String()] || whole[path[:len(path)-1].String()] || keys[path[len(path)-1].Field]
+			})
 		}
 	}
 }
+
+// keyTest matches the likes of 'key' in item.
+var keyTest = regexp.MustCompile(`['"](\w+)['"]\s+in\s+\w+\s*(?:[^\w.\[]|$)`)
 
 // readIfAbsent matches a test for a field, and the field that is read just when the test finds it absent.
 var readIfAbsent = regexp.MustCompile(`!has\(([\w.]+)\)\s*(?:\?|&&)\s*([\w.]+)|(?:^|[^!])has\(([\w.]+)\)\s*\|\|\s*([\w.]+)`)
@@ -80,7 +89,7 @@ func (sc *scope) checkOptionalRead(r expr.Read, e *program.Expression, isTested 
 			field = field.item()
 			continue
 		}
-		if field = field.fields[path[i].Field]; field == nil || !field.optional || isTested(path[:i+1]) {
+		if field = field.fields[path[i].Field]; !sc.mayBeOmitted(field, r.Conditional) || isTested(path[:i+1]) {
 			continue
 		}
 		sc.addForUse(sc.readAt(r, e), finding(MayBeAbsent,
@@ -109,4 +118,10 @@ func (sc *scope) specPath(r expr.Read) value.Path {
 // isUsersSpec reports whether a path is in the part of the XR's spec that users write.
 func isUsersSpec(path value.Path) bool {
 	return path[0].Field == "spec" && (len(path) == 1 || path[1].Field != "crossplane" && !isCrossplaneRef(path[1].Field))
+}
+
+// mayBeOmitted reports whether an XR may omit a field when the node runs. A condition, or a branch that the read is in,
+// may select the case in which the schema requires it.
+func (sc *scope) mayBeOmitted(field *schema, inBranch bool) bool {
+	return field != nil && field.optional && (!field.sometimesRequired || !inBranch && len(sc.conditions()) == 0)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
@@ -21,7 +22,7 @@ func (sc *scope) checkPatch() patchUse {
 		values = sc.checkExpression(p.Expression)
 	case p.Value != nil:
 		values = valueSet{values: []value.Value{*p.Value}}
-		sc.checkLiteral(*p.Value, p.Place.Field("value"), "write an expression, with no ${ }, instead of value")
+		sc.checkLiteral(*p.Value, p.Place.Field("value"), useExpression)
 	case p.Combine != nil:
 		values = sc.checkCombine(p)
 	}
@@ -92,18 +93,29 @@ func (sc *scope) isMeantForXR(p *program.Patch) bool {
 
 // hasValue reports whether a patch has something to write whenever it runs.
 func (sc *scope) hasValue(p *program.Patch) bool {
-	isPresent := func(source *program.Path) bool {
-		return p.From == program.XR && source.Plain && (slices.Contains(setOnEveryXR, source.Text) || isAlwaysSet(sc.xr.root, source.Segments))
+	isSet := func(path value.Path) bool {
+		return isAlwaysSet(sc.xr.root, path) || slices.Contains(setOnEveryXR, path.String())
 	}
+	isPresent := func(source *program.Path) bool { return p.From == program.XR && source.Plain && isSet(source.Segments) }
 	switch {
 	case p.Value != nil || p.Default != nil:
 		return true
 	case p.Source != nil:
 		return isPresent(p.Source)
+	case p.Expression != nil:
+		return !mayBeEmpty(p.Expression) && !slices.ContainsFunc(p.Expression.Reads(), func(r expr.Read) bool {
+			return r.Variable != expr.XR || !isSet(r.Path[:r.Needs]) || r.Needs == len(r.Path) && !sc.isScalarOfXR(r.Path)
+		})
 	case p.Combine != nil:
 		return !slices.ContainsFunc(p.Combine.Variables, func(v program.Variable) bool { return v.Default == nil && !isPresent(v.Source) })
 	}
 	return false
 }
 
-var setOnEveryXR = []string{"apiVersion", "kind", "metadata.name", "metadata.uid"}
+// isScalarOfXR reports whether a field is a scalar. An expression may select a missing member from any other.
+func (sc *scope) isScalarOfXR(path value.Path) bool {
+	field, _ := follow(sc.xr.root, path)
+	return !field.allows(value.Object) && !field.allows(value.List)
+}
+
+var setOnEveryXR = []string{"apiVersion", "kind", "metadata", "metadata.name", "metadata.uid"}

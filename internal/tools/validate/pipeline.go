@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -16,6 +17,7 @@ type pipeline struct {
 	*checker
 
 	doc       *manifest.Composition
+	steps     []*step
 	xr        *objectType
 	resources resourceIndex
 	context   contextLog
@@ -27,20 +29,26 @@ type effects struct{ composes, writesContext bool }
 
 var anyEffects = effects{composes: true, writesContext: true}
 
-// knownEffects has the well-known functions that have fewer than anyEffects, by the end of their names.
+// knownEffects has the well-known functions that have fewer than anyEffects.
 var knownEffects = map[string]effects{
-	"function-auto-ready":          {},
-	"function-cel-filter":          {},
-	"function-sequencer":           {},
-	"function-environment-configs": {writesContext: true},
-	"function-extra-resources":     {writesContext: true},
+	companions.AutoReady:          {},
+	companions.CELFilter:          {},
+	companions.Sequencer:          {},
+	companions.EnvironmentConfigs: {writesContext: true},
+	"function-extra-resources":    {writesContext: true},
 }
 
-func effectsOf(function string) effects {
-	if e, ok := knownEffects[function[max(strings.LastIndex(function, "function-"), 0):]]; ok {
-		return e
+// identify finds out which other function a step calls, and its effects.
+func (s *step) identify() {
+	s.function = s.source.Function[max(strings.LastIndex(s.source.Function, "function-"), 0):]
+	f, err := companions.Find(s.source.Function, "", s.source.Input)
+	if s.hasUnknownInput = err != nil; f != nil {
+		s.function = f.Name
 	}
-	return anyEffects
+	var known bool
+	if s.effects, known = knownEffects[s.function]; !known {
+		s.effects = anyEffects
+	}
 }
 
 func (c *checker) checkComposition(d *manifest.Document) {
@@ -61,12 +69,11 @@ func (c *checker) checkComposition(d *manifest.Document) {
 		defer p.reportNative()
 	}
 	p.checkOwnFields(doc)
-	p.checkRequiredFields()
+	p.checkAgainstCRD()
 	p.checkRepeatedSteps()
 	p.checkCompositeType()
-	steps := make([]*step, len(doc.Steps))
-	for i := range steps {
-		steps[i] = p.compile(i)
+	for i := range doc.Steps {
+		p.steps = append(p.steps, p.compile(i))
 		p.checkInputKind(doc.Steps[i])
 	}
 	if !slices.ContainsFunc(doc.Steps, manifest.Step.Ours) {
@@ -81,15 +88,40 @@ func (c *checker) checkComposition(d *manifest.Document) {
 	p.checkNativeFields()
 	// Before v1.18, Crossplane itself filled the environment from this field.
 	_, _, p.context.unknownWrites = doc.Find("spec.environment")
-	for _, s := range steps {
+	for _, s := range p.steps {
+		if !s.source.Ours() {
+			s.identify()
+		}
 		p.resources.add(s)
 	}
-	for _, s := range steps {
+	for _, s := range p.steps {
 		if s.program != nil {
 			s.check()
 		}
 		p.context.unknownWrites = p.context.unknownWrites || s.writesContext
 	}
 	p.reportEarlyReads()
-	p.checkWhole(steps)
+	p.checkAcrossSteps()
+}
+
+// checkAcrossSteps runs the checks that need all steps to have been walked.
+func (p *pipeline) checkAcrossSteps() {
+	// What is missing from an input that is rejected, or checked only in part, could make any of it right.
+	if slices.ContainsFunc(p.steps, func(s *step) bool { return len(s.problems) > 0 || !s.spend(0) }) {
+		return
+	}
+	for _, s := range p.steps {
+		for i := range s.entries {
+			if e := &s.program.Entries[i]; e.Base.Exists() {
+				s.checkReadiness(e)
+				s.checkRequiredFields(e)
+				s.checkSelectors(e)
+			}
+		}
+	}
+	if d := p.newDataflow(); d != nil {
+		d.checkWaits()
+		d.checkDeletions()
+		d.checkUnwritten()
+	}
 }

@@ -9,11 +9,8 @@ import (
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
-	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
 )
-
-var conditionsPath = value.Fields("status", "conditions")
 
 // withoutReady has those of Crossplane's own kinds that have no Ready condition, and the check that suits each.
 var withoutReady = map[kinds.GroupKind]string{
@@ -34,7 +31,7 @@ const (
 )
 
 // checkReadiness warns of an entry that waits for a Ready condition which its kind does not have.
-func (s *step) checkReadiness(e *program.Entry, later []*step) {
+func (s *step) checkReadiness(e *program.Entry) {
 	instead := s.checkInPlaceOfReady(e)
 	if instead == "" || e.IsCRD && s.program.CRDs == v1beta1.CRDsSkip {
 		return
@@ -42,7 +39,7 @@ func (s *step) checkReadiness(e *program.Entry, later []*step) {
 	i := slices.IndexFunc(e.Checks, func(c program.Check) bool {
 		return c.ConditionType == "Ready" && c.Want.Str() == "True" || c.Type == v1beta1.ReadinessAuto && instead != checkAuto
 	})
-	if i < 0 && len(e.Checks) > 0 || s.isCheckedAgain(e, s) || slices.ContainsFunc(later, func(l *step) bool { return s.isCheckedAgain(e, l) }) {
+	if i < 0 && len(e.Checks) > 0 || slices.ContainsFunc(s.steps[s.index:], func(l *step) bool { return s.isCheckedAgain(e, l) }) {
 		return
 	}
 	if s.entries[e.Index].self.isUntyped {
@@ -78,11 +75,7 @@ func (s *step) checkInPlaceOfReady(e *program.Entry) string {
 func (s *step) isCheckedAgain(e *program.Entry, in *step) bool {
 	apiVersion, kind := e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str()
 	if in.program == nil {
-		f, err := companions.Find(in.source.Function, "", in.source.Input)
-		if f == nil {
-			return err != nil || in.composes
-		}
-		return f.Name == "function-auto-ready" && companions.AutoReadyKnows(apiVersion, kind)
+		return in.composes || in.function == companions.AutoReady && (in.hasUnknownInput || companions.AutoReadyKnows(apiVersion, kind))
 	}
 	others := in.program.Entries
 	if in == s {

@@ -96,3 +96,21 @@ func (p *pipeline) reportEarlyReads() {
 			suggestion)
 	}
 }
+
+// onlyWriter returns the patch that writes a field of the environment or the context, or nil if anything else may.
+func (s *step) onlyWriter(f program.Field) (only *program.Patch) {
+	if !isInContext(f) || s.context.unknownWrites || !s.spend(10*len(s.context.writes)) {
+		return nil
+	}
+	path := f.InContext().Path
+	for _, w := range s.context.writes {
+		if !w.Path.PlainPrefix().Overlaps(path.PlainPrefix()) {
+			continue
+		}
+		if only != nil || !slices.Equal(w.Path, path) {
+			return nil
+		}
+		only = w.patch
+	}
+	return only
+}

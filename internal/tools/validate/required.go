@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
+	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
 )
 
 // A requiredCheck looks for the fields that an entry's schema requires, and that its resource may be sent without.
@@ -15,22 +15,33 @@ type requiredCheck struct {
 	*step
 
 	entry *program.Entry
-	// creates says that the entry leaves a managed resource's policies at their default, which is to create it.
+	// creates says that a managed resource's policies have its provider create or update it.
 	creates bool
 	// sequenced says that a later step may hold the resource back.
 	sequenced bool
 }
 
-func (s *step) checkRequiredFields(e *program.Entry, later []*step) {
+func (s *step) checkRequiredFields(e *program.Entry) {
 	state := &s.entries[e.Index]
 	if len(state.self.root.needed) == 0 || s.resources.isPatchedAfter(s, e) {
 		return
 	}
 	c := requiredCheck{
-		step: s, entry: e, creates: !s.maySet(e, value.Fields("spec", "managementPolicies")),
-		sequenced: slices.ContainsFunc(later, func(l *step) bool { return l.isFunction("function-sequencer") || l.isFunction("function-cel-filter") }),
+		step: s, entry: e, creates: state.creates(),
+		sequenced: slices.ContainsFunc(s.steps[s.index:], func(l *step) bool { return l.function == companions.Sequencer || l.function == companions.CELFilter }),
 	}
 	c.object(nil, state.self.root, e.Base, &state.writers)
+}
+
+// creates reports whether the managementPolicies of the entry's resource are known to include Create or Update.
+func (e *entry) creates() bool {
+	path := value.Fields("spec", "managementPolicies")
+	policies, _ := e.base.Get(path)
+	writes := !policies.Exists()
+	for _, m := range policies.Members() {
+		writes = writes || slices.Contains([]string{"*", "Create", "Update"}, m.Value.Str())
+	}
+	return writes && !e.writers.Overlaps(path)
 }
 
 // object checks the object or list at a path, which the resource is known to need or to have.
@@ -96,53 +107,73 @@ func (c requiredCheck) checkWriter(w writer, path value.Path) {
 		return
 	}
 	for _, source := range w.optionalSources() {
-		if source = c.mayLack(w, source); source == nil {
+		missing := c.describeMissing(w, source)
+		if missing == "" {
 			continue
 		}
 		at, suggestion := w.keyAt(w.Place), "add policy: {fromFieldPath: Required} to hold the resource back until then, or give a default"
 		if w.Patch == nil {
-			at, suggestion = w.expressionAt(w.onlyExpression()), "add orValue(...), or drop the ? to hold the resource back until then"
+			at, suggestion = w.expressionAt(onlyExpression(w.Node)), "add orValue(...), or drop the ? to hold the resource back until then"
 		}
 		w.addForUse(at, finding(OptionalToRequired,
-			fmt.Sprintf("%s requires %.300s, so the API server rejects the resource while the XR has no %.300s", w.self.name, path, source), suggestion))
+			fmt.Sprintf("%s requires %.300s, so the API server rejects the resource while %s", w.self.name, path, missing), suggestion))
 		return
 	}
 }
 
-// optionalSources returns the fields of the XR without which the writer is skipped.
-func (w writer) optionalSources() (paths []value.Path) {
+// optionalSources returns the fields without which the writer is skipped.
+func (w writer) optionalSources() (fields []program.Field) {
 	p := w.Patch
 	if p != nil && (p.Required || p.Default != nil) {
 		return nil
 	}
-	if e := w.onlyExpression(); e != nil {
-		if r, ok := e.OnlyRead(); ok && r.Variable == expr.XR && (e.IsOptional() || p != nil && p.Optional) {
-			return []value.Path{r.Path}
+	if e := onlyExpression(w.Node); e != nil {
+		if _, ok := e.OnlyRead(); ok && (e.IsOptional() || p != nil && p.Optional) {
+			return e.Fields()
 		}
-	} else if p != nil && p.From == program.XR {
+	} else if p != nil {
 		for _, source := range neededSources(p) {
-			paths = append(paths, source.Segments)
+			fields = append(fields, program.Field{In: p.From, Path: source.Segments})
 		}
 	}
-	return paths
+	return fields
 }
 
-// mayLack returns the part of a source that the XR may lack when the resource is sent, or nil. A status is missing at
-// first, and a field of the spec if the schema lets it be.
-func (c requiredCheck) mayLack(w writer, source value.Path) value.Path {
-	field, bad := follow(c.xr.root, source)
-	if len(source) < 2 || bad != nil || w.isNarrowed(program.XR, source) {
-		return nil
+// describeMissing says what may be missing of a source when the resource is sent, or returns "".
+func (c requiredCheck) describeMissing(w writer, source program.Field) string {
+	if source.In == program.XR {
+		if path := c.missingFromXR(w, source.Path); path != nil {
+			return fmt.Sprintf("the XR has no %.300s", path)
+		}
+		return ""
 	}
-	switch isStatus := source[0].Field == "status"; {
-	case c.isHeldBackFor(source, isStatus):
-	case isStatus && !c.sequenced && len(c.entry.DependsOn) == 0 && (field == nil || field.defaults == nil):
-		return source
+	p := c.onlyWriter(source)
+	if p == nil || p.Source == nil || p.Required || p.Default != nil || c.waitsFor(isInContext) {
+		return ""
+	}
+	if from := p.Source.Segments; p.From == program.XR && c.missingFromXR(w, from) != nil ||
+		p.From == program.Resource && from.HasPrefix(statusPath) && c.isSentAtOnce(w, statusPath) {
+		return fmt.Sprintf("the %s has no %.300s", source.In, source.Path)
+	}
+	return ""
+}
+
+// missingFromXR returns the part of a source that the XR may not have when the resource is sent, or nil. A status is
+// missing at first, and a field of the spec if the schema allows it.
+func (c requiredCheck) missingFromXR(w writer, source value.Path) value.Path {
+	field, bad := follow(c.xr.root, source)
+	switch {
+	case len(source) < 2 || bad != nil:
+	case source.HasPrefix(statusPath):
+		if (field == nil || field.defaults == nil) && c.isSentAtOnce(w, source) {
+			return source
+		}
+	case w.isNarrowed(program.XR, source) || c.waitsFor(func(f program.Field) bool { return f.In == program.XR && f.Path.HasPrefix(source) }):
 	case len(source) == 3 && source[0].Field == "metadata" && source[1].Field == "annotations" && !strings.Contains(source[2].Field, "/"):
 		return source // One with a domain may be set by a controller.
 	case isUsersSpec(source):
 		for end := len(source); end > 1; end-- {
-			if field, _ := follow(c.xr.root, source[:end]); field != nil && field.optional {
+			if field, _ := follow(c.xr.root, source[:end]); w.mayBeOmitted(field, false) {
 				return source[:end]
 			}
 		}
@@ -150,18 +181,19 @@ func (c requiredCheck) mayLack(w writer, source value.Path) value.Path {
 	return nil
 }
 
-// isHeldBackFor reports whether another writer of the entry waits for a field of the XR, or for one that may come with it.
-func (c requiredCheck) isHeldBackFor(source value.Path, isStatus bool) bool {
+// isSentAtOnce reports whether nothing holds the resource back until a field of a status may be set.
+func (c requiredCheck) isSentAtOnce(w writer, source value.Path) bool {
+	return !c.sequenced && len(c.entry.DependsOn) == 0 && !w.isNarrowed(program.XR, source) &&
+		!c.waitsFor(func(f program.Field) bool { return f.In != program.XR || isStatus(f) })
+}
+
+// waitsFor reports whether a writer of the entry holds the resource back for a field that matches.
+func (c requiredCheck) waitsFor(match func(program.Field) bool) bool {
 	for _, list := range c.entries[c.entry.Index].writers.All() {
 		for _, w := range list {
 			waits := func(f program.Field) bool {
-				switch {
-				case (w.Patch == nil || !w.Patch.Required) && (f.Read == nil || f.Read.Needs < len(f.Read.Path) || w.Patch != nil && w.Patch.Optional):
-					return false
-				case f.In == program.XR && !f.Path.HasPrefix(conditionsPath[:1]):
-					return f.Path.HasPrefix(source)
-				}
-				return isStatus
+				isNeeded := f.Read != nil && f.Read.Needs == len(f.Read.Path) && (w.Patch == nil || !w.Patch.Optional)
+				return (isNeeded || w.Patch != nil && w.Patch.Required) && match(f)
 			}
 			if !c.spend(valueCost/10) || slices.ContainsFunc(w.Reads, waits) {
 				return true

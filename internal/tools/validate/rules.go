@@ -1,8 +1,6 @@
 package validate
 
-import (
-	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
-)
+import "github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 
 // The rules, which are the codes of findings. A finding is an error if it is certain, whatever its rule.
 const (

@@ -2,12 +2,13 @@ package validate
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
@@ -23,8 +24,10 @@ type schema struct {
 	open bool
 	// optional says that the field is neither required nor defaulted, and alwaysSet that it is neither optional nor nullable.
 	optional, alwaysSet bool
-	// required says that it has to be given, as it has no default.
+	// required says that it has to be given, because it has no default.
 	required bool
+	// sometimesRequired says that a CEL rule, oneOf or anyOf may require the field, depending on other fields.
+	sometimesRequired bool
 	// enum has the values that it allows, if not all, and inEnum their encodings.
 	enum   []value.Value
 	inEnum map[string]bool
@@ -110,21 +113,44 @@ func newSchema(in *extv1.JSONSchemaProps, keepsUnknown bool) *schema {
 		s.fields[name].required = props.Default == nil && !s.fields[name].optional
 		s.fields[name].alwaysSet = !props.Nullable && !s.fields[name].optional
 	}
+	s.applyRules(in)
 	if in.XEmbeddedResource {
 		maps.Copy(s.fields, objectFields)
 	}
 	if m := selectorDescription.FindStringSubmatch(in.Description); m != nil {
 		s.selects = m[1]
 	}
+	s.listNeeded()
+	return s
+}
+
+var presenceTest = regexp.MustCompile(`has\(self\.([\w.]+)\)`)
+
+// applyRules notes the fields that an object's CEL rules, oneOf and anyOf require.
+func (s *schema) applyRules(in *extv1.JSONSchemaProps) {
+	mark := func(names []string, always bool) {
+		for field := s; len(names) > 0 && field.fields[names[0]] != nil && field.fields[names[0]] != objectFields[names[0]]; names = names[1:] {
+			field = field.fields[names[0]]
+			field.sometimesRequired, field.optional = true, field.optional && !always
+		}
+	}
 	for _, rule := range in.XValidations {
 		m, parameters := requiredParameter.FindStringSubmatch(rule.Message), s.fields["forProvider"]
 		if m != nil && parameters != nil && parameters.fields[m[1]] != nil && parameters.fields[m[1]].optional {
 			parameters.fields[m[1]].neededToCreate = true
 			parameters.listNeeded()
+			continue
+		}
+		always := strings.Trim(presenceTest.ReplaceAllString(rule.Rule, ""), "& \n") == ""
+		for _, test := range presenceTest.FindAllStringSubmatch(rule.Rule, -1) {
+			mark(strings.Split(test[1], "."), always)
 		}
 	}
-	s.listNeeded()
-	return s
+	for _, choice := range slices.Concat(in.OneOf, in.AnyOf) {
+		for _, name := range choice.Required {
+			mark([]string{name}, false)
+		}
+	}
 }
 
 // either returns a schema that takes what one of two takes, and claims only what both claim.
@@ -138,6 +164,7 @@ func either(a, b *schema) *schema {
 	s := *b
 	s.open, s.optional, s.alwaysSet = a.open || b.open, a.optional && b.optional, a.alwaysSet && b.alwaysSet
 	s.required, s.neededToCreate = a.required && b.required, a.neededToCreate && b.neededToCreate
+	s.sometimesRequired = a.sometimesRequired || b.sometimesRequired
 	if !maps.Equal(a.inEnum, b.inEnum) {
 		s.enum, s.inEnum = nil, nil
 	}

@@ -13,26 +13,26 @@ import (
 // A selector is one of a managed resource, with matchControllerRef: it picks among the resources of the same XR.
 type selector struct {
 	entry *program.Entry
-	// kind is that of what it picks, if the schema tells.
+	// kind is that of what it picks, if that is known.
 	kind string
 	// labels are those that it is known to ask for.
 	labels []value.Member
 }
 
 // checkSelectors warns of the selectors in an entry's base or template that no resource of the pipeline can meet.
-func (s *step) checkSelectors(e *program.Entry, steps []*step) {
+func (s *step) checkSelectors(e *program.Entry) {
 	if s.resources.firstUnknown != nil || s.resources.isPatchedAfter(s, e) {
 		return
 	}
 	mayHaveOne := func(v value.Value) bool { return v.MayContain("matchControllerRef") && !v.Field("metadata").Exists() }
 	for path, leaf := range leaves(s.entries[e.Index].base.Field("spec"), mayHaveOne) {
 		if n := len(path); n >= 2 && path[n-1].Field == "matchControllerRef" && leaf.Bool() && strings.HasSuffix(path[n-2].Field, "Selector") {
-			s.checkSelector(e, slices.Concat(value.Fields("spec"), path[:n-1]), steps)
+			s.checkSelector(e, slices.Concat(value.Fields("spec"), path[:n-1]))
 		}
 	}
 }
 
-func (s *step) checkSelector(e *program.Entry, path value.Path, steps []*step) {
+func (s *step) checkSelector(e *program.Entry, path value.Path) {
 	state := &s.entries[e.Index]
 	if state.writers.Overlaps(child(path, "matchControllerRef")) || s.maySet(e, child(path, "policy")) || s.isResolved(e, path) {
 		return
@@ -40,6 +40,10 @@ func (s *step) checkSelector(e *program.Entry, path value.Path, steps []*step) {
 	sel := selector{entry: e}
 	if field, _ := follow(state.self.root, path); field != nil {
 		sel.kind = field.selects
+	}
+	if kind := child(path[:len(path)-1], "kind"); path[len(path)-1].Field == "resourceSelector" && !state.writers.Overlaps(kind) { // That of a Usage.
+		named, _ := state.base.Get(kind)
+		sel.kind = named.Str()
 	}
 	var asked []string
 	labels, _ := state.base.Get(child(path, "matchLabels"))
@@ -49,7 +53,7 @@ func (s *step) checkSelector(e *program.Entry, path value.Path, steps []*step) {
 			sel.labels, asked = append(sel.labels, m), append(asked, m.Key+"="+m.Value.Str())
 		}
 	}
-	if slices.ContainsFunc(steps, func(in *step) bool {
+	if slices.ContainsFunc(s.steps, func(in *step) bool {
 		return in.program != nil && (!s.spend(len(in.entries)*valueCost) || sel.mayPickFrom(in))
 	}) {
 		return

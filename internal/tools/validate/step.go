@@ -29,6 +29,9 @@ type step struct {
 	source  manifest.Step
 	index   int
 	program *program.Program
+	// function is the usual name of another function, and hasUnknownInput says that its emulation does not support the input.
+	function        string
+	hasUnknownInput bool
 	// problems are why the function would reject the input. If there are any, the program is incomplete.
 	problems program.Problems
 	budget   limit.Budget
@@ -50,7 +53,6 @@ type step struct {
 func (p *pipeline) compile(index int) *step {
 	s := &step{pipeline: p, source: p.doc.Steps[index], index: index, budget: limit.NewBudget(context.Background(), 0)}
 	if !s.source.Ours() {
-		s.effects = effectsOf(s.source.Function)
 		return s
 	}
 	var err error
@@ -76,16 +78,6 @@ func (s *step) reportProblem(problem program.Problem) {
 		at = s.spanAt(problem.InText.Span, problem.Place, problem.AtKey)
 	}
 	s.refuse(at, Refused, message, didYouMean(problem.Suggestion))
-}
-
-// lastField returns a path's last key with the indexes after it, as in dependsOn[1].
-func lastField(path value.Path) string {
-	for i, segment := range slices.Backward(path) {
-		if segment.Type == value.SegmentField {
-			return segment.Field + path[i+1:].String()
-		}
-	}
-	return "input"
 }
 
 // hasProblem reports whether there is a problem at or below a place.

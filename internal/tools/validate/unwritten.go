@@ -40,6 +40,9 @@ func (d *dataflow) checkUnwrittenRead(f *flow.Flow, from flow.Source, read *valu
 			return
 		}
 	}
+	if unsure && slices.ContainsFunc(d.steps[f.Step+1:], func(s *step) bool { return s.composes }) { // It may read any write.
+		return
+	}
 	var meant value.Path
 	var writer *flow.Flow
 	for at, writers := range d.writers.All() {

@@ -35,18 +35,17 @@ type waitGraph struct {
 
 // checkWaits warns of resources that are held back until they exist, themselves or by way of others.
 func (d *dataflow) checkWaits() {
-	if d.resources.firstUnknown != nil && len(d.resources.computed) > 0 { // There is no telling whose a name is.
-		return
-	}
-	makers := map[string]int{}
-	for _, f := range d.Flows {
-		if f.Role == program.RoleBase {
-			makers[f.Resource]++
-		}
-	}
+	producers := d.producers()
 	g := &waitGraph{dataflow: d, needs: map[*flow.Flow][]need{}, edges: map[string][]need{}, visits: map[string]int{}}
+	ofStep := map[int][]need{}
 	for _, f := range d.Flows {
-		if f.Entry != nil && f.Entry.Base.Exists() && makers[f.Resource] == 1 {
+		switch {
+		case f.Entry == nil && f.Role == program.RoleCondition && f.Patch == nil:
+			ofStep[f.Step] = g.needsOf(f)
+		case f.Entry == nil || !f.Entry.Base.Exists() || len(producers[f.Resource]) != 1:
+		case f.Role == program.RoleBase:
+			g.edges[f.Resource] = append(g.edges[f.Resource], ofStep[f.Step]...)
+		default:
 			g.edges[f.Resource] = append(g.edges[f.Resource], g.holdsBackFor(f)...)
 		}
 	}
@@ -62,8 +61,10 @@ func (g *waitGraph) holdsBackFor(f *flow.Flow) []need {
 	switch p := f.Patch; {
 	case f.Role != program.RoleDependency && !slices.ContainsFunc(f.Reads, func(r program.Field) bool { return r.In != program.XR || isStatus(r) }):
 		return nil
-	case f.Role == program.RoleDependency:
+	case f.Role == program.RoleDependency && len(g.steps[f.Step].program.Named(f.Name)) > 0:
 		return []need{{resource: g.Group(f.Name), reader: f}}
+	case f.Role == program.RoleDependency:
+		return g.needNamed(f.Name, need{reader: f})
 	case f.Role == program.RoleTemplate, f.Role == program.RoleForEach, f.Role == program.RoleCondition && p == nil:
 		return g.needsOf(f)
 	case f.Role != program.RolePatch || p.To != program.Resource || p.Optional || p.Condition != nil || g.isInConditionalSet(f):
@@ -113,6 +114,9 @@ func (g *waitGraph) needsOf(f *flow.Flow) []need {
 }
 
 func (g *waitGraph) needsOfSource(f *flow.Flow, from flow.Source) (needs []need) {
+	if hasComputedName(from) {
+		return g.needPastKey(f, from)
+	}
 	read, needed := from.Field.Read, from.Field.Path
 	if read != nil {
 		needed = needed[:max(len(needed)-(len(read.Path)-read.Needs), 0)]
@@ -124,7 +128,10 @@ func (g *waitGraph) needsOfSource(f *flow.Flow, from flow.Source) (needs []need)
 		if len(needed) == 0 || read.Variable == expr.Desired {
 			return nil
 		}
-		return []need{{resource: g.Group(needed[0].Field), awaited: true}}
+		if read.Variable == expr.Items {
+			return []need{{resource: needed[0].Field, awaited: true}}
+		}
+		return g.needNamed(needed[0].Field, need{awaited: true})
 	case program.Variables:
 		for _, definition := range g.Definitions(from) {
 			needs = append(needs, g.needsOf(definition)...)
@@ -141,12 +148,41 @@ func (g *waitGraph) needsOfSource(f *flow.Flow, from flow.Source) (needs []need)
 		return nil
 	}
 	w := writers[0]
+	// An empty optional writes nothing, and the reader needs a value.
+	if e := onlyExpression(w.Node); e != nil && e.IsOptional() && w.Patch.Default == nil {
+		if r, ok := e.OnlyRead(); ok && r.Variable == expr.Resources && len(r.Path) > 0 && r.Needs == 0 {
+			return g.needNamed(r.Path[0].Field, need{writer: w})
+		}
+	}
 	for _, n := range g.needsOf(w) {
 		// The status has no marks, and a Required field path leaves one only for expressions.
 		marks := isInContext(w.Writes) && (n.awaited || w.Patch.Required && read != nil)
 		needs = append(needs, need{resource: n.resource, writer: w, awaited: marks})
 	}
 	return needs
+}
+
+// needNamed returns a need for the entry that composes a name, if that is certain.
+func (g *waitGraph) needNamed(name string, n need) []need {
+	p := g.resources.producerOf(name)
+	if p == nil || p.entry == nil {
+		return nil
+	}
+	n.resource = g.Group(p.entry.Name)
+	return []need{n}
+}
+
+// needPastKey returns the need of a read with a computed name, if only one entry can give that name.
+func (g *waitGraph) needPastKey(f *flow.Flow, from flow.Source) []need {
+	read := from.Field.Read
+	isAmbiguous := g.resources.firstUnknown != nil || len(g.resources.computed) > 0 || !g.payer.spend(10*len(f.From)) ||
+		slices.ContainsFunc(f.From, func(other flow.Source) bool {
+			return other.Field.Read == read && !slices.Equal(other.Address, from.Address)
+		})
+	if isAmbiguous || read.PastKey.Needs == 0 {
+		return nil
+	}
+	return []need{{resource: g.pastKey(from).Field.Path[0].Field, awaited: true}}
 }
 
 func (g *waitGraph) visit(resource string) {
@@ -171,8 +207,9 @@ func (g *waitGraph) reportCycle(cycle []need) {
 	for last > 0 && cycle[last].reader.Role == program.RoleDependency {
 		last--
 	}
-	n, names := cycle[last], []string{cycle[last].reader.Resource}
-	for _, next := range slices.Concat(cycle[last:], cycle[:last])[:len(cycle)-1] {
+	// The resource that waits at one point of the cycle is the one that is needed at the point before.
+	n, before, names := cycle[last], (last+len(cycle)-1)%len(cycle), []string{}
+	for _, next := range slices.Concat(cycle[before:], cycle[:before]) {
 		names = append(names, next.resource)
 	}
 	f := finding(WaitsForever, fmt.Sprintf("%.253q is held back for a value that comes from itself, so it is never created", n.resource), "")

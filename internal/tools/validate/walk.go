@@ -59,7 +59,7 @@ func (s *step) walk(nodes iter.Seq[program.Node]) (outside []patchUse) {
 			sc.checkDetail()
 		case n.Template != nil:
 			sc.checkString(n.Template)
-			sc.logWriter(!slices.ContainsFunc(expressionsOf(n.Template), (*program.Expression).IsOptional) && len(sc.keys) == 0)
+			sc.logWriter(!mayBeLeftOut(n.Template) && len(sc.keys) == 0)
 			if n.Role == program.RoleForEach {
 				sc.checkMatrixPart()
 			}

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
@@ -26,58 +25,29 @@ func (sc *scope) logWriter(certain bool) {
 	writers.Put(path, append(others, writer{sc, certain && path.IsPlain()}))
 }
 
-// onlyExpression returns the expression that gives the node's value, if there is one.
-func (sc *scope) onlyExpression() *program.Expression {
-	if sc.Patch != nil {
-		return sc.Patch.Expression
-	}
-	if e := sc.Template.Whole(); e != nil && !e.InKey {
-		return e
-	}
-	return nil
-}
-
 // maySet reports whether an entry's base, template or patches may give its resource a field.
 func (s *step) maySet(e *program.Entry, path value.Path) bool {
 	v, _ := e.Base.Get(path)
 	return v.Exists() || s.entries[e.Index].writers.Overlaps(path)
 }
 
-// leaves iterates over the scalars of a value, with their paths. It passes over the containers that enter refuses. A path
-// is valid until the next one.
-func leaves(v value.Value, enter func(value.Value) bool) iter.Seq2[value.Path, value.Value] {
-	return func(yield func(value.Path, value.Value) bool) {
-		var walk func(value.Path, value.Value) bool
-		walk = func(path value.Path, v value.Value) bool {
-			if !v.IsContainer() {
-				return !v.Exists() || yield(path, v)
-			}
-			if !enter(v) {
-				return true
-			}
-			for i, m := range v.Members() {
-				if !walk(append(path, v.Step(i, m)), m.Value) {
-					return false
-				}
-			}
+// mayReplace reports whether a patch may replace the field of the base at a path. A merge above a field counts only if
+// the field is in a list, or if merges is set: it can change a map's values, but removes none of its keys.
+func (e *entry) mayReplace(path value.Path, merges bool) bool {
+	replaces := func(w writer) bool {
+		to := w.Writes.Path
+		if w.Patch == nil || len(to) > len(path) {
+			return false
+		}
+		if w.Patch.Merges && !merges && len(to) < len(path) && !slices.ContainsFunc(path[len(to):], func(s value.Segment) bool { return s.Type != value.SegmentField }) {
+			return false
+		}
+		return slices.EqualFunc(to, path[:len(to)], func(a, b value.Segment) bool { return a == b || !value.Path{a}.IsPlain() })
+	}
+	for depth := range len(path) + 1 {
+		if list, _ := e.writers.Below(path[:depth]).Root(); slices.ContainsFunc(list, replaces) {
 			return true
 		}
-		walk(nil, v)
 	}
-}
-
-// below returns the place of a part of the value at a place.
-func below(place program.Place, path value.Path) program.Place {
-	for _, s := range path {
-		if s.Type == value.SegmentIndex {
-			place = place.Item(int(s.Index))
-		} else {
-			place = place.Field(s.Field)
-		}
-	}
-	return place
-}
-
-func child(path value.Path, fields ...string) value.Path {
-	return slices.Concat(path, value.Fields(fields...))
+	return false
 }

@@ -64,6 +64,9 @@ func (c *checker) checkAgainst(ctx context.Context, d *manifest.Document, xrd *m
 		c.add(d.At("apiVersion"), certainIf(true, f))
 		return
 	}
+	if isPlaceholder(gvk.Version) {
+		return
+	}
 	create, err := file.creator(xrd, gvk)
 	t, typeErr := file.objectType(xrd, gvk)
 	if err := cmp.Or(err, typeErr); err != nil {

@@ -36,6 +36,9 @@ func (c *checker) checkXRD(ctx context.Context, xrd *manifest.Definition) {
 	if c.checkObject(d, reflect.TypeFor[xpv1.CompositeResourceDefinitionSpec](), "v2", "v1"); len(c.Findings) > 0 {
 		return
 	}
+	if d.GroupVersionKind().Version == "v2" && d.Text("spec", "scope") == "LegacyCluster" {
+		c.refuse(d.At("spec.scope"), WrongValue, "a v2 XRD cannot have the scope LegacyCluster", "use apiextensions.crossplane.io/v1, or the scope Cluster")
+	}
 	for _, place := range []program.Place{"spec.claimNames", "spec.connectionSecretKeys"} {
 		if v, _ := valueAt(d.Value, place.Path()); v != nil && xrd.Scope != manifest.ScopeLegacyCluster {
 			c.refuse(d.KeyAt(place), Refused, "only an XRD of the scope LegacyCluster can have "+string(place), "that is the default in apiextensions.crossplane.io/v1")

@@ -63,6 +63,37 @@ spec:
       openAPIV3Schema:
         type: object
 ---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: backups.example.org
+spec:
+  group: example.org
+  names: {kind: Backup, plural: backups}
+  versions:
+  - name: v1
+    served: true
+    referenceable: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            required: [mode, rules]
+            x-kubernetes-validations:
+            - rule: self.mode != 'remote' || has(self.remote) && has(self.remote.url)
+            - rule: has(self.owner)
+            oneOf: [{required: [daily]}, {required: [hourly]}]
+            properties:
+              mode: {type: string}
+              owner: {type: string}
+              note: {type: string}
+              daily: {type: string}
+              hourly: {type: string}
+              remote: {type: object, properties: {url: {type: string}, user: {type: string}}}
+              rules: {type: array, items: {type: object, required: [name], properties: {name: {type: string}, days: {type: integer}}}}
+---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
