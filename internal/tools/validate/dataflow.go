@@ -165,7 +165,12 @@ func (d *dataflow) pastKey(from flow.Source) flow.Source {
 	_, group := flow.LocationOf(from.Address)
 	read := *from.Field.Read
 	read.Path, read.Needs = slices.Concat(group, read.PastKey.Path[1:]), read.PastKey.Needs
-	return flow.Source{Address: d.Resource(group[0].Field, read.Path[1:]), Field: program.Field{In: program.Resources, Path: read.Path, Read: &read}}
+	return d.sourceOf(&read)
+}
+
+// sourceOf returns the source of a read of one of the resources.
+func (d *dataflow) sourceOf(r *expr.Read) flow.Source {
+	return flow.Source{Address: d.Resource(r.Path[0].Field, r.Path[1:]), Field: program.Field{In: program.Resources, Path: r.Path, Read: r}}
 }
 
 // onlyExpression returns the expression that gives a node its whole value, if there is one.
@@ -209,10 +214,10 @@ func (d *dataflow) asPresenceTest(from flow.Source) flow.Source {
 	if from.Field.Read == nil || from.Field.Read.Tests == "" {
 		return from
 	}
-	read := *from.Field.Read
-	read.Path = child(read.Path, read.Tests)
-	from.Field.Read, from.Field.Path = &read, child(from.Field.Path, read.Tests)
-	if from.Address = child(from.Address, read.Tests); from.Field.In == program.Resources {
+	read, key := *from.Field.Read, from.Field.Read.Tests
+	read.Path, read.Tests = child(read.Path, key), ""
+	from.Field.Read, from.Field.Path = &read, child(from.Field.Path, key)
+	if from.Address = child(from.Address, key); from.Field.In == program.Resources {
 		from.Address = d.Resource(from.Field.Path[0].Field, from.Field.Path[1:])
 	}
 	return from

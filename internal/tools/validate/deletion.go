@@ -16,8 +16,8 @@ import (
 type lapse struct {
 	effect   effect
 	resource string
-	// isRequired says that it is a required resource, and not a composed one.
-	isRequired bool
+	// isExternal says that it is the XR or a required resource, which dependsOn cannot name.
+	isExternal bool
 	// writer is the patch that brings the value to the status or the context, if it comes that way.
 	writer *flow.Flow
 }
@@ -165,8 +165,11 @@ func (l lapses) at(f *flow.Flow, from flow.Source) (found lapse) {
 	if in, path := flow.LocationOf(from.Address); in == program.Resources && len(path) > 0 {
 		return l.ofResource(path[0].Field, from)
 	}
+	if from.Field.In == program.XR && from.Field.Path.HasPrefix(conditionsPath) {
+		return lapse{effect: followsReadiness, resource: "xr", isExternal: true}
+	}
 	if path := from.Field.Path; from.Field.In == program.Required && len(path) > 2 && path[2:].HasPrefix(statusPath) {
-		found = lapse{effect: vanishes, resource: path[0].Field, isRequired: true}
+		found = lapse{effect: vanishes, resource: path[0].Field, isExternal: true}
 		if isReadinessField(path[2:]) {
 			found.effect = followsReadiness
 		}
@@ -175,6 +178,9 @@ func (l lapses) at(f *flow.Flow, from flow.Source) (found lapse) {
 	isPart, hasOther := false, false
 	for _, w := range l.providersOf(f, from) {
 		next := l.of(w)
+		if w.Role == program.RoleVariable {
+			next = worse(next, l.ofAlias(f, *from.Field.Read, w))
+		}
 		if w.Role == program.RolePatch {
 			next.writer = w
 		}
@@ -187,6 +193,16 @@ func (l lapses) at(f *flow.Flow, from flow.Source) (found lapse) {
 		found.effect = fallsBack
 	}
 	return found
+}
+
+// ofAlias returns what a flow makes of the lapse of a part of a resource, which it reads through a variable for the rest.
+func (l lapses) ofAlias(f *flow.Flow, r expr.Read, variable *flow.Flow) lapse {
+	segments := len(variable.Writes.Path)
+	read, ok := throughAlias(r, onlyExpression(variable.Node), segments)
+	if !ok || len(r.Path) == segments || read.Variable != expr.Resources {
+		return lapse{}
+	}
+	return l.ofSource(f, l.sourceOf(&read))
 }
 
 // ofResource returns the lapse of a field of a composed resource.
@@ -249,7 +265,7 @@ func (d *dataflow) reportDeletion(f *flow.Flow, field program.Field, l lapse) {
 	case l.effect == followsReadiness:
 		found.Message = fmt.Sprintf("%s deleted if the readiness of %.253q changes for a moment", what, l.resource)
 		found.Label = fmt.Sprintf("to wait for it, give the entry dependsOn: [%.253s]", l.resource)
-		if l.isRequired {
+		if l.isExternal {
 			found.Label = "give the entry lifecycle: {delete: Skip}, or read a value that does not change"
 		}
 	case l.writer != nil && l.writer.Patch.ReadsFieldPaths():

@@ -67,7 +67,7 @@ func (l lapses) evaluate(f *flow.Flow, e *expr.Program) value.Value {
 		if hasComputedName(from) {
 			path, needs = slices.Concat(value.Fields(r.KeyPrefix), r.PastKey.Path[1:]), r.PastKey.Needs
 		}
-		if (needs < len(path) || r.Tests != "") && r.Variable != expr.Vars {
+		if (needs < len(path) || r.Tests != "") && (r.Variable != expr.Vars || needs > 0) {
 			vars.setDefault(r.Variable, path[:needs], value.NewObject())
 		}
 	}

@@ -1,12 +1,12 @@
 package validate
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
@@ -53,7 +53,7 @@ func (sc *scope) checkLiteralText(text string, place program.Place, suggestion s
 		return
 	}
 	m, opening := expressionInText.FindStringSubmatch(text), "${"
-	if v := varInText.FindStringSubmatch(text); m == nil && v != nil && cmp.Or(sc.program.Vars.Var(v[2]), sc.entryVars().Var(v[2])) != nil {
+	if v := varInText.FindStringSubmatch(text); m == nil && v != nil && sc.variable(expr.Read{Variable: expr.Vars, Path: value.Fields(v[2])}) != nil {
 		m = v
 	}
 	if m == nil && sc.Entry != nil && sc.Entry.ForEach != nil {

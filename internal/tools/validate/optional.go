@@ -12,35 +12,55 @@ import (
 )
 
 // checkOptionalFields warns of expressions that need an optional field of the XR's spec or of an item, themselves or
-// through vars. For an XR that leaves the field out, they are unknown for good. A test for the field may be in any of
-// them, in a condition, or in one of the others.
+// through vars. For an XR that omits the field, they stay unknown. A test for the field may be in any of them, in a
+// condition, or in one of the others.
 func (sc *scope) checkOptionalFields(list, others []*program.Expression) {
-	// tested has the fields under has() or an optional step, and whole what is read whole, whose fields "in" may test.
-	// keys has what "in" looks for, because a macro's item that is read whole is not a read.
-	tested, whole, keys := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, condition := range sc.throughVars(slices.Concat(sc.conditions(), list, others)) {
-		if !sc.spend(len(condition.Reads()) * valueCost) {
+	tests := presenceTests{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	for _, e := range sc.throughVars(slices.Concat(sc.conditions(), list, others)) {
+		if !sc.spend(len(e.Reads()) * valueCost) {
 			return
 		}
-		for _, m := range keyTest.FindAllStringSubmatch(condition.Text(), -1) {
-			keys[m[1]] = true
-		}
-		for _, r := range sc.readsOf(condition) {
-			path := sc.specPath(r)
-			whole[path.String()] = whole[path.String()] || r.Needs == len(r.Path)
-			for i := range min(len(r.Path)-r.Needs, len(path)) {
-				tested[path[:len(path)-i].String()] = true
-			}
-		}
+		tests.add(sc, e)
 	}
 	for _, e := range sc.throughVars(list) {
 		sc.checkReversedTests(e)
 		for _, r := range sc.readsOf(e) {
-			sc.checkOptionalRead(r, e, func(path value.Path) bool {
-				return tested[path.String()] || whole[path[:len(path)-1].String()] || keys[path[len(path)-1].Field]
-			})
+			aliased := sc.unalias(r)
+			// What the variable itself needs is reported there.
+			sc.checkOptionalRead(aliased, len(aliased.Path)-len(r.Path)+1, e, tests)
 		}
 	}
+}
+
+// presenceTests are the tests for fields in some expressions.
+type presenceTests struct {
+	// fields has the paths under has(), "in" or an optional step, and maps those that are used whole in a way that may test any key.
+	fields, maps map[string]bool
+	// itemKeys has what "in" looks for in a macro's item, which is not a read.
+	itemKeys map[string]bool
+}
+
+func (t presenceTests) add(sc *scope, e *program.Expression) {
+	for _, m := range keyTest.FindAllStringSubmatch(e.Text(), -1) {
+		t.itemKeys[m[1]] = true
+	}
+	_, isOnlyRead := e.OnlyRead()
+	for _, r := range sc.readsOf(e) {
+		r = sc.unalias(r)
+		path := sc.specPath(r)
+		if r.Tests != "" {
+			t.fields[child(path, r.Tests).String()] = true
+		} else if !isOnlyRead && r.Needs == len(r.Path) {
+			t.maps[path.String()] = true
+		}
+		for i := range min(len(r.Path)-r.Needs, len(path)) {
+			t.fields[path[:len(path)-i].String()] = true
+		}
+	}
+}
+
+func (t presenceTests) covers(path value.Path) bool {
+	return t.fields[path.String()] || t.maps[path[:len(path)-1].String()] || t.itemKeys[path[len(path)-1].Field]
 }
 
 // keyTest matches the likes of 'key' in item.
@@ -73,8 +93,8 @@ func (sc *scope) checkPatchExpressions() {
 	}
 }
 
-// checkOptionalRead warns of the first optional field that a read needs and nothing tests for.
-func (sc *scope) checkOptionalRead(r expr.Read, e *program.Expression, isTested func(value.Path) bool) {
+// checkOptionalRead warns of the first optional field that a read needs and nothing tests for, from a segment on.
+func (sc *scope) checkOptionalRead(r expr.Read, from int, e *program.Expression, tests presenceTests) {
 	path := sc.specPath(r)
 	if len(path) == 0 || sc.variesByUse(r) {
 		return
@@ -89,7 +109,7 @@ func (sc *scope) checkOptionalRead(r expr.Read, e *program.Expression, isTested 
 			field = field.item()
 			continue
 		}
-		if field = field.fields[path[i].Field]; !sc.mayBeOmitted(field, r.Conditional) || isTested(path[:i+1]) {
+		if field = field.fields[path[i].Field]; skipped+i < from || !sc.mayBeOmitted(field, r.Conditional) || tests.covers(path[:i+1]) {
 			continue
 		}
 		sc.addForUse(sc.readAt(r, e), finding(MayBeAbsent,

@@ -62,6 +62,9 @@ func (c requiredCheck) object(path value.Path, field *schema, base value.Value, 
 		if len(path) == 0 && (name == "status" || objectFields[name] != nil) {
 			continue
 		}
+		if v.IsNil() && (member.alwaysSet || member.optional) { // The API server drops a null, unless the field is nullable.
+			v = value.Value{}
+		}
 		required := member.required || member.neededToCreate && c.creates && !c.maySet(c.entry, value.Fields("spec", "initProvider", name))
 		switch list, _ := below.Root(); {
 		case v.IsContainer(), !v.Exists() && len(list) == 0 && !below.IsEmpty() && (required || hasCertain(below)):

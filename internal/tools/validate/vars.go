@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
@@ -36,15 +37,11 @@ func (sc *scope) throughVars(list []*program.Expression) []*program.Expression {
 
 // typeOfVars returns a type that has the one variable that a read names, or nil.
 func (sc *scope) typeOfVars(r expr.Read) *objectType {
-	if len(r.Path) == 0 || len(sc.problems) > 0 {
+	t := sc.variable(r)
+	if t == nil || len(sc.problems) > 0 {
 		return nil
 	}
-	for _, vars := range []*program.Vars{sc.program.Vars, sc.entryVars()} {
-		if name := r.Path[0].Field; vars.Var(name) != nil {
-			return &objectType{name: "vars", root: &schema{typ: "object", fields: map[string]*schema{name: sc.schemaOf(vars.Var(name))}}}
-		}
-	}
-	return nil
+	return &objectType{name: "vars", root: &schema{typ: "object", fields: map[string]*schema{r.Path[0].Field: sc.schemaOf(t)}}}
 }
 
 var typeOfKind = map[value.Kind]string{value.Bool: "boolean", value.Number: "number", value.String: "string", value.Object: "object", value.List: "array"}
@@ -72,4 +69,34 @@ func (sc *scope) schemaOf(t *program.Template) *schema {
 		return &schema{typ: typeOfKind[t.Constant.Kind()], open: true}
 	}
 	return &schema{typ: typeOfKind[t.Kind], open: true}
+}
+
+// throughAlias returns a read of a variable that is only another read, as a read of what that one selects. The variable's
+// own path has so many segments.
+func throughAlias(r expr.Read, definition *program.Expression, segments int) (expr.Read, bool) {
+	if definition == nil || len(r.Path) < segments {
+		return r, false
+	}
+	aliased, ok := definition.OnlyRead()
+	if r.Needs >= segments {
+		aliased.Needs = len(aliased.Path) + r.Needs - segments
+	}
+	r.Variable, r.Path, r.Needs = aliased.Variable, slices.Concat(aliased.Path, r.Path[segments:]), aliased.Needs
+	return r, ok
+}
+
+// variable returns the variable of the input or the node's entry that a read starts with, or nil.
+func (sc *scope) variable(r expr.Read) *program.Template {
+	if r.Variable != expr.Vars || len(r.Path) == 0 {
+		return nil
+	}
+	return cmp.Or(sc.program.Vars.Var(r.Path[0].Field), sc.entryVars().Var(r.Path[0].Field))
+}
+
+// unalias is throughAlias for a read of the node. It returns any other read as it is.
+func (sc *scope) unalias(r expr.Read) expr.Read {
+	if aliased, ok := throughAlias(r, onlyExpression(program.Node{Template: sc.variable(r)}), 1); ok {
+		return aliased
+	}
+	return r
 }

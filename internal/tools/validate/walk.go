@@ -65,7 +65,7 @@ func (s *step) walk(nodes iter.Seq[program.Node]) (outside []patchUse) {
 			}
 		case n.Expression != nil:
 			values := sc.checkExpression(n.Expression)
-			if n.Expression.Decides || n.Role == program.RoleValidation {
+			if n.Expression.Decides || n.Role == program.RoleValidation || n.Role == program.RoleReadiness {
 				sc.checkOptionalFields([]*program.Expression{n.Expression}, nil)
 			}
 			if n.Role == program.RoleForEach && n.Expression == n.Entry.ForEach.In {
