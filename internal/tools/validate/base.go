@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	kschema "k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
@@ -48,14 +46,13 @@ func (sc *scope) checkBase() {
 
 // checkClusterScoped reports a cluster-scoped base under a namespaced XR.
 func (sc *scope) checkClusterScoped() {
-	base := sc.Entry.Base
-	if sc.Entry.Template != nil && !base.Field("apiVersion").Exists() { // An expression gives its group.
+	if sc.Entry.Template != nil && !sc.Entry.Base.Field("apiVersion").Exists() { // An expression gives its group.
 		return
 	}
-	kind := kschema.FromAPIVersionAndKind(base.Field("apiVersion").Str(), base.Field("kind").Str()).GroupKind()
+	kind := baseType(sc.Entry).GroupKind()
 	skipped := sc.program.CRDs == v1beta1.CRDsSkip && kind.Kind == "CustomResourceDefinition"
 	if !skipped && !manifest.CanCompose(sc.xr.definition, kind, sc.self.definition) && !sc.changesType(sc.Entry.Patches) {
-		sc.refuse(sc.at(sc.Entry.BasePlace.Field("kind")), WrongScope,
+		sc.reject(sc.at(sc.Entry.BasePlace.Field("kind")), WrongScope,
 			fmt.Sprintf("a namespaced XR cannot compose a %s, which is cluster-scoped, so Crossplane applies no resource", kind.Kind),
 			"compose a namespaced kind, or give the XRD scope: Cluster")
 	}

@@ -14,15 +14,15 @@ import (
 )
 
 // A repository has about as many XRDs as Compositions, so only the last few files of XRDs stay parsed. One that has been
-// parsed mostLoads times serves many Compositions, as CRDs do, and those stay to the end.
-const mostLoads = 8
+// parsed maxLoads times serves many Compositions, as CRDs do, and those stay to the end.
+const maxLoads = 8
 
 // definitions know where among the files each kind is defined, and parse those on demand. They are safe for concurrent use.
 type definitions struct {
 	kustomizations *manifest.Kustomizations
 	byKind         map[kschema.GroupKind][]*declaration
 	kinds          kindIndex
-	nearKinds      once.Map[kschema.GroupKind, kschema.GroupKind]
+	similarKinds   once.Map[kschema.GroupKind, kschema.GroupKind]
 	builtIns       once.Map[kschema.GroupVersionKind, *objectType]
 
 	// ties has the types of equally near definitions.
@@ -47,7 +47,7 @@ type declaration struct {
 	given  bool
 }
 
-// A definitionFile is a file with definitions, and what has been made of them.
+// A definitionFile is a file with definitions, and the types built from them.
 type definitionFile struct {
 	contents    func() manifest.Contents
 	definitions func() map[manifest.Declaration]*manifest.Definition
@@ -115,14 +115,14 @@ func (defs *definitions) file(s *manifest.Source) *definitionFile {
 		return f.(*definitionFile)
 	}
 	f := newDefinitionFile(s)
-	if use.loads++; use.loads == mostLoads {
+	if use.loads++; use.loads == maxLoads {
 		use.kept = f
 	}
 	defs.recent.Add(s, f)
 	return f
 }
 
-// contents loads any source. An XRD that stands near its Composition is parsed once for both.
+// contents loads any source. An XRD that is near its Composition is parsed once for both.
 func (defs *definitions) contents(s *manifest.Source) manifest.Contents {
 	if _, ok := defs.files[s]; ok {
 		return defs.file(s).contents()
@@ -136,7 +136,7 @@ func (defs *definitions) load(d *declaration) (*manifest.Definition, *definition
 	return f.definitions()[d.Declaration], f
 }
 
-// nearest returns the definitions of a kind that count for a file. What one of them takes is not refused.
+// nearest returns the definitions of a kind that count for a file. What one of them takes is not rejected.
 func (defs *definitions) nearest(gk kschema.GroupKind, file string) []*declaration {
 	return manifest.Nearest(defs.byKind[gk], func(d *declaration) manifest.Origin {
 		return manifest.Origin{File: d.source.Name(), IsXRD: d.IsXRD, Given: d.given}

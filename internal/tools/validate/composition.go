@@ -12,7 +12,6 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
-	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -36,7 +35,7 @@ func (p *pipeline) checkInputKind(s manifest.Step) {
 	}
 }
 
-// inputFields are the fields of an input that may slip out of it, into the step.
+// inputFields are the fields of an input that may be indented under the step by mistake.
 var inputFields = []string{
 	"condition", "environment", "patchSets", "requiredResources", "resources", "status", "statusConditions",
 	"validations", "vars", "writeConnectionSecretToRef",
@@ -49,23 +48,23 @@ func (c *checker) checkUnknownFields(doc *manifest.Document, shape manifest.Shap
 		switch name := path[len(path)-1].Field; {
 		case isDirective(path):
 		case inStep && slices.Contains(inputFields, name):
-			c.refuse(doc.KeyAtPath(path), Misplaced, name+" is next to the step's input, so the function does not get it", "indent it under input")
+			c.reject(doc.KeyAtPath(path), Misplaced, name+" is next to the step's input, so the function does not get it", "indent it under input")
 		default:
-			c.refuse(doc.KeyAtPath(path), UnknownField, fmt.Sprintf("a %s has no field %.300s", doc.Kind(), path), spelling.Suggest(name, slices.Sorted(maps.Keys(siblings))))
+			c.reject(doc.KeyAtPath(path), UnknownField, fmt.Sprintf("a %s has no field %.300s", doc.Kind(), path), spelling.Suggest(name, slices.Sorted(maps.Keys(siblings))))
 		}
 	})
 }
 
-// checkOwnFields checks what holds for a part of a Composition too.
+// checkOwnFields runs the checks that also apply to a partial Composition.
 func (c *checker) checkOwnFields(doc *manifest.Composition) {
 	c.checkUnknownFields(doc.Document, doc.Shape())
-	if modes := []string{"Pipeline", "Resources"}; !slices.Contains(modes, cmp.Or(doc.Text("spec", "mode"), modes[0])) && !variable.MatchString(doc.Text("spec", "mode")) {
-		c.refuse(doc.At("spec.mode"), WrongValue, fmt.Sprintf("a Composition has no mode %.100q", doc.Text("spec", "mode")), spelling.Suggest(doc.Text("spec", "mode"), modes))
+	if modes := []string{"Pipeline", "Resources"}; !slices.Contains(modes, cmp.Or(doc.Text("spec", "mode"), modes[0])) && !substitution.MatchString(doc.Text("spec", "mode")) {
+		c.reject(doc.At("spec.mode"), WrongValue, fmt.Sprintf("a Composition has no mode %.100q", doc.Text("spec", "mode")), spelling.Suggest(doc.Text("spec", "mode"), modes))
 	}
 }
 
-// mostSteps is the limit of the Composition's CRD.
-const mostSteps = 99
+// maxSteps is the limit of the Composition's CRD.
+const maxSteps = 99
 
 // checkAgainstCRD checks a Composition against its CRD. With only one of a name, a type and steps, it is a part of one.
 func (p *pipeline) checkAgainstCRD() {
@@ -80,8 +79,8 @@ func (p *pipeline) checkAgainstCRD() {
 	if d.Native {
 		return
 	}
-	if !hasSteps || len(d.Steps) > mostSteps {
-		p.refuse(d.KeyAt("spec.pipeline"), Refused, fmt.Sprintf("a pipeline needs at least one step, and at most %d", mostSteps), "")
+	if !hasSteps || len(d.Steps) > maxSteps {
+		p.reject(d.KeyAt("spec.pipeline"), Refused, fmt.Sprintf("a pipeline needs at least one step, and at most %d", maxSteps), "")
 	}
 	for _, s := range d.Steps {
 		p.checkStepRules(s)
@@ -92,39 +91,16 @@ func (p *pipeline) checkAgainstCRD() {
 func (p *pipeline) checkStepRules(s manifest.Step) {
 	apiVersion, _ := s.Input["apiVersion"].(string)
 	if kind, _ := s.Input["kind"].(string); s.Input != nil && (apiVersion == "" || kind == "") {
-		p.refuse(p.doc.KeyAt(s.InputPlace()), Refused, "the API server needs an apiVersion and a kind in an input", "")
+		p.reject(p.doc.KeyAt(s.InputPlace()), Refused, "the API server needs an apiVersion and a kind in an input", "")
 	}
 	for i, c := range s.Credentials {
 		if c.Source == xpv1.FunctionCredentialsSourceSecret && c.SecretRef == nil {
-			p.refuse(p.doc.KeyAt(s.Place.Field("credentials").Item(i)), Refused, "the source Secret needs a secretRef", "")
+			p.reject(p.doc.KeyAt(s.Place.Field("credentials").Item(i)), Refused, "the source Secret needs a secretRef", "")
 		}
 	}
 	for i, r := range s.Requirements.RequiredResources {
 		if r.Name != nil && r.MatchLabels != nil {
-			p.refuse(p.doc.KeyAt(s.Place, program.Place("requirements.requiredResources").Item(i)), Refused, "a required resource has a name or matchLabels, not both", "")
-		}
-	}
-}
-
-// reportNative says that a Composition is a native one. What native mode lets pass is no error until it is migrated.
-func (p *pipeline) reportNative() {
-	for _, f := range p.Findings {
-		if f.Code == DroppedWrite {
-			f.Notes = append(f.Notes, "native mode stores it, so this matters once the Composition is a pipeline")
-		}
-		if (f.Code == UnknownField || f.Code == Misplaced) && f.Severity == diagnostic.Error {
-			f.Severity, f.Notes = diagnostic.Warning, append(f.Notes, "native mode silently drops the field")
-		}
-	}
-	p.report(p.doc.KeyAt("spec.resources"), Native,
-		"this Composition is a native one, which Crossplane v2 rejects; it is checked as the pipeline that it would become", `"patchwork migrate" converts it`)
-}
-
-// checkNativeFields warns of the fields of a native Composition, which a pipeline ignores.
-func (p *pipeline) checkNativeFields() {
-	for _, place := range []program.Place{"spec.resources", "spec.patchSets"} {
-		if _, n, ok := p.doc.Find(place); ok && len(n.Content) > 0 && !p.doc.Native {
-			p.report(p.doc.KeyAt(place), Native, string(place)+" has no effect in a pipeline", "move it into a step's input")
+			p.reject(p.doc.KeyAt(s.Place, program.Place("requirements.requiredResources").Item(i)), Refused, "a required resource has a name or matchLabels, not both", "")
 		}
 	}
 }

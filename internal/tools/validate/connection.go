@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
@@ -30,4 +31,22 @@ func (sc *scope) checkDetailName() {
 	}
 	sc.report(sc.at(place), DroppedDetail,
 		fmt.Sprintf("the XRD's connectionSecretKeys do not include %.253q, so Crossplane leaves it out of the connection Secret", d.Name), suggestion)
+}
+
+func (sc *scope) checkDetail() {
+	d, values := sc.Detail, anyString
+	switch {
+	case sc.hasProblem(d.Place):
+		return
+	case d.Path != nil:
+		values = sc.checkRead(program.Resource, d.Path, d.Place.Field("fromFieldPath"))
+	case d.Expression != nil:
+		values = sc.checkExpression(d.Expression)
+	default:
+		if _, n, ok := sc.doc.Find(sc.source.InputPlace(), d.Place.Field("value")); ok {
+			sc.checkLiteralText(n.Value, d.Place.Field("value"), useExpression)
+		}
+	}
+	sc.checkTransforms(values, d.Transforms, d.Place)
+	sc.checkDetailName()
 }

@@ -15,8 +15,8 @@ type dataflow struct {
 	*flow.Graph
 	*pipeline
 
-	// payer is the step whose budget the checks spend.
-	payer *step
+	// budgetStep is the step whose budget the checks spend.
+	budgetStep *step
 	// writers has the flows that write to the XR's status or the context, by their addresses.
 	writers value.Tree[[]*flow.Flow]
 	// position has where each flow is in the order in which they run.
@@ -54,7 +54,7 @@ func (p *pipeline) newDataflow() *dataflow {
 		}
 		return nil
 	}
-	d := &dataflow{Graph: flow.New(programs, nil, selected, &p.steps[first].budget), pipeline: p, payer: p.steps[first]}
+	d := &dataflow{Graph: flow.New(programs, nil, selected, &p.steps[first].budget), pipeline: p, budgetStep: p.steps[first]}
 	d.position = make(map[*flow.Flow]int, len(d.Flows))
 	for i, f := range d.Flows {
 		if d.position[f] = i; f.Role == program.RolePatch && (isInContext(f.Writes) || isStatus(f.Writes)) {
@@ -62,7 +62,7 @@ func (p *pipeline) newDataflow() *dataflow {
 			d.writers.Put(f.To, append(others, f))
 		}
 	}
-	if !d.payer.spend(0) {
+	if !d.budgetStep.spend(0) {
 		return nil
 	}
 	return d
@@ -92,8 +92,8 @@ func (d *dataflow) writersOf(at flow.Address, reader *flow.Flow) (flows []*flow.
 	for _, below := range tree.All() {
 		flows = append(flows, below...)
 	}
-	d.payer.spend(len(flows) * valueCost / 10)
-	// The context is made anew in each reconcile, in which only a loop runs a later patch first.
+	d.budgetStep.spend(len(flows) * valueCost / 10)
+	// The context starts empty in each reconcile, in which only a loop runs a later patch first.
 	return slices.DeleteFunc(flows, func(w *flow.Flow) bool {
 		return isInContext(w.Writes) && d.position[w] >= d.position[reader] && (w.Entry == nil || w.Entry != reader.Entry || w.Entry.ForEach == nil)
 	})

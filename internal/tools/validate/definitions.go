@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -151,4 +152,10 @@ func addCrossplaneV1(root *schema) {
 			spec.fields[name] = &schema{open: true}
 		}
 	}
+}
+
+func unusable(kind string, err error) *diagnostic.Diagnostic {
+	f := finding(Unchecked, "the fields of "+kind+" are not checked because its definition cannot be used", "")
+	f.Notes = []string{err.Error()}
+	return f
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// A lapse is what becomes of a value while a resource fails to report something, as when its status is lost in a restore.
-type lapse struct {
+// An outage is what becomes of a value while a resource fails to report something, for example when its status is lost in a restore.
+type outage struct {
 	effect   effect
 	resource string
 	// isExternal says that it is the XR or a required resource, which dependsOn cannot name.
@@ -26,8 +26,8 @@ type lapse struct {
 type effect uint8
 
 const (
-	// unharmed is a value that stays as it is or is unknown, which changes nothing.
-	unharmed effect = iota
+	// unaffected is a value that stays as it is or is unknown, which changes nothing.
+	unaffected effect = iota
 	// vanishes is one that is missing.
 	vanishes
 	// fallsBack is one that is replaced by another, and followsReadiness one that changes with the resource's health.
@@ -35,39 +35,39 @@ const (
 	followsReadiness
 )
 
-func worse(a, b lapse) lapse {
+func worse(a, b outage) outage {
 	if b.effect > a.effect {
 		return b
 	}
 	return a
 }
 
-// lapses follows them through a pipeline.
-type lapses struct {
+// outages follows outages through a pipeline.
+type outages struct {
 	*dataflow
 
-	known map[*flow.Flow]lapse
-	// fallbacks has what flows give during a lapse, if that is known.
+	known map[*flow.Flow]outage
+	// fallbacks has what flows give during an outage, if that is known.
 	fallbacks map[*flow.Flow]value.Value
 	// producers has the entries with a base, by resource.
 	producers map[string][]*program.Entry
 }
 
-// checkDeletions warns of the conditions and loops that drop a resource when another one has a lapse.
+// checkDeletions warns of the conditions and loops that drop a resource when another one has an outage.
 func (d *dataflow) checkDeletions() {
-	l := lapses{d, map[*flow.Flow]lapse{}, map[*flow.Flow]value.Value{}, d.producers()}
+	l := outages{d, map[*flow.Flow]outage{}, map[*flow.Flow]value.Value{}, d.producers()}
 	for _, f := range d.Flows {
 		if f.Role != program.RoleForEach && (f.Role != program.RoleCondition || f.Patch != nil) || !l.mayDelete(f) {
 			continue
 		}
-		found, at := lapse{}, program.Field{}
+		found, at := outage{}, program.Field{}
 		for _, from := range f.From {
 			if next := l.ofSource(f, from); next.effect > found.effect {
 				found, at = next, from.Field
 			}
 		}
 		if read := readyFlag(f); read != nil {
-			found, at = lapse{effect: followsReadiness, resource: read.Path[1].Field}, program.Field{Read: read}
+			found, at = outage{effect: followsReadiness, resource: read.Path[1].Field}, program.Field{Read: read}
 		}
 		if found.effect == followsReadiness || found.effect == fallsBack && !l.staysTrue(f) {
 			d.reportDeletion(f, at, found)
@@ -75,15 +75,15 @@ func (d *dataflow) checkDeletions() {
 	}
 }
 
-// mayDelete reports whether a condition or a loop decides over a resource that nothing protects.
-func (l lapses) mayDelete(f *flow.Flow) bool {
+// mayDelete reports whether a condition or a loop controls a resource that nothing protects.
+func (l outages) mayDelete(f *flow.Flow) bool {
 	isDeletable := func(e program.Entry) bool {
 		return e.Base.Exists() && e.Delete != v1beta1.DeleteSkip && (!e.IsCRD || e.Delete != "")
 	}
 	if f.Entry == nil {
 		return slices.ContainsFunc(l.steps[f.Step].program.Entries, isDeletable)
 	}
-	// One that asks whether its own resource exists is taken to keep it.
+	// One that asks whether its own resource exists is assumed to keep it.
 	own := l.Resource(f.Resource, nil)
 	return isDeletable(*f.Entry) && !l.hasAlternative(f) &&
 		!slices.ContainsFunc(l.Origins(f), func(from flow.Source) bool { return l.asPresenceTest(from).Overlaps(own) })
@@ -93,13 +93,13 @@ func (l lapses) mayDelete(f *flow.Flow) bool {
 var withoutNegation = strings.NewReplacer("!=", "==", "!", "", "(", "", ")", "", " ", "", "\n", "")
 
 // hasAlternative reports whether another entry composes the same resource when a flow's condition is false.
-func (l lapses) hasAlternative(f *flow.Flow) bool {
+func (l outages) hasAlternative(f *flow.Flow) bool {
 	others := l.producers[f.Resource]
 	if f.Role != program.RoleCondition || len(others) < 2 {
 		return false
 	}
 	own := f.Expression.Text()
-	return !l.payer.spend(len(others)*valueCost) || slices.ContainsFunc(others, func(e *program.Entry) bool {
+	return !l.budgetStep.spend(len(others)*valueCost) || slices.ContainsFunc(others, func(e *program.Entry) bool {
 		return e.Condition == nil || e.Condition.Text() != own && withoutNegation.Replace(e.Condition.Text()) == withoutNegation.Replace(own)
 	})
 }
@@ -118,8 +118,8 @@ func readyFlag(f *flow.Flow) *expr.Read {
 	return nil
 }
 
-// of returns the worst that a lapse does to what a flow writes.
-func (l lapses) of(f *flow.Flow) lapse {
+// of returns the worst that an outage does to what a flow writes.
+func (l outages) of(f *flow.Flow) outage {
 	found, seen := l.known[f]
 	if seen {
 		return found
@@ -132,8 +132,8 @@ func (l lapses) of(f *flow.Flow) lapse {
 	return found
 }
 
-// ofSource returns what a flow makes of the lapse of one of its sources.
-func (l lapses) ofSource(f *flow.Flow, from flow.Source) lapse {
+// ofSource returns how the outage of one of its sources affects a flow.
+func (l outages) ofSource(f *flow.Flow, from flow.Source) outage {
 	from = l.asPresenceTest(l.pastKey(from))
 	found, read := l.at(f, from), from.Field.Read
 	if found.effect != vanishes {
@@ -144,32 +144,32 @@ func (l lapses) ofSource(f *flow.Flow, from flow.Source) lapse {
 	case isPatch && hasDefault(f.Patch, from.Field):
 		found.effect = fallsBack
 	case read != nil && read.Needs == len(read.Path): // It is unknown.
-		found.effect = unharmed
+		found.effect = unaffected
 	case read != nil && !givesOptional(f):
 		found.effect = fallsBack
 	case isPatch && f.Patch.Required:
-		found.effect = unharmed
+		found.effect = unaffected
 	}
 	return found
 }
 
-// givesOptional reports whether a flow passes an absence on, where others answer it.
+// givesOptional reports whether a flow passes a missing value on instead of replacing it.
 func givesOptional(f *flow.Flow) bool {
-	// An item that is left out changes its list.
+	// An omitted item changes its list.
 	isItem := slices.ContainsFunc(f.Writes.Path, func(s value.Segment) bool { return s.Type == value.SegmentIndex }) && f.Template != nil
 	return !isItem && !slices.ContainsFunc(sourceExpressions(f), func(e *program.Expression) bool { return !e.IsOptional() })
 }
 
-// at returns the lapse of the value that a flow finds at a source.
-func (l lapses) at(f *flow.Flow, from flow.Source) (found lapse) {
+// at returns the outage of the value that a flow finds at a source.
+func (l outages) at(f *flow.Flow, from flow.Source) (found outage) {
 	if in, path := flow.LocationOf(from.Address); in == program.Resources && len(path) > 0 {
 		return l.ofResource(path[0].Field, from)
 	}
 	if from.Field.In == program.XR && from.Field.Path.HasPrefix(conditionsPath) {
-		return lapse{effect: followsReadiness, resource: "xr", isExternal: true}
+		return outage{effect: followsReadiness, resource: "xr", isExternal: true}
 	}
 	if path := from.Field.Path; from.Field.In == program.Required && len(path) > 2 && path[2:].HasPrefix(statusPath) {
-		found = lapse{effect: vanishes, resource: path[0].Field, isExternal: true}
+		found = outage{effect: vanishes, resource: path[0].Field, isExternal: true}
 		if isReadinessField(path[2:]) {
 			found.effect = followsReadiness
 		}
@@ -188,26 +188,26 @@ func (l lapses) at(f *flow.Flow, from flow.Source) (found lapse) {
 		hasOther = hasOther || w.Role == program.RolePatch && w.Patch.Value != nil && slices.Equal(w.Writes.InContext().Path, from.Field.InContext().Path)
 		found = worse(found, next)
 	}
-	// What has lost a part is another value, and so is a placeholder that shows through.
+	// A value that loses a part has changed, and so has one that reverts to an earlier patch's placeholder.
 	if found.effect == vanishes && (isPart || hasOther) {
 		found.effect = fallsBack
 	}
 	return found
 }
 
-// ofAlias returns what a flow makes of the lapse of a part of a resource, which it reads through a variable for the rest.
-func (l lapses) ofAlias(f *flow.Flow, r expr.Read, variable *flow.Flow) lapse {
+// ofAlias returns how an outage affects a flow that reads a resource through a variable, as in vars.db.status.
+func (l outages) ofAlias(f *flow.Flow, r expr.Read, variable *flow.Flow) outage {
 	segments := len(variable.Writes.Path)
 	read, ok := throughAlias(r, onlyExpression(variable.Node), segments)
 	if !ok || len(r.Path) == segments || read.Variable != expr.Resources {
-		return lapse{}
+		return outage{}
 	}
 	return l.ofSource(f, l.sourceOf(&read))
 }
 
-// ofResource returns the lapse of a field of a composed resource.
-func (l lapses) ofResource(name string, from flow.Source) lapse {
-	found, path, read := lapse{resource: name}, from.Field.Path, from.Field.Read
+// ofResource returns the outage of a field of a composed resource.
+func (l outages) ofResource(name string, from flow.Source) outage {
+	found, path, read := outage{resource: name}, from.Field.Path, from.Field.Read
 	if from.Field.In == program.Resources {
 		if len(path) == 0 || read.Variable == expr.Desired {
 			path = nil
@@ -216,7 +216,7 @@ func (l lapses) ofResource(name string, from flow.Source) lapse {
 		}
 	}
 	switch {
-	case l.tellsReadiness(name, path):
+	case l.isAboutReadiness(name, path):
 		found.effect = followsReadiness
 	case read == nil, path.HasPrefix(statusPath):
 		found.effect = vanishes
@@ -224,7 +224,7 @@ func (l lapses) ofResource(name string, from flow.Source) lapse {
 		found.effect = vanishes // It asks whether the resource exists.
 	case read.Variable == expr.Items && len(path) == 0:
 		for _, item := range read.OfItems {
-			if l.tellsReadiness(name, item.Path) {
+			if l.isAboutReadiness(name, item.Path) {
 				found.effect = followsReadiness
 			} else if item.Path.HasPrefix(statusPath) && item.Needs < len(item.Path) {
 				found.effect = max(found.effect, fallsBack)
@@ -243,15 +243,15 @@ func isReadinessField(path value.Path) bool {
 		(slices.Contains(readinessFields, path[1].Field) || len(path) == 3 && path[1].Field == "atProvider" && slices.Contains(readinessFields, path[2].Field))
 }
 
-// tellsReadiness reports whether a field of a resource is about its health, by convention or by its entry's checks.
-func (l lapses) tellsReadiness(name string, path value.Path) bool {
+// isAboutReadiness reports whether a field of a resource is about its health, by convention or by its entry's checks.
+func (l outages) isAboutReadiness(name string, path value.Path) bool {
 	p := l.resources.single[name]
 	return isReadinessField(path) || p != nil && path.HasPrefix(statusPath) && slices.ContainsFunc(p.entry.Checks, func(c program.Check) bool {
 		return c.Want.Exists() && c.Path != nil && slices.Equal(c.Path.Segments, path)
 	})
 }
 
-func (d *dataflow) reportDeletion(f *flow.Flow, field program.Field, l lapse) {
+func (d *dataflow) reportDeletion(f *flow.Flow, field program.Field, l outage) {
 	what := "this resource is"
 	switch {
 	case f.Entry == nil:

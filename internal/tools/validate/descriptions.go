@@ -38,7 +38,7 @@ var Descriptions = map[diagnostic.Code]string{
 	MayDelete:          "A condition or loop deletes a resource when another one is briefly not ready or missing a value.",
 	MissingField:       "Nothing sets a field that the schema requires.",
 	NeverReady:         "An entry waits for a Ready condition that its kind does not have.",
-	NeverWritten:       "A path that is read is a likely typo of one that is written.",
+	NeverWritten:       "Nothing writes a path that is read, and it is required or a likely typo.",
 	OptionalToRequired: "An optional patch is the only source of a required field.",
 	UnknownGroup:       "A regular expression does not have the requested group.",
 	UnmatchedSelector:  "No resource of the Composition can match a selector.",

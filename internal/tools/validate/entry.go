@@ -1,13 +1,16 @@
 package validate
 
 import (
-	"fmt"
 	"slices"
+	"strings"
+
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
+	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 )
 
 // An entry is what the checks learn of one of the program's.
@@ -41,30 +44,6 @@ func (s *step) typeOfEntry(e *program.Entry) *objectType {
 	return untypedResource
 }
 
-// matrixItem returns the schema of a matrix's items, whose parts have no types yet. It is nil for any other loop.
-func matrixItem(loop *program.ForEach) *schema {
-	if loop == nil || loop.Matrix == nil {
-		return nil
-	}
-	item := &schema{typ: "object", fields: map[string]*schema{}}
-	for _, part := range loop.Matrix {
-		item.fields[part.Key] = nil
-	}
-	return item
-}
-
-// checkMatrixPart gives a part of the items its type, if the node is that whole part.
-func (sc *scope) checkMatrixPart() {
-	path, whole, values := sc.Writes.Path, sc.Template.Whole(), sc.given[sc.Template]
-	if len(path) != 2 || whole == nil || whole.InKey || sc.hasProblem(sc.Entry.Place.Field("forEach")) {
-		return
-	}
-	sc.item.fields[path[1].Field] = values.schema.item()
-	if kinds := values.possibleKinds(); len(kinds) > 0 && !slices.Contains(kinds, value.List) {
-		sc.report(sc.expressionAt(whole), WrongType, fmt.Sprintf("a part of a matrix must be a list, not %s", value.AnyOf(kinds)), "")
-	}
-}
-
 func (s *step) changesType(patches []program.Patch) bool {
 	return s.writesAny(patches, func(to *program.Path) bool { return to.Text == "apiVersion" || to.Text == "kind" })
 }
@@ -79,11 +58,10 @@ func (s *step) writesAny(patches []program.Patch, match func(*program.Path) bool
 	})
 }
 
-// asWritten returns an entry's base or template with its expressions as text, if it is an Object, and else nothing.
+// asWritten returns an entry's base or template with its expressions as strings, if it is an Object, and else nothing.
 func (s *step) asWritten(e *program.Entry) (object value.Value) {
 	if e.Base.Field("kind").Str() == "Object" {
-		written, _ := valueAt(s.source.Input, e.BasePlace.Path())
-		object, _ = value.FromInterface(written) // It has been compiled.
+		object, _ = value.FromInterface(jsondiff.At(s.source.Input, e.BasePlace.Path())) // It has been compiled.
 	}
 	return object
 }
@@ -112,33 +90,10 @@ func (s *step) withManifest(e *program.Entry, outer *objectType) *objectType {
 func (sc *scope) checkEntry() {
 	sc.checkComposedEarlier()
 	sc.checkBase()
-	for i, check := range sc.Entry.Checks {
-		place := sc.Entry.Place.Field("readinessChecks").Item(i)
-		if check.Path == nil || sc.hasProblem(place) {
-			continue
-		}
-		kinds := sc.checkRead(program.Resource, check.Path, place.Field("fieldPath")).possibleKinds()
-		if check.Want.Exists() && len(kinds) > 0 && !slices.Contains(kinds, check.Want.Kind()) {
-			sc.report(sc.at(place.Field("fieldPath")), WrongType,
-				fmt.Sprintf("%s needs %s, and this field is %s, so the resource is never ready", check.Type, check.Want.Kind(), value.AnyOf(kinds)), "")
-		}
-	}
+	sc.checkReadinessPaths()
 }
 
-func (sc *scope) checkDetail() {
-	d, values := sc.Detail, anyString
-	switch {
-	case sc.hasProblem(d.Place):
-		return
-	case d.Path != nil:
-		values = sc.checkRead(program.Resource, d.Path, d.Place.Field("fromFieldPath"))
-	case d.Expression != nil:
-		values = sc.checkExpression(d.Expression)
-	default:
-		if _, n, ok := sc.doc.Find(sc.source.InputPlace(), d.Place.Field("value")); ok {
-			sc.checkLiteralText(n.Value, d.Place.Field("value"), useExpression)
-		}
-	}
-	sc.checkTransforms(values, d.Transforms, d.Place)
-	sc.checkDetailName()
+// baseType returns the type that an entry's base or template names. The parts that are expressions are empty.
+func baseType(e *program.Entry) kschema.GroupVersionKind {
+	return kschema.FromAPIVersionAndKind(strings.Clone(e.Base.Field("apiVersion").Str()), strings.Clone(e.Base.Field("kind").Str()))
 }

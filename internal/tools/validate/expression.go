@@ -116,7 +116,7 @@ func (sc *scope) checkSelection(r expr.Read, e *program.Expression) *schema {
 		bad.format = func(meant value.Path) string {
 			return celPath(r.Variable, slices.Concat(r.Path[:len(r.Path)-len(path)], meant))
 		}
-		sc.reportBadPath(sc.readAt(r, e), bad, in, neverSet)
+		sc.reportBadPath(sc.readAt(r, e), bad, in, neverSet, false)
 	}
 	return field
 }
@@ -136,7 +136,7 @@ func (sc *scope) resolve(r expr.Read) (*objectType, value.Path, *diagnostic.Diag
 	case expr.Value:
 		return &objectType{name: "the value", root: sc.input}, r.Path, nil
 	case expr.Each:
-		fields := map[string]*schema{"index": integer, "key": text, "value": sc.item}
+		fields := map[string]*schema{"index": integerSchema, "key": stringSchema, "value": sc.item}
 		return &objectType{name: "each", root: &schema{typ: "object", fields: fields}}, r.Path, nil
 	case expr.Vars:
 		return sc.typeOfVars(r), r.Path, nil

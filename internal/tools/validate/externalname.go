@@ -5,20 +5,14 @@ import (
 	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
-	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
 const externalName = "crossplane.io/external-name"
 
-// isNear reports whether a word is a slip for another. Unlike spelling.Nearest alone, it takes no mere prefix.
-func isNear(word, meant string) bool {
-	return max(len(word)-len(meant), len(meant)-len(word)) <= 2 && spelling.Nearest(word, []string{meant}) != ""
-}
-
-// misspelledExternalName returns a finding if a path leads to an annotation that is a near miss of the external name's. A
-// key without a domain counts only on a composed resource, as an XR may have annotations of its author's own.
+// misspelledExternalName returns a finding if a path leads to an annotation that is a likely typo of the external name's. A
+// key without a domain counts only on a composed resource, because an XR may have annotations of its author's own.
 func misspelledExternalName(path value.Path, ofResource bool) *diagnostic.Diagnostic {
 	if len(path) < 3 || path[len(path)-3].Field != "metadata" {
 		return nil
@@ -34,8 +28,8 @@ func misspelledExternalName(path value.Path, ofResource bool) *diagnostic.Diagno
 	if i := strings.LastIndexAny(key, "/."); i >= 0 {
 		domain, name = key[:i], key[i+1:]
 	}
-	nearDomain := domain == "" && ofResource || strings.HasPrefix(domain, "crossplane") && strings.Count(domain, ".") <= 1 || isNear(domain, "crossplane.io")
-	if (!nearDomain || !isNear(name, "external-name")) && !isSlip(key, externalName) {
+	nearDomain := domain == "" && ofResource || strings.HasPrefix(domain, "crossplane") && strings.Count(domain, ".") <= 1 || isSimilar(domain, "crossplane.io")
+	if (!nearDomain || !isSimilar(name, "external-name")) && !isTypo(key, externalName) {
 		return nil
 	}
 	return finding(ExternalName, fmt.Sprintf("providers neither read nor write the annotation %.253q", key), didYouMean(externalName))

@@ -10,15 +10,15 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// staysTrue reports whether a lapse cannot make a condition false: the operands of && that it affects are true when all
+// staysTrue reports whether an outage cannot make a condition false: the operands of && that it affects are true when all
 // that they have a fallback for is missing.
-func (l lapses) staysTrue(f *flow.Flow) bool {
+func (l outages) staysTrue(f *flow.Flow) bool {
 	if f.Role != program.RoleCondition {
 		return false
 	}
 	var affected []int
 	for _, from := range f.From {
-		if l.ofSource(f, from).effect != unharmed {
+		if l.ofSource(f, from).effect != unaffected {
 			affected = append(affected, from.Field.Read.Offset)
 		}
 	}
@@ -36,7 +36,7 @@ func (l lapses) staysTrue(f *flow.Flow) bool {
 	return err == nil && l.evaluate(f, rest).Bool()
 }
 
-// variables are those of an expression during a lapse.
+// variables are those of an expression during an outage.
 type variables map[expr.Variable]value.Value
 
 func (vars variables) Variable(v expr.Variable) (value.Value, *expr.Marks) { return vars[v], nil }
@@ -50,7 +50,7 @@ func (vars variables) setDefault(name expr.Variable, path value.Path, to value.V
 }
 
 // evaluate returns what an expression of a flow gives when its optional fields are missing, or no value.
-func (l lapses) evaluate(f *flow.Flow, e *expr.Program) value.Value {
+func (l outages) evaluate(f *flow.Flow, e *expr.Program) value.Value {
 	vars := variables{}
 	for _, from := range f.From {
 		r := from.Field.Read
@@ -71,12 +71,12 @@ func (l lapses) evaluate(f *flow.Flow, e *expr.Program) value.Value {
 			vars.setDefault(r.Variable, path[:needs], value.NewObject())
 		}
 	}
-	result, _ := e.Eval(vars, &l.payer.budget) // An error gives no value.
+	result, _ := e.Eval(vars, &l.budgetStep.budget) // An error gives no value.
 	return result.Value
 }
 
-// fallbackOf returns what a variable or a patch gives during a lapse, or no value.
-func (l lapses) fallbackOf(f *flow.Flow) value.Value {
+// fallbackOf returns what a variable or a patch gives during an outage, or no value.
+func (l outages) fallbackOf(f *flow.Flow) value.Value {
 	v, seen := l.fallbacks[f]
 	if seen || f.Patch != nil && len(f.Patch.Transforms) > 0 {
 		return v

@@ -44,7 +44,7 @@ func (sc *scope) checkRead(from program.Location, path *program.Path, place prog
 	field, bad := follow(source.root, path.Segments)
 	// A set for several kinds of resource may read what only some of them have.
 	if bad != nil && (bad.wrongType || from == program.XR || sc.via == nil || !sc.sets[sc.via.Set].severalKinds) {
-		sc.reportBadPath(sc.at(place), bad, source, neverSet)
+		sc.reportBadPath(sc.at(place), bad, source, neverSet, false)
 	}
 	if slices.ContainsFunc(path.Segments, func(s value.Segment) bool { return s.Type == value.SegmentWildcard }) {
 		field = listOf(field)
@@ -61,14 +61,10 @@ func (sc *scope) isNarrowed(from program.Location, path value.Path) bool {
 	})
 }
 
-// reportBadPath warns of a path that a type does not have. It looks for a suggestion only once for each position.
-func (sc *scope) reportBadPath(at diagnostic.Position, bad *badPath, in *objectType, consequence string) {
-	sc.reportBadWrite(at, bad, in, consequence, false)
-}
-
-// reportBadWrite is reportBadPath for a path that may be certain to be written.
-func (sc *scope) reportBadWrite(at diagnostic.Position, bad *badPath, in *objectType, consequence string, written bool) {
-	certain := written && in.refuses(bad.path, UnknownField)
+// reportBadPath reports a path that a type does not have, as an error if it is always written. It looks for a suggestion
+// only once for each position.
+func (sc *scope) reportBadPath(at diagnostic.Position, bad *badPath, in *objectType, consequence string, written bool) {
+	certain := written && in.rejects(bad.path, UnknownField)
 	first := cmp.Or(sc.reported[keyOf(at, UnknownField)], sc.reported[keyOf(at, WrongType)])
 	if (first == nil || certain && first.Severity != diagnostic.Error) && sc.spend(suggestionCost) {
 		sc.addForUse(at, certainIf(certain, bad.finding(in, consequence)))
@@ -77,7 +73,7 @@ func (sc *scope) reportBadWrite(at diagnostic.Position, bad *badPath, in *object
 
 var placeholder = regexp.MustCompile(`\$\{|(?:^|[^\w-])each\.|\beach\.(?:key|value|index)\b`)
 
-// checkSyntax warns of a path that has a placeholder, cannot be parsed, or lacks the brackets around a label's key. It
+// checkSyntax warns of a path that has a placeholder, cannot be parsed, or is missing the brackets around a label's key. It
 // reports whether the path passed.
 func (sc *scope) checkSyntax(path *program.Path, in *objectType, place program.Place) bool {
 	if (strings.Contains(path.Text, "${") || strings.Contains(path.Text, "each.")) && placeholder.MatchString(path.Text) { // The expression is slow.

@@ -20,7 +20,7 @@ func newChecker(defs *definitions) *checker {
 	return &checker{definitions: defs, reported: map[findingKey]*diagnostic.Diagnostic{}}
 }
 
-// A findingKey identifies duplicates, as patch sets and YAML aliases have one line checked many times. Only the rules
+// A findingKey identifies duplicates, because patch sets and YAML aliases have one line checked many times. Only the rules
 // that pass on another's messages differ by those.
 type findingKey struct {
 	file         string
@@ -38,7 +38,7 @@ func finding(rule diagnostic.Code, message, suggestion string) *diagnostic.Diagn
 	return &diagnostic.Diagnostic{Severity: diagnostic.Warning, Code: rule, Message: message, Label: suggestion}
 }
 
-// certainIf makes a finding an error if it is certain that what it is about is refused, and else a warning.
+// certainIf makes a finding an error if it is certain that what it is about is rejected, and else a warning.
 func certainIf(certain bool, f *diagnostic.Diagnostic) *diagnostic.Diagnostic {
 	if f.Severity = diagnostic.Warning; certain {
 		f.Severity = diagnostic.Error
@@ -76,9 +76,14 @@ func (c *checker) report(at diagnostic.Position, rule diagnostic.Code, message, 
 	c.add(at, finding(rule, message, suggestion))
 }
 
-// refuse is report for what is certain to be refused.
-func (c *checker) refuse(at diagnostic.Position, rule diagnostic.Code, message, suggestion string) {
+// reject is report for what is certain to be rejected.
+func (c *checker) reject(at diagnostic.Position, rule diagnostic.Code, message, suggestion string) {
 	c.add(at, certainIf(true, finding(rule, message, suggestion)))
+}
+
+// rejectUnlessChanged reports what the API server rejects, unless a kustomization changes it.
+func (c *checker) rejectUnlessChanged(at diagnostic.Position, message string) {
+	c.add(at, c.unlessChanged(certainIf(true, finding(Refused, message, ""))))
 }
 
 // reportError reports each diagnostic of an error from package manifest.

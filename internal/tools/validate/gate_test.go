@@ -55,20 +55,12 @@ func TestGate(t *testing.T) {
 	}
 }
 
-func TestEveryRuleHasADescription(t *testing.T) {
-	for _, rule := range Rules {
-		if Descriptions[rule] == "" {
-			t.Errorf("Descriptions lacks %s", rule)
-		}
-	}
-}
-
-func TestIsNearGroup(t *testing.T) {
+func TestIsSimilarGroup(t *testing.T) {
 	tests := map[string]struct {
 		reason, a, b string
 		want         bool
 	}{
-		"Slip":      {"Two letters are swapped.", "s3.aws.upbuond.io", "s3.aws.upbound.io", true},
+		"Typo":      {"Two letters are swapped.", "s3.aws.upbuond.io", "s3.aws.upbound.io", true},
 		"Ending":    {"The last part is easily misremembered.", "example.com", "example.org", true},
 		"Service":   {"Both are real, and have a Cluster.", "ecs.aws.upbound.io", "eks.aws.upbound.io", false},
 		"Namespace": {"Both are real, and have the same kinds.", "s3.aws.m.upbound.io", "s3.aws.upbound.io", false},
@@ -76,13 +68,13 @@ func TestIsNearGroup(t *testing.T) {
 		"Provider":  {"Both are real, and have a Bucket.", "s3.aws.crossplane.io", "s3.aws.upbound.io", false},
 	}
 	for name, tc := range tests {
-		if got := isNearGroup(tc.a, tc.b); got != tc.want {
+		if got := isSimilarGroup(tc.a, tc.b); got != tc.want {
 			t.Errorf("%s: %s\nisNearGroup(%q, %q) = %v", name, tc.reason, tc.a, tc.b, got)
 		}
 	}
 }
 
-func TestNearKind(t *testing.T) {
+func TestSimilarKind(t *testing.T) {
 	tests := map[string]struct {
 		reason, kind, defined string
 		want                  bool
@@ -94,7 +86,7 @@ func TestNearKind(t *testing.T) {
 	for name, tc := range tests {
 		var x kindIndex
 		x.add(kschema.GroupKind{Kind: tc.defined})
-		if got := !x.near(kschema.GroupKind{Kind: tc.kind}).Empty(); got != tc.want {
+		if got := !x.similar(kschema.GroupKind{Kind: tc.kind}).Empty(); got != tc.want {
 			t.Errorf("%s: %s\n%q is near %q: %v", name, tc.reason, tc.kind, tc.defined, got)
 		}
 	}

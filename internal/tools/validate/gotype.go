@@ -31,10 +31,10 @@ var enums = map[reflect.Type][]string{
 	reflect.TypeFor[xpv2.UpdatePolicy]():              {"Automatic", "Manual"},
 }
 
-// checkObject checks the version, metadata and spec of one of Crossplane's own objects, less the fields that it lacks.
+// checkObject checks the version, metadata and spec of one of Crossplane's own objects, except for unknown fields.
 func (c *checker) checkObject(d *manifest.Document, spec reflect.Type, versions ...string) {
 	if gvk := d.GroupVersionKind(); !slices.Contains(versions, gvk.Version) {
-		c.refuse(d.At("apiVersion"), UnusableType, fmt.Sprintf("Crossplane has no %s in the version %.100q", gvk.Kind, gvk.Version), didYouMean(gvk.Group+"/"+versions[0]))
+		c.reject(d.At("apiVersion"), UnusableType, fmt.Sprintf("Crossplane has no %s in the version %.100q", gvk.Kind, gvk.Version), didYouMean(gvk.Group+"/"+versions[0]))
 	}
 	c.checkGoType(d, d.Object()["metadata"], reflect.TypeFor[metav1.ObjectMeta](), value.Fields("metadata"))
 	c.checkGoType(d, d.Object()["spec"], spec, value.Fields("spec"))
@@ -42,18 +42,17 @@ func (c *checker) checkObject(d *manifest.Document, spec reflect.Type, versions 
 	u := &unstructured.Unstructured{Object: d.Object()}
 	meta := &metav1.ObjectMeta{Name: cmp.Or(u.GetName(), strings.TrimSuffix(u.GetGenerateName(), "-")), Labels: u.GetLabels(), Annotations: u.GetAnnotations()}
 	for _, err := range apivalidation.ValidateObjectMeta(meta, false, apivalidation.NameIsDNSSubdomain, kfield.NewPath("metadata")) {
-		c.refuseField(d, program.Place(err.Field), err)
+		c.rejectField(d, program.Place(err.Field), err)
 	}
 }
 
-// refuseField reports an error of the API server's, unless it is about a variable.
-func (c *checker) refuseField(d *manifest.Document, place program.Place, err *kfield.Error) {
+// rejectField reports an error of the API server's, unless it is about a variable.
+func (c *checker) rejectField(d *manifest.Document, place program.Place, err *kfield.Error) {
 	key, node, found := d.Find(place)
 	if bad, _ := err.BadValue.(string); isPlaceholder(bad) || found && isPlaceholder(node.Value) {
 		return
 	}
-	c.add(d.File.Position(key), c.unlessChanged(certainIf(true, finding(Refused,
-		fmt.Sprintf("the API server would reject %.100s: %.500s", lastField(place.Path()), err.ErrorBody()), ""))))
+	c.rejectUnlessChanged(d.File.Position(key), fmt.Sprintf("the API server would reject %.100s: %.500s", lastField(place.Path()), err.ErrorBody()))
 }
 
 var kindsOfGo = map[reflect.Kind]value.Kind{
@@ -73,10 +72,10 @@ func (c *checker) checkGoType(d *manifest.Document, v any, t reflect.Type, path 
 	want, got := kindsOfGo[t.Kind()], kindsOfGo[reflect.TypeOf(v).Kind()]
 	switch choices := enums[t]; {
 	case want != got && !isPlaceholder(text):
-		c.refuse(d.KeyAtPath(path), WrongType, fmt.Sprintf("%.300s of a %s takes %s, not %s", path, d.Kind(), want, got), "")
+		c.reject(d.KeyAtPath(path), WrongType, fmt.Sprintf("%.300s of a %s takes %s, not %s", path, d.Kind(), want, got), "")
 		return
 	case choices != nil && !slices.Contains(choices, text) && !isPlaceholder(text):
-		c.refuse(d.KeyAtPath(path), WrongValue, fmt.Sprintf("%.300s of a %s does not take %.100q", path, d.Kind(), text), spelling.Suggest(text, choices))
+		c.reject(d.KeyAtPath(path), WrongValue, fmt.Sprintf("%.300s of a %s does not take %.100q", path, d.Kind(), text), spelling.Suggest(text, choices))
 	}
 	switch v := v.(type) {
 	case []any:
@@ -100,7 +99,7 @@ func (c *checker) checkGoFields(d *manifest.Document, fields map[string]any, t r
 		if v := fields[name]; v != nil && v != "" {
 			c.checkGoType(d, v, f.Type, child(path, name))
 		} else if options == "" {
-			c.add(d.KeyAtPath(child(path, name)), c.unlessChanged(certainIf(true, finding(Refused, fmt.Sprintf("a %s needs %.300s", d.Kind(), child(path, name)), ""))))
+			c.rejectUnlessChanged(d.KeyAtPath(child(path, name)), fmt.Sprintf("a %s needs %.300s", d.Kind(), child(path, name)))
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // The parser gives a comment to one node or another by the blank lines around it, and loses some. So comments are found
-// in the text, and the nodes say only where text is no comment, and what comes next.
+// in the text, and the nodes say only which text is not a comment, and what comes next.
 
 const ignoreMarker = "patchwork:"
 
@@ -112,7 +112,7 @@ func (c *checker) readComments(f *manifest.File) func(rule diagnostic.Code, line
 			l.add(d.Root)
 		}
 	}
-	// silenced has, for each rule and line, how many more comments hold from there on than before.
+	// silenced has, for each rule and line, how many more comments apply from there on than before.
 	silenced := map[diagnostic.Code][]int{}
 	for i, line := range f.Lines() {
 		rules, alone := c.readComment(l, diagnostic.Position{File: f.Name, Line: i + 1, EndLine: i + 1, Source: line})
@@ -135,7 +135,7 @@ func (c *checker) readComments(f *manifest.File) func(rule diagnostic.Code, line
 	}
 }
 
-// readComment returns the rules that a line's comment names, and whether no node stands before it.
+// readComment returns the rules that a line's comment names, and whether no node comes before it.
 func (c *checker) readComment(l *layout, at diagnostic.Position) (rules []diagnostic.Code, alone bool) {
 	line, counted := at.Source, 0
 	if !strings.Contains(line, ignoreMarker) {
@@ -180,8 +180,8 @@ func ruleWords(text string) (words [][2]int) {
 		word, rest := m[2], strings.TrimSpace(text[end+len(m[0]):])
 		hasHyphen := strings.Contains(word, "-")
 		isListed := strings.Contains(m[1], ",") && (hasHyphen || rest == "" || rest[0] == ',')
-		isNear := slices.Contains(Rules, diagnostic.Code(word)) || hasHyphen && spelling.Nearest(word, ruleNames()) != ""
-		if len(words) > 0 && (strings.Contains(m[1], ":") || !isListed && !isNear) {
+		isRule := slices.Contains(Rules, diagnostic.Code(word)) || hasHyphen && spelling.Nearest(word, ruleNames()) != ""
+		if len(words) > 0 && (strings.Contains(m[1], ":") || !isListed && !isRule) {
 			return words
 		}
 		end += len(m[0])

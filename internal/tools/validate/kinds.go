@@ -32,60 +32,27 @@ func (x *kindIndex) add(gk kschema.GroupKind) {
 	x.inGroup[gk.Group], x.named[gk.Kind] = append(x.inGroup[gk.Group], gk), append(x.named[gk.Kind], gk)
 }
 
-// near returns a kind of which another is a near miss, or the zero one.
-func (x *kindIndex) near(gk kschema.GroupKind) kschema.GroupKind {
+// similar returns a kind of which another is a likely typo, or the zero one.
+func (x *kindIndex) similar(gk kschema.GroupKind) kschema.GroupKind {
 	for _, other := range x.inGroup[gk.Group] {
 		// Many a Network is the successor of an XNetwork.
 		isPair := gk.Kind == "X"+other.Kind || other.Kind == "X"+gk.Kind
 		isLong := len(other.Kind) > 3 || len(other.Kind) > len(gk.Kind) // An EIP is not a typo of an IP.
-		if isLong && isSlip(gk.Kind, other.Kind) && !isPair && !areBothReal(gk.Kind, other.Kind) || strings.EqualFold(gk.Kind, other.Kind) {
+		if isLong && isTypo(gk.Kind, other.Kind) && !isPair && !areBothReal(gk.Kind, other.Kind) || strings.EqualFold(gk.Kind, other.Kind) {
 			return other
 		}
 	}
 	for _, other := range x.named[gk.Kind] {
-		if isNearGroup(gk.Group, other.Group) {
+		if isSimilarGroup(gk.Group, other.Group) {
 			return other
 		}
 	}
 	return kschema.GroupKind{}
 }
 
-// isSlip reports whether two words differ by one letter, or by the order of two. A digit makes another word: S3, V2.
-func isSlip(a, b string) bool {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	for b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	return (len(a) == 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]) && !strings.ContainsAny(a+b, "0123456789")
-}
-
-// lookalikes turns real words of providers into the real words that are one letter away.
-var lookalikes = strings.NewReplacer("https", "http", "mssql", "mysql", "router", "route", "vpn", "vpc")
-
-// areBothReal reports whether two names differ only by lookalikes, as TargetHTTPProxy and TargetHTTPSProxy do.
-func areBothReal(a, b string) bool {
-	return lookalikes.Replace(strings.ToLower(a)) == lookalikes.Replace(strings.ToLower(b))
-}
-
-// isNearGroup reports whether two groups differ by a slip, or in their last part. Providers have groups that differ as
-// little and are both real: in a short first part (ecs, eks), or by a whole part (aws.upbound.io, aws.m.upbound.io).
-func isNearGroup(a, b string) bool {
-	first, rest, _ := strings.Cut(a, ".")
-	otherFirst, otherRest, _ := strings.Cut(b, ".")
-	if first != otherFirst {
-		return rest == otherRest && len(otherFirst) > 3 && isSlip(first, otherFirst) && !areBothReal(first, otherFirst)
-	}
-	return isSlip(rest, otherRest) || rest != "" && otherRest != "" && a[:strings.LastIndex(a, ".")] == b[:strings.LastIndex(b, ".")]
-}
-
-// nearKind returns a defined kind of which an undefined one is a near miss, or the zero one.
-func (defs *definitions) nearKind(gk kschema.GroupKind) kschema.GroupKind {
-	near, _ := defs.nearKinds.Get(gk, func() (kschema.GroupKind, error) { return defs.kinds.near(gk), nil })
+// similarKind returns a defined kind of which an undefined one is a likely typo, or the zero one.
+func (defs *definitions) similarKind(gk kschema.GroupKind) kschema.GroupKind {
+	near, _ := defs.similarKinds.Get(gk, func() (kschema.GroupKind, error) { return defs.kinds.similar(gk), nil })
 	return near
 }
 
@@ -113,8 +80,8 @@ var builtInKinds = sync.OnceValue(func() *builtInIndex {
 // field that differs.
 func (defs *definitions) undefined(gvk kschema.GroupVersionKind) (*diagnostic.Diagnostic, program.Place) {
 	gk := gvk.GroupKind()
-	if near := defs.nearKind(gk); !near.Empty() {
-		return nearMiss("none of the XRDs and CRDs defines", gk, near)
+	if near := defs.similarKind(gk); !near.Empty() {
+		return likelyTypo("none of the XRDs and CRDs defines", gk, near)
 	}
 	builtIn := builtInKinds()
 	// The group of a CRD has a dot, so with none this is Kubernetes' own kind or nobody's.
@@ -123,13 +90,13 @@ func (defs *definitions) undefined(gvk kschema.GroupVersionKind) (*diagnostic.Di
 		return certainIf(!strings.Contains(gk.Group, "."), finding(UnusableType, fmt.Sprintf("Kubernetes has no %s in %.253q", gk.Kind, gvk.GroupVersion()),
 			didYouMean(meant.WithVersion(builtIn.versions[meant]).GroupVersion().String()))), "apiVersion"
 	}
-	if near := builtIn.near(gk); !near.Empty() {
-		return nearMiss("Kubernetes has no", gk, near)
+	if near := builtIn.similar(gk); !near.Empty() {
+		return likelyTypo("Kubernetes has no", gk, near)
 	}
 	return nil, ""
 }
 
-func nearMiss(lacks string, gk, near kschema.GroupKind) (*diagnostic.Diagnostic, program.Place) {
+func likelyTypo(lacks string, gk, near kschema.GroupKind) (*diagnostic.Diagnostic, program.Place) {
 	f := finding(UnknownName, fmt.Sprintf("%s %.253s", lacks, gk), didYouMean(near.String()))
 	if gk.Kind == near.Kind {
 		return f, "apiVersion"
@@ -148,12 +115,10 @@ func unserved(def *manifest.Definition, version string) *diagnostic.Diagnostic {
 
 // checkComposedType checks that a cluster can have the type of an entry's base or template.
 func (sc *scope) checkComposedType() {
-	e := sc.Entry
-	apiVersion, kind := e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str()
-	if apiVersion == "" || kind == "" || isPlaceholder(apiVersion) || sc.changesType(e.Patches) {
+	e, gvk := sc.Entry, baseType(sc.Entry)
+	if apiVersion := e.Base.Field("apiVersion").Str(); apiVersion == "" || gvk.Kind == "" || isPlaceholder(apiVersion) || sc.changesType(e.Patches) {
 		return
 	}
-	gvk := kschema.FromAPIVersionAndKind(strings.Clone(apiVersion), strings.Clone(kind))
 	if def := sc.definitionOf(gvk); def != nil {
 		if f := unserved(def, gvk.Version); f != nil {
 			sc.add(sc.at(e.BasePlace.Field("apiVersion")), certainIf(true, f))
@@ -191,22 +156,22 @@ func (p *pipeline) checkCompositeType() {
 	}
 }
 
-// checkUndefinedComposite warns of a compositeTypeRef that is a slip away from an XRD's kind, or is somewhat near that
+// checkUndefinedComposite warns of a compositeTypeRef that is a likely typo of an XRD's kind, or is similar to that
 // of an XRD which no Composition is for.
 func (p *pipeline) checkUndefinedComposite(place program.Place) {
 	defs, own := p.definitions, p.doc.CompositeType.GroupKind()
-	if apiVersion := p.doc.CompositeType.Version; own.Group == "" && apiVersion != "" && !variable.MatchString(apiVersion) {
-		p.refuse(p.doc.At(place.Field("apiVersion")), UnusableType, "an XR's apiVersion has a group and a version, so no XR can use this Composition", "write GROUP/VERSION")
+	if apiVersion := p.doc.CompositeType.Version; own.Group == "" && apiVersion != "" && !substitution.MatchString(apiVersion) {
+		p.reject(p.doc.At(place.Field("apiVersion")), UnusableType, "an XR's apiVersion has a group and a version, so no XR can use this Composition", "write GROUP/VERSION")
 		return
 	}
 	if own.Kind == "" || len(defs.byKind[own]) > 0 {
 		return
 	}
 	f := finding(UnknownName, fmt.Sprintf("none of the XRDs defines %.253s", own), "")
-	p.later(p.doc.KeyAt(place), f, func(all *census) bool {
-		near := defs.nearKind(own)
+	p.later(p.doc.KeyAt(place), f, func(all *compositionIndex) bool {
+		near := defs.similarKind(own)
 		if near.Empty() || !defs.byKind[near][0].IsXRD {
-			near = all.uncomposedNear(defs, own)
+			near = all.similarWithoutComposition(defs, own)
 		}
 		f.Label = didYouMean(near.String())
 		return !near.Empty()

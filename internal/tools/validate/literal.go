@@ -16,11 +16,11 @@ const expressionStart = `(?:^|[^$])\$\{(?:[^{}]*?[^{}\w.-])?`
 
 var (
 	// These match the start of an expression of this function, of kro or of function-go-templating. The likes of ${var.x},
-	// ${each.key} and {{ .Values.x }} are left alone, as resources hold the templates of Terraform and Helm.
+	// ${each.key} and {{ .Values.x }} are ignored, because resources contain the templates of Terraform and Helm.
 	expressionInText = regexp.MustCompile(expressionStart + `((?:xr|schema|resources(?:\.\??\w+|\[\??['"][\w.-]+['"]\]))(?:\.\??|\[\??['"])(?:spec|status|metadata|apiVersion|kind))\b`)
 	varInText        = regexp.MustCompile(expressionStart + `(vars\.\??(\w+))`)
 	goTemplateInText = regexp.MustCompile(`\{\{[^{}]*?(\.(?:observed|desired)\.(?:composite|resources)|\$xr\.(?:spec|status|metadata)|getCompos(?:ite|ed)Resource)\b`)
-	// eachInText is for entries with a forEach, and for text of one line, which is no program.
+	// eachInText is for entries with a forEach, and for a string of one line, which is not a script.
 	eachInText = regexp.MustCompile(`^(?:.*[^$\n])?\$\{\s*(each\.(?:key|value|index))\b.*$`)
 )
 
@@ -69,9 +69,4 @@ func (sc *scope) checkLiteralText(text string, place program.Place, suggestion s
 		suggestion += ", and xr instead of schema"
 	}
 	sc.report(sc.at(place), LiteralText, fmt.Sprintf("%.100s... is not evaluated here, so the string is sent as it is written", opening+m[1]), suggestion)
-}
-
-// isPlaceholder reports whether a text has a variable that is replaced before the Composition is applied.
-func isPlaceholder(text string) bool {
-	return variable.MatchString(text) && !expressionInText.MatchString(text) && !goTemplateInText.MatchString(text) && !eachInText.MatchString(text)
 }

@@ -72,7 +72,7 @@ func (l *overwriteLog) add(list []patchUse) {
 	if l.by == nil {
 		l.by = map[*program.Patch]*program.Patch{}
 	}
-	// Writes to the context are kept apart, as a read between two of them makes the first one count.
+	// Writes to the context are separate, because a read between two of them makes the first one count.
 	laterWrites, laterContextWrites := map[target][]*patchUse{}, map[target][]*patchUse{}
 	for i := range slices.Backward(list) {
 		u, later := &list[i], laterWrites
@@ -84,7 +84,7 @@ func (l *overwriteLog) add(list []patchUse) {
 		} else if by != nil && by != overwriter(u, later) {
 			l.by[u.Patch] = nil
 		}
-		// The secret's patches write only text, and a merge keeps some of what was there.
+		// The secret's patches write only strings, and a merge keeps some of what was there.
 		if u.unconditional && u.Target.Plain && !u.Merges && !u.Once && u.To != program.SecretRef {
 			at := target{u.To, u.Target.Segments.String()}
 			later[at] = append(later[at], u)

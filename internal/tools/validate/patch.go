@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/function-patchwork/function-patchwork/internal/engine/expr"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-const refusesStatus = ", so the API server would reject the XR's whole status"
+const rejectsStatus = ", so the API server would reject the XR's whole status"
 
 // checkPatch follows the node's patch from its source to its target.
 func (sc *scope) checkPatch() patchUse {
@@ -33,7 +32,7 @@ func (sc *scope) checkPatch() patchUse {
 	use := patchUse{
 		Patch:         p,
 		readsContext:  slices.ContainsFunc(sc.Reads, isInContext) || slices.ContainsFunc(p.Condition.Fields(), isInContext),
-		unconditional: p.Condition == nil && (sc.via == nil || sc.via.Condition == nil) && !values.mayBeMissing,
+		unconditional: sc.isUnconditional(values),
 		hasValue:      sc.hasValue(p),
 	}
 	sc.logWriter(use.unconditional && (use.hasValue || p.Required))
@@ -68,12 +67,12 @@ func (sc *scope) checkWrite(p *program.Patch, values valueSet) {
 	case target == nil:
 		return
 	case p.To == program.XR:
-		consequence = refusesStatus
+		consequence = rejectsStatus
 	}
 
 	field, bad := follow(target.root, p.Target.Segments)
 	if bad != nil {
-		sc.reportBadWrite(sc.at(place), bad, target, consequence, sc.alwaysWrites(values))
+		sc.reportBadPath(sc.at(place), bad, target, consequence, sc.alwaysWrites(values))
 		return
 	}
 	if p.MergeOptions.AppendLists && field != nil && field.typ == "array" {
@@ -90,32 +89,3 @@ func (sc *scope) isMeantForXR(p *program.Patch) bool {
 	return p.To == program.Resource && len(path) > 1 && path[0].Field == "status" && path[1].Field != "conditions" &&
 		status != nil && status.fields[path[1].Field] != nil && !sc.isSet(p.Place.Field("type"))
 }
-
-// hasValue reports whether a patch has something to write whenever it runs.
-func (sc *scope) hasValue(p *program.Patch) bool {
-	isSet := func(path value.Path) bool {
-		return isAlwaysSet(sc.xr.root, path) || slices.Contains(setOnEveryXR, path.String())
-	}
-	isPresent := func(source *program.Path) bool { return p.From == program.XR && source.Plain && isSet(source.Segments) }
-	switch {
-	case p.Value != nil || p.Default != nil:
-		return true
-	case p.Source != nil:
-		return isPresent(p.Source)
-	case p.Expression != nil:
-		return !mayBeEmpty(p.Expression) && !slices.ContainsFunc(p.Expression.Reads(), func(r expr.Read) bool {
-			return r.Variable != expr.XR || !isSet(r.Path[:r.Needs]) || r.Needs == len(r.Path) && !sc.isScalarOfXR(r.Path)
-		})
-	case p.Combine != nil:
-		return !slices.ContainsFunc(p.Combine.Variables, func(v program.Variable) bool { return v.Default == nil && !isPresent(v.Source) })
-	}
-	return false
-}
-
-// isScalarOfXR reports whether a field is a scalar. An expression may select a missing member from any other.
-func (sc *scope) isScalarOfXR(path value.Path) bool {
-	field, _ := follow(sc.xr.root, path)
-	return !field.allows(value.Object) && !field.allows(value.List)
-}
-
-var setOnEveryXR = []string{"apiVersion", "kind", "metadata", "metadata.name", "metadata.uid"}

@@ -13,7 +13,7 @@ var (
 	conditionsPath = value.Fields("status", "conditions")
 )
 
-// leaves iterates over the scalars of a value, with their paths. It passes over the containers that enter refuses. A path
+// leaves iterates over the scalars of a value, with their paths. It skips the containers for which enter is false. A path
 // is valid until the next one.
 func leaves(v value.Value, enter func(value.Value) bool) iter.Seq2[value.Path, value.Value] {
 	return func(yield func(value.Path, value.Value) bool) {

@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	kschema "k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
+	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
 )
 
@@ -30,9 +29,24 @@ const (
 	checkHealthy = "{type: MatchCondition, matchCondition: {type: Healthy}}"
 )
 
+// checkReadinessPaths checks the fields that the entry's readiness checks read.
+func (sc *scope) checkReadinessPaths() {
+	for i, check := range sc.Entry.Checks {
+		place := sc.Entry.Place.Field("readinessChecks").Item(i)
+		if check.Path == nil || sc.hasProblem(place) {
+			continue
+		}
+		kinds := sc.checkRead(program.Resource, check.Path, place.Field("fieldPath")).possibleKinds()
+		if check.Want.Exists() && len(kinds) > 0 && !slices.Contains(kinds, check.Want.Kind()) {
+			sc.report(sc.at(place.Field("fieldPath")), WrongType,
+				fmt.Sprintf("%s needs %s, and this field is %s, so the resource is never ready", check.Type, check.Want.Kind(), value.AnyOf(kinds)), "")
+		}
+	}
+}
+
 // checkReadiness warns of an entry that waits for a Ready condition which its kind does not have.
 func (s *step) checkReadiness(e *program.Entry) {
-	instead := s.checkInPlaceOfReady(e)
+	instead := s.suggestedCheck(e)
 	if instead == "" || e.IsCRD && s.program.CRDs == v1beta1.CRDsSkip {
 		return
 	}
@@ -43,7 +57,7 @@ func (s *step) checkReadiness(e *program.Entry) {
 		return
 	}
 	if s.entries[e.Index].self.isUntyped {
-		if slip, _ := s.definitions.undefined(kschema.FromAPIVersionAndKind(e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str())); slip != nil {
+		if typo, _ := s.definitions.undefined(baseType(e)); typo != nil {
 			return // There is no such kind.
 		}
 	}
@@ -54,8 +68,8 @@ func (s *step) checkReadiness(e *program.Entry) {
 	s.report(at, NeverReady, fmt.Sprintf("the kind %.253s has no Ready condition, so neither this resource nor the XR is ever ready", kinds.Of(e.Base).Kind), suggestion)
 }
 
-// checkInPlaceOfReady returns the check that suits an entry's kind, or "" if that may have a Ready condition.
-func (s *step) checkInPlaceOfReady(e *program.Entry) string {
+// suggestedCheck returns the check that suits an entry's kind, or "" if that may have a Ready condition.
+func (s *step) suggestedCheck(e *program.Entry) string {
 	kind, self := kinds.Of(e.Base), s.entries[e.Index].self
 	switch {
 	case kind.Group == "" && e.Base.Field("apiVersion").Str() != "v1", s.changesType(e.Patches):

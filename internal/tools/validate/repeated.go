@@ -12,7 +12,7 @@ func (p *pipeline) checkRepeatedSteps() {
 	places := map[string]program.Place{}
 	for _, s := range p.doc.Steps {
 		if earlier, ok := places[s.Name]; ok && s.Name != "" {
-			p.refuse(p.doc.At(s.Place, "step"), RepeatedName,
+			p.reject(p.doc.At(s.Place, "step"), RepeatedName,
 				fmt.Sprintf("the step on line %d is named %.253q too, and Crossplane rejects that", p.doc.At(earlier).Line, s.Name), "")
 		}
 		places[s.Name] = s.Place

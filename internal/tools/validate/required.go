@@ -99,7 +99,7 @@ func (c requiredCheck) reportMissing(path value.Path) {
 	for len(parent) > 0 && !c.isSet(below(c.entry.BasePlace, parent)) {
 		parent = parent[:len(parent)-1]
 	}
-	c.refuse(c.keyAt(below(c.entry.BasePlace, parent)), MissingField,
+	c.reject(c.keyAt(below(c.entry.BasePlace, parent)), MissingField,
 		fmt.Sprintf("%s requires %.300s, and nothing sets it, so the API server would reject the resource", c.entries[c.entry.Index].self.name, path),
 		fmt.Sprintf("set %.100s here, or patch it", path[len(parent):]))
 }

@@ -1,6 +1,11 @@
 package validate
 
-import "github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+import (
+	"maps"
+	"slices"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+)
 
 // The rules, which are the codes of findings. A finding is an error if it is certain, whatever its rule.
 const (
@@ -43,7 +48,8 @@ const (
 	MissingType diagnostic.Code = "missing-type"
 	LiteralPath diagnostic.Code = "literal-path"
 	// MayBeAbsent covers fields of xr.spec and each.value that are neither required nor defaulted. A test for the field
-	// may be in the expression, in a condition above it or in a validation.
+	// may be in the expression, in a condition above it or in a validation. Under a condition, a field that the XRD's CEL
+	// rules, oneOf or anyOf may require counts as present.
 	MayBeAbsent diagnostic.Code = "may-be-absent"
 	WrongScope  diagnostic.Code = "wrong-scope"
 	YAMLTag     diagnostic.Code = "yaml-tag"
@@ -59,14 +65,14 @@ const (
 	// OptionalToRequired is quiet if a condition, a Required patch or, for the XR's status, dependsOn may hold the
 	// resource back.
 	OptionalToRequired diagnostic.Code = "optional-to-required"
-	// For MissingField and OptionalToRequired, an Upjet provider's required parameter counts, unless the entry sets
-	// managementPolicies or has the field in initProvider.
+	// For MissingField and OptionalToRequired, an Upjet provider's required parameter counts, unless the entry's
+	// managementPolicies may omit Create and Update, or it has the field in initProvider.
 	MissingField diagnostic.Code = "missing-field"
 	// WaitsForever is quiet for a read in a branch or in a patch with a condition, and for a value that several patches,
 	// or another function, may write.
 	WaitsForever diagnostic.Code = "waits-forever"
-	// MayDelete is quiet under lifecycle.delete: Skip, and for a condition that also reads its own resource, or that its
-	// fallbacks make true.
+	// MayDelete is quiet under lifecycle.delete: Skip, and for a condition that also reads its own resource, that its
+	// fallbacks make true, or whose opposite composes the same resource.
 	MayDelete diagnostic.Code = "may-delete"
 	// NeverWritten is quiet for the status beside a function that may write it. After one that may fill the environment,
 	// it reports only a typo that nothing reads.
@@ -80,12 +86,5 @@ const (
 	UnmatchedSelector diagnostic.Code = "unmatched-selector"
 )
 
-// Rules are all the rules, which settings may name.
-var Rules = []diagnostic.Code{
-	DroppedDetail, NeverReady, OptionalToRequired, MissingField, WaitsForever, MayDelete, NeverWritten, LiteralText,
-	ExternalName, UnknownGroup, UnmatchedSelector,
-	UnusableType, InvalidXR, UnknownRule,
-	Unreadable, Refused, NoComposition, Native, MalformedPath, MalformedFormat, DottedKey, DroppedWrite,
-	Overwritten, ReadTooEarly, RepeatedName, RepeatedKey, UnusedPatchSet, UnknownName, UnknownField, WrongType,
-	WrongValue, Misplaced, MissingType, LiteralPath, MayBeAbsent, WrongScope, YAMLTag, Unchecked,
-}
+// Rules are all the rules, in order. Settings may name them.
+var Rules = slices.Sorted(maps.Keys(Descriptions))

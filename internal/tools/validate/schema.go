@@ -37,7 +37,7 @@ type schema struct {
 	needed []string
 	// neededToCreate says that a managed resource needs the field unless it is only observed.
 	neededToCreate bool
-	// selects is the kind that a managed resource's selector picks, if its description tells.
+	// selects is the kind that a managed resource's selector picks, if its description says so.
 	selects string
 }
 
@@ -50,30 +50,30 @@ var (
 const intOrString = "int-or-string"
 
 var (
-	text    = &schema{typ: "string"}
-	integer = &schema{typ: "integer"}
-	textMap = &schema{typ: "object", open: true, member: text}
+	stringSchema  = &schema{typ: "string"}
+	integerSchema = &schema{typ: "integer"}
+	stringMap     = &schema{typ: "object", open: true, member: stringSchema}
 
 	// objectFields are what the API server gives to every object, whatever its schema says.
 	objectFields = map[string]*schema{
-		"apiVersion": text,
-		"kind":       text,
+		"apiVersion": stringSchema,
+		"kind":       stringSchema,
 		"metadata": {typ: "object", fields: map[string]*schema{
-			"annotations":                textMap,
-			"creationTimestamp":          text,
-			"deletionGracePeriodSeconds": integer,
-			"deletionTimestamp":          text,
-			"finalizers":                 listOf(text),
-			"generateName":               text,
-			"generation":                 integer,
-			"labels":                     textMap,
+			"annotations":                stringMap,
+			"creationTimestamp":          stringSchema,
+			"deletionGracePeriodSeconds": integerSchema,
+			"deletionTimestamp":          stringSchema,
+			"finalizers":                 listOf(stringSchema),
+			"generateName":               stringSchema,
+			"generation":                 integerSchema,
+			"labels":                     stringMap,
 			"managedFields":              listOf(nil),
-			"name":                       text,
-			"namespace":                  text,
+			"name":                       stringSchema,
+			"namespace":                  stringSchema,
 			"ownerReferences":            listOf(nil),
-			"resourceVersion":            text,
-			"selfLink":                   text,
-			"uid":                        text,
+			"resourceVersion":            stringSchema,
+			"selfLink":                   stringSchema,
+			"uid":                        stringSchema,
 		}},
 	}
 	anyObject = &schema{typ: "object", open: true, fields: objectFields}

@@ -53,13 +53,13 @@ type badPath struct {
 	// at is the segment that cannot be followed from parent.
 	at     int
 	parent *schema
-	// wrongType says that the parent is of the wrong type. Otherwise it lacks the field.
+	// wrongType says that the parent is of the wrong type. Otherwise it does not have the field.
 	wrongType bool
 	// format spells a suggested path. If it is nil, that is spelled as a field path.
 	format func(value.Path) string
 }
 
-// finding describes the mistake. The consequence ends the message for a field that the type lacks.
+// finding describes the mistake. The consequence ends the message for a field that the type does not have.
 func (b *badPath) finding(in *objectType, consequence string) *diagnostic.Diagnostic {
 	if b.wrongType {
 		want := value.List
@@ -100,7 +100,7 @@ func (b *badPath) suggestBrackets(root *schema) string {
 	return b.didYouMean(joinKey(b.path, b.at-1))
 }
 
-// suggestField looks for the field under a near spelling and elsewhere in the schema, and else lists those that there are.
+// suggestField looks for the field under a similar spelling and elsewhere in the schema, and else lists those that there are.
 func (b *badPath) suggestField(root *schema) string {
 	names := slices.Sorted(maps.Keys(b.parent.fields))
 	respelled := slices.Clone(b.path)

@@ -19,7 +19,7 @@ type selector struct {
 	labels []value.Member
 }
 
-// checkSelectors warns of the selectors in an entry's base or template that no resource of the pipeline can meet.
+// checkSelectors warns of the selectors in an entry's base or template that no resource of the pipeline can match.
 func (s *step) checkSelectors(e *program.Entry) {
 	if s.resources.firstUnknown != nil || s.resources.isPatchedAfter(s, e) {
 		return

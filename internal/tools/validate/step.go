@@ -59,7 +59,7 @@ func (p *pipeline) compile(index int) *step {
 	if s.program, err = s.source.Compile(); err == nil {
 		return s
 	}
-	s.effects = anyEffects // There is no telling what it was meant to do.
+	s.effects = anyEffects // What it was meant to do is unknown.
 	if !errors.As(err, &s.problems) {
 		s.problems = program.Problems{{Message: err.Error()}}
 	}
@@ -77,7 +77,7 @@ func (s *step) reportProblem(problem program.Problem) {
 	if problem.InText != nil {
 		at = s.spanAt(problem.InText.Span, problem.Place, problem.AtKey)
 	}
-	s.refuse(at, Refused, message, didYouMean(problem.Suggestion))
+	s.reject(at, Refused, message, didYouMean(problem.Suggestion))
 }
 
 // hasProblem reports whether there is a problem at or below a place.

@@ -18,7 +18,7 @@ func (sc *scope) checkString(t *program.Template) {
 	}
 
 	joins := t.Whole() == nil || own[0].InKey
-	sc.given[t] = valueSet{kinds: text.kinds(), schema: text}
+	sc.given[t] = valueSet{kinds: stringSchema.kinds(), schema: stringSchema}
 	for _, e := range own {
 		values := sc.checkExpression(e)
 		if kinds := values.possibleKinds(); !joins {
@@ -32,22 +32,6 @@ func (sc *scope) checkString(t *program.Template) {
 	if sc.Role != program.RoleVariable && sc.Role != program.RoleValidation && len(sc.problems) == 0 {
 		sc.checkOptionalFields(own, sc.loopSources())
 	}
-}
-
-func isScalar(k value.Kind) bool { return k != value.Object && k != value.List }
-
-// loopSources returns the expressions that give the items for which the node runs.
-func (sc *scope) loopSources() (list []*program.Expression) {
-	if sc.Entry == nil || sc.Entry.ForEach == nil || sc.Role == program.RoleForEach {
-		return nil
-	}
-	if sc.Entry.ForEach.In != nil {
-		list = append(list, sc.Entry.ForEach.In)
-	}
-	for _, part := range sc.Entry.ForEach.Matrix {
-		list = append(list, expressionsOf(part.Value)...)
-	}
-	return list
 }
 
 // expressionsOf returns all expressions of some templates.
@@ -75,6 +59,6 @@ func (sc *scope) checkStatus() {
 		templateCheck{scope: sc, in: sc.xr}.part(t, path, field)
 		return
 	}
-	// The template stands at status in the input, so a field has the same path in both.
-	sc.reportBadWrite(sc.keyAt(program.Place(path[:bad.at+1].String())), bad, sc.xr, refusesStatus, !mayBeLeftOut(t))
+	// The template is at status in the input, so a field has the same path in both.
+	sc.reportBadPath(sc.keyAt(program.Place(path[:bad.at+1].String())), bad, sc.xr, rejectsStatus, !mayOmit(t))
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
-// A templateCheck holds a template to a type, once its strings are checked. A base is a template that is constant.
+// A templateCheck checks a template against a type, once its strings are checked. A base is a template that is constant.
 type templateCheck struct {
 	*scope
 
 	in *objectType
-	// skips reports whether a rule does not hold for the field at a path. It may be nil.
+	// skips reports whether a rule does not apply to the field at a path. It may be nil.
 	skips func(value.Path, diagnostic.Code) bool
 }
 
@@ -26,7 +26,7 @@ func (c templateCheck) part(t *program.Template, path value.Path, field *schema)
 			return c.found(below, certainIf(true, f), t.Place, program.Place(below[len(path):].String()))
 		})
 	case t.Parts != nil:
-		c.text(t, path, field)
+		c.checkExpressions(t, path, field)
 	case !field.allows(t.Kind):
 		c.found(path, certainIf(true, c.in.wrongKind(path, field, t.Kind.String(), t.Kind)), t.Place)
 	default:
@@ -40,7 +40,7 @@ func (c templateCheck) part(t *program.Template, path value.Path, field *schema)
 			below := append(slices.Clip(path), segment)
 			if member, bad := followLast(field, below); bad == nil {
 				c.part(m.Value, below, member)
-			} else if !c.found(below, certainIf(!mayBeLeftOut(m.Value), bad.finding(c.in, "")), m.Value.Place) {
+			} else if !c.found(below, certainIf(!mayOmit(m.Value), bad.finding(c.in, "")), m.Value.Place) {
 				return
 			}
 		}
@@ -49,8 +49,8 @@ func (c templateCheck) part(t *program.Template, path value.Path, field *schema)
 
 var celConversions = map[string]string{"string": "string", "integer": "int", "number": "double", "boolean": "bool"}
 
-// text is part for a string with expressions.
-func (c templateCheck) text(t *program.Template, path value.Path, field *schema) {
+// checkExpressions is part for a string with expressions.
+func (c templateCheck) checkExpressions(t *program.Template, path value.Path, field *schema) {
 	f := c.in.checkValues(c.given[t], path, field)
 	if f == nil || c.skips != nil && c.skips(path, f.Code) {
 		return
@@ -62,17 +62,17 @@ func (c templateCheck) text(t *program.Template, path value.Path, field *schema)
 		f.Label = "convert it with " + celConversions[field.typ] + "(...)"
 	}
 	noKindFits := !slices.ContainsFunc(c.given[t].possibleKinds(), field.allows)
-	c.add(c.expressionAt(expressionsOf(t)[0]), certainIf(noKindFits && !mayBeLeftOut(t) && c.in.refuses(path, f.Code), f))
+	c.add(c.expressionAt(expressionsOf(t)[0]), certainIf(noKindFits && !mayOmit(t) && c.in.rejects(path, f.Code), f))
 }
 
-// found adds a finding for the field at a path, which stands at a place in the input. It reports whether to go on.
+// found adds a finding for the field at a path, which is at a place in the input. It reports whether to go on.
 func (c templateCheck) found(path value.Path, f *diagnostic.Diagnostic, place ...program.Place) bool {
 	if c.skips == nil || !c.skips(path, f.Code) {
 		locate := c.doc.At
 		if f.Code == UnknownField {
 			locate = c.doc.KeyAt
 		}
-		c.add(locate(slices.Insert(place, 0, c.source.InputPlace())...), certainIf(f.Severity == diagnostic.Error && c.in.refuses(path, f.Code), f))
+		c.add(locate(slices.Insert(place, 0, c.source.InputPlace())...), certainIf(f.Severity == diagnostic.Error && c.in.rejects(path, f.Code), f))
 	}
 	return c.spend(suggestionCost)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// samples stand for all values of their kinds. Unless a transform parses text, it takes a kind only if it takes one of its
+// samples stand for all values of their kinds. Unless a transform parses strings, it takes a kind only if it takes one of its
 // samples, and its results show the kinds that it gives. So no table here repeats what the transforms know.
 var samples = map[value.Kind][]value.Value{
 	value.Bool:   {value.NewBool(true)},
@@ -24,7 +24,7 @@ var samples = map[value.Kind][]value.Value{
 	value.List:   {value.Decode(value.NewList().Message())},
 }
 
-// checkTransforms checks the transforms of what is at a place, and returns what they make of some values.
+// checkTransforms checks the transforms of what is at a place, and returns their results for some values.
 func (sc *scope) checkTransforms(set valueSet, transforms []program.Transform, parent program.Place) valueSet {
 	for i := range transforms {
 		t, place := &transforms[i], parent.Field("transforms").Item(i)
@@ -125,7 +125,7 @@ func (sc *scope) run(f transform.Func, values []value.Value) (results, failed []
 	return results, failed, first
 }
 
-// sample returns what a transform makes of any value of some kinds, and whether it takes one of them at all.
+// sample returns a transform's results for any value of some kinds, and whether it takes one of them at all.
 func (sc *scope) sample(kinds []value.Kind, t *program.Transform) (out valueSet, takesAny bool) {
 	switch {
 	case len(kinds) == 0:
@@ -133,7 +133,7 @@ func (sc *scope) sample(kinds []value.Kind, t *program.Transform) (out valueSet,
 	case t.ParsesText:
 		return anyString, true
 	case t.Lookup != nil:
-		scalars := slices.DeleteFunc(slices.Clone(kinds), func(k value.Kind) bool { return k == value.Object || k == value.List })
+		scalars := slices.DeleteFunc(slices.Clone(kinds), func(k value.Kind) bool { return !isScalar(k) })
 		if out.values = slices.Clip(t.Lookup.Results); t.Lookup.KeepsInput {
 			out.kinds = scalars
 		}

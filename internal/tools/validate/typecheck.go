@@ -51,11 +51,7 @@ func (t *objectType) checkValue(v value.Value, path value.Path, field *schema, y
 		return yield(path, f)
 	}
 	for i, m := range v.Members() {
-		segment := value.Segment{Field: m.Key}
-		if v.Kind() == value.List {
-			segment = value.Segment{Type: value.SegmentIndex, Index: uint32(i)}
-		}
-		below := append(slices.Clip(path), segment)
+		below := append(slices.Clip(path), v.Step(i, m))
 		member, bad := followLast(field, below)
 		if bad != nil {
 			if !yield(below, bad.finding(t, "")) {

@@ -3,16 +3,14 @@ package validate
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/flow"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
-	"github.com/function-patchwork/function-patchwork/internal/engine/spelling"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// checkUnwritten warns of each read of the status or the context that nothing writes, if a near miss of it is written.
-// One of the context that is Required needs no near miss.
+// checkUnwritten warns of each read of the status or the context that nothing writes, if a similar path is written.
+// A Required read of the context is reported even without one.
 func (d *dataflow) checkUnwritten() {
 	var read value.Tree[struct{}]
 	for _, f := range d.Flows {
@@ -33,7 +31,7 @@ func (d *dataflow) checkUnwritten() {
 
 func (d *dataflow) checkUnwrittenRead(f *flow.Flow, from flow.Source, read *value.Tree[struct{}]) {
 	in, path := flow.LocationOf(from.Address)
-	// If others may write it, only a write that is of no use otherwise shows the slip. Any of the status has a use.
+	// If others may write it, only a write that nothing reads suggests a typo. The status is always read, by users.
 	unsure := d.othersMayWrite(from.Address, f)
 	if in == program.XR {
 		if _, bad := follow(d.xr.root, path); bad != nil || unsure {
@@ -47,14 +45,14 @@ func (d *dataflow) checkUnwrittenRead(f *flow.Flow, from flow.Source, read *valu
 	var writer *flow.Flow
 	for at, writers := range d.writers.All() {
 		writtenIn, written := flow.LocationOf(at)
-		if !d.payer.spend(valueCost) {
+		if !d.budgetStep.spend(valueCost) {
 			return
 		}
 		// A patch that copies a field to one of a similar name is no source for itself.
 		if writtenIn != in || writers[0] == f || unsure && read.Overlaps(at) {
 			continue
 		}
-		if near := nearPath(path, written, unsure); near != nil && (writer == nil || !read.Overlaps(at)) {
+		if near := similarPath(path, written, unsure); near != nil && (writer == nil || !read.Overlaps(at)) {
 			meant, writer = near, writers[0]
 		}
 	}
@@ -66,25 +64,4 @@ func (d *dataflow) checkUnwrittenRead(f *flow.Flow, from flow.Source, read *valu
 		d.report(d.sourceAt(f, from.Field), NeverWritten,
 			fmt.Sprintf("no patch writes %.300s of the %s, but line %d writes %.300s", path, in, d.lineOf(writer), writer.Writes.Path), didYouMean(meant.String()))
 	}
-}
-
-// nearPath returns what a path would be if a written one was meant, or nil if they are too different. They may differ in
-// the spelling of one field, or unless it is strict, in what holds the last.
-func nearPath(path, written value.Path, strict bool) value.Path {
-	n, i := min(len(path), len(written)), 0
-	for i < n && path[i] == written[i] {
-		i++
-	}
-	if i == n {
-		return nil
-	}
-	word, meant := path[i].Field, written[i].Field
-	near := isNear(word, meant) && strings.TrimRight(word, "0123456789") != strings.TrimRight(meant, "0123456789")
-	switch {
-	case path[i+1:].Overlaps(written[i+1:]) && (near || !strict && spelling.Nearest(word, []string{meant}) != ""):
-		return slices.Concat(path[:i], written[i:i+1], path[i+1:])
-	case !strict && len(path) != len(written) && path[len(path)-1] == written[len(written)-1]:
-		return slices.Clone(written)
-	}
-	return nil
 }

@@ -1,6 +1,6 @@
 // Package validate finds the mistakes in Compositions and XRs without running them.
 //
-// Its errors are what the function, the API server or Crossplane would certainly refuse. Its warnings claim only what the
+// Its errors are what the function, the API server or Crossplane would certainly reject. Its warnings claim only what the
 // files show: it reports nothing that an open schema, a condition or another function could make right.
 package validate
 
@@ -31,9 +31,9 @@ type result struct {
 	Report
 
 	compositions []candidate
-	// pending are the findings that hold only if the Compositions of all files bear them out.
-	pending    []pending
-	passedOver *diagnostic.Diagnostic
+	// pending are the findings that depend on the Compositions of all files.
+	pending []pending
+	skipped *diagnostic.Diagnostic
 }
 
 func (r *result) merge(more *result) {
@@ -60,11 +60,11 @@ func Check(ctx context.Context, files *manifest.Reader, given []string, paths ..
 		all.reportError(Unreadable, errs)
 	}
 	for _, r := range results {
-		if all.merge(r); r.passedOver != nil {
-			files.PassOver(r.passedOver)
+		if all.merge(r); r.skipped != nil {
+			files.PassOver(r.skipped)
 		}
 	}
-	all.settle()
+	all.resolvePending()
 	if len(all.Findings) == 0 && len(all.compositions) == 0 && all.XRs == 0 {
 		var docs []*manifest.Document
 		if !manifest.IsFolder(paths[0]) {
@@ -86,7 +86,7 @@ func checkFile(ctx context.Context, defs *definitions, source *manifest.Source) 
 	case contents.Unrelated:
 		at := contents.Err.Position
 		at.Source = ""
-		return &result{passedOver: &diagnostic.Diagnostic{Position: at}}
+		return &result{skipped: &diagnostic.Diagnostic{Position: at}}
 	case contents.Err != nil:
 		c.reportError(Unreadable, contents.Err)
 	}

@@ -153,7 +153,7 @@ func TestLimit(t *testing.T) {
 	}
 }
 
-// FuzzCheck looks for panics, above all on the half-made programs of refused inputs.
+// FuzzCheck looks for panics, above all on the half-made programs of rejected inputs.
 func FuzzCheck(f *testing.F) {
 	for _, c := range cases(f) {
 		f.Add(string(c.Data))

@@ -58,3 +58,5 @@ func (s valueSet) possibleKinds() []value.Kind {
 		return !slices.Contains(s.kinds, k) && !slices.ContainsFunc(s.values, func(v value.Value) bool { return v.Kind() == k })
 	})
 }
+
+func isScalar(k value.Kind) bool { return k != value.Object && k != value.List }

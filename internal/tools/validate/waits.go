@@ -28,7 +28,7 @@ type waitGraph struct {
 
 	needs map[*flow.Flow][]need
 	edges map[string][]need
-	// trail is the way that the search has come, and visits has where each resource is on it, or -1 once that is done with.
+	// trail is the search's current path, and visits has each resource's position on it, or -1 once it is finished.
 	trail  []need
 	visits map[string]int
 }
@@ -79,7 +79,7 @@ func (g *waitGraph) holdsBackFor(f *flow.Flow) []need {
 		slices.ContainsFunc(g.Origins(f), func(from flow.Source) bool { return from.HasPrefix(own) }) {
 		return nil
 	}
-	if f.Patch.ReadsFieldPaths() && !f.Patch.Required { // It is skipped, unless it meets a mark.
+	if f.Patch.ReadsFieldPaths() && !f.Patch.Required { // It is skipped, unless it reads a marked path.
 		return slices.DeleteFunc(needs, func(n need) bool { return !n.awaited })
 	}
 	return needs
@@ -89,7 +89,7 @@ func (g *waitGraph) isInConditionalSet(f *flow.Flow) bool {
 	return f.Via != "" && g.Find(flow.Key{Step: f.Step, Place: f.Via, Resource: f.Resource}).Patch.Condition != nil
 }
 
-// needsOf returns the resources without which a flow has no value. Of values that go round in a circle it finds some.
+// needsOf returns the resources without which a flow has no value. For values in a cycle, the list may be incomplete.
 func (g *waitGraph) needsOf(f *flow.Flow) []need {
 	needs, seen := g.needs[f]
 	if seen {
@@ -98,12 +98,12 @@ func (g *waitGraph) needsOf(f *flow.Flow) []need {
 	g.needs[f] = nil
 	for _, from := range f.From {
 		read := from.Field.Read
-		// A default is no answer for a patch that cannot run, as its resource does not exist.
+		// A default does not help a patch that cannot run because its resource does not exist.
 		if read != nil && read.Conditional || f.Role == program.RolePatch && from.Field.In != program.Resource && hasDefault(f.Patch, from.Field) {
 			continue
 		}
 		for _, n := range g.needsOfSource(f, from) {
-			if g.payer.spend(valueCost+10*len(needs)) && !slices.ContainsFunc(needs, func(m need) bool { return m.resource == n.resource && m.awaited == n.awaited }) {
+			if g.budgetStep.spend(valueCost+10*len(needs)) && !slices.ContainsFunc(needs, func(m need) bool { return m.resource == n.resource && m.awaited == n.awaited }) {
 				n.reader, n.field = f, from.Field
 				needs = append(needs, n)
 			}
@@ -155,7 +155,7 @@ func (g *waitGraph) needsOfSource(f *flow.Flow, from flow.Source) (needs []need)
 		}
 	}
 	for _, n := range g.needsOf(w) {
-		// The status has no marks, and a Required field path leaves one only for expressions.
+		// The status has no marks, and a Required field path sets one only for expressions.
 		marks := isInContext(w.Writes) && (n.awaited || w.Patch.Required && read != nil)
 		needs = append(needs, need{resource: n.resource, writer: w, awaited: marks})
 	}
@@ -175,7 +175,7 @@ func (g *waitGraph) needNamed(name string, n need) []need {
 // needPastKey returns the need of a read with a computed name, if only one entry can give that name.
 func (g *waitGraph) needPastKey(f *flow.Flow, from flow.Source) []need {
 	read := from.Field.Read
-	isAmbiguous := g.resources.firstUnknown != nil || len(g.resources.computed) > 0 || !g.payer.spend(10*len(f.From)) ||
+	isAmbiguous := g.resources.firstUnknown != nil || len(g.resources.computed) > 0 || !g.budgetStep.spend(10*len(f.From)) ||
 		slices.ContainsFunc(f.From, func(other flow.Source) bool {
 			return other.Field.Read == read && !slices.Equal(other.Address, from.Address)
 		})
@@ -192,7 +192,7 @@ func (g *waitGraph) visit(resource string) {
 	g.visits[resource] = len(g.trail)
 	for _, n := range g.edges[resource] {
 		g.trail = append(g.trail, n)
-		if start, seen := g.visits[n.resource]; seen && start >= 0 && g.payer.spend(len(g.trail)*valueCost) {
+		if start, seen := g.visits[n.resource]; seen && start >= 0 && g.budgetStep.spend(len(g.trail)*valueCost) {
 			g.reportCycle(g.trail[start:])
 		}
 		g.visit(n.resource)

@@ -20,7 +20,7 @@ type scope struct {
 	self *objectType
 	// item is the schema of the forEach's items, and input that of a cel transform's value.
 	item, input *schema
-	// guards are the expressions of the computed keys above a string. A key that is left out takes its value with it.
+	// guards are the expressions of the computed keys above a string. If a key is omitted, so is its value.
 	guards []*program.Expression
 }
 
@@ -59,7 +59,7 @@ func (s *step) walk(nodes iter.Seq[program.Node]) (outside []patchUse) {
 			sc.checkDetail()
 		case n.Template != nil:
 			sc.checkString(n.Template)
-			sc.logWriter(!mayBeLeftOut(n.Template) && len(sc.keys) == 0)
+			sc.logWriter(!mayOmit(n.Template) && len(sc.keys) == 0)
 			if n.Role == program.RoleForEach {
 				sc.checkMatrixPart()
 			}
@@ -76,7 +76,7 @@ func (s *step) walk(nodes iter.Seq[program.Node]) (outside []patchUse) {
 	return outside
 }
 
-// conditions returns those that the node is under, or is. Validations count, as nothing runs for an XR that fails one.
+// conditions returns those that the node is under, or is. Validations count, because nothing runs for an XR that fails one.
 func (sc *scope) conditions() []*program.Expression {
 	all := append(slices.Clip(sc.guards), sc.program.Condition)
 	for _, v := range sc.program.Validations {

@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/function-patchwork/function-patchwork/internal/engine/program"
-	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
-	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -29,8 +26,8 @@ func (c *checker) checkXR(ctx context.Context, d *manifest.Document) {
 	}
 	nearest := c.definitions.nearest(gvk.GroupKind(), d.File.Name)
 	if len(nearest) == 0 {
-		if near := c.definitions.nearKind(gvk.GroupKind()); !near.Empty() && c.definitions.byKind[near][0].IsXRD {
-			f, field := nearMiss("none of the XRDs defines", gvk.GroupKind(), near)
+		if near := c.definitions.similarKind(gvk.GroupKind()); !near.Empty() && c.definitions.byKind[near][0].IsXRD {
+			f, field := likelyTypo("none of the XRDs defines", gvk.GroupKind(), near)
 			c.add(d.At(field), f)
 		}
 		return
@@ -78,10 +75,10 @@ func (c *checker) checkAgainst(ctx context.Context, d *manifest.Document, xrd *m
 	isPart := c.isPatch || d.Object()["status"] != nil || d.Name() == "" && d.Text("metadata", "generateName") == "" ||
 		d.Text("metadata", "annotations", "crossplane.io/composition-resource-name") != ""
 	for _, p := range create(ctx, &unstructured.Unstructured{Object: d.Object()}) {
-		v, present := valueAt(d.Value, p.Path)
+		v := jsondiff.At(d.Value, p.Path)
 		_, isObject := v.(map[string]any)
-		ofWhole := !present || isObject && !p.Malformed // It is about what is missing, or a rule on several fields.
-		if isPart && (ofWhole || v == nil) || isFilledInLater(p, v) || xrd.IsV1Field(p.Path) {
+		ofWhole := v == nil || isObject && !p.Malformed // It is about what is missing, or a rule on several fields.
+		if isPart && ofWhole || isFilledInLater(p, v) || xrd.IsV1Field(p.Path) {
 			continue
 		}
 		c.reportProblem(d, t, p)
@@ -124,72 +121,4 @@ func (f *definitionFile) creator(def *manifest.Definition, gvk kschema.GroupVers
 		}
 		return e.Creator()
 	})
-}
-
-func valueAt(v any, path value.Path) (_ any, present bool) {
-	for _, s := range path {
-		if list, ok := v.([]any); ok && s.Type == value.SegmentIndex && int(s.Index) < len(list) {
-			v = list[s.Index]
-			continue
-		}
-		fields, _ := v.(map[string]any)
-		if v, present = fields[s.Field]; !present {
-			return nil, false
-		}
-	}
-	return v, true
-}
-
-// variable matches what envsubst, Flux, kustomize and template engines replace, and what a reader is meant to: <name>.
-var variable = regexp.MustCompile(`\$[{(A-Za-z_]|\{\{|<[\w -]+>`)
-
-// isFilledInLater reports whether a problem is about a directive of a patch, or may be gone once the variables in its
-// field's key and value are replaced. No value mends a field that is not declared.
-func isFilledInLater(p apiserver.Problem, v any) bool {
-	if isDirective(p.Path) || len(p.Path) > 0 && variable.MatchString(p.Path[len(p.Path)-1].Field) {
-		return true
-	}
-	_, isText := v.(string)
-	return !p.Malformed && (isText || !strings.Contains(p.Message, "must be of type")) && hasVariable(v)
-}
-
-func hasVariable(v any) bool {
-	switch v := v.(type) {
-	case string:
-		return variable.MatchString(v)
-	case []any:
-		return slices.ContainsFunc(v, hasVariable)
-	case map[string]any:
-		for key, member := range v {
-			if variable.MatchString(key) || hasVariable(member) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// isDirective reports whether a path ends in a key such as $patch, which is for kustomize.
-func isDirective(path value.Path) bool {
-	return len(path) > 0 && strings.HasPrefix(path[len(path)-1].Field, "$")
-}
-
-// checkChoice checks an XR's compositionRef, or else its compositionSelector.
-func (c *checker) checkChoice(d *manifest.Document, xrd *manifest.Definition) {
-	keys, kind, f := []string{"spec", "crossplane"}, xrd.Defines, finding(UnknownName, "", "")
-	if xrd.Scope == manifest.ScopeLegacyCluster {
-		keys = keys[:1]
-	}
-	place := program.Place(strings.Join(keys, "."))
-	if name := d.Text(append(keys, "compositionRef", "name")...); name != "" {
-		c.later(d.At(place, "compositionRef.name"), f, func(all *census) bool { return all.faultsReference(f, kind, name) })
-	} else if selector, _, _ := unstructured.NestedStringMap(d.Object(), append(keys, "compositionSelector", "matchLabels")...); len(selector) > 0 {
-		c.later(d.KeyAt(place, "compositionSelector"), f, func(all *census) bool { return all.faultsSelector(f, kind, selector) })
-	}
-}
-
-func unusable(kind string, err error) *diagnostic.Diagnostic {
-	f := finding(Unchecked, "the fields of "+kind+" are not checked because its definition cannot be used", "")
-	f.Notes = []string{err.Error()}
-	return f
 }

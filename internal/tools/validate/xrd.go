@@ -17,6 +17,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -26,10 +27,10 @@ var xrdShape = sync.OnceValue(func() manifest.Shape {
 	return shape
 })
 
-// checkXRD reports why the API server would refuse an XRD, or the CRD that Crossplane makes of it.
+// checkXRD reports why the API server would reject an XRD, or the CRD that Crossplane generates from it.
 func (c *checker) checkXRD(ctx context.Context, xrd *manifest.Definition) {
 	d := xrd.Document
-	versions, _ := valueAt(d.Value, value.Fields("spec", "versions"))
+	versions := jsondiff.At(d.Value, value.Fields("spec", "versions"))
 	if c.checkUnknownFields(d, xrdShape()); c.isPatch || versions == nil && xrd.Defines.Empty() {
 		return
 	}
@@ -37,11 +38,11 @@ func (c *checker) checkXRD(ctx context.Context, xrd *manifest.Definition) {
 		return
 	}
 	if d.GroupVersionKind().Version == "v2" && d.Text("spec", "scope") == "LegacyCluster" {
-		c.refuse(d.At("spec.scope"), WrongValue, "a v2 XRD cannot have the scope LegacyCluster", "use apiextensions.crossplane.io/v1, or the scope Cluster")
+		c.reject(d.At("spec.scope"), WrongValue, "a v2 XRD cannot have the scope LegacyCluster", "use apiextensions.crossplane.io/v1, or the scope Cluster")
 	}
 	for _, place := range []program.Place{"spec.claimNames", "spec.connectionSecretKeys"} {
-		if v, _ := valueAt(d.Value, place.Path()); v != nil && xrd.Scope != manifest.ScopeLegacyCluster {
-			c.refuse(d.KeyAt(place), Refused, "only an XRD of the scope LegacyCluster can have "+string(place), "that is the default in apiextensions.crossplane.io/v1")
+		if jsondiff.At(d.Value, place.Path()) != nil && xrd.Scope != manifest.ScopeLegacyCluster {
+			c.reject(d.KeyAt(place), Refused, "only an XRD of the scope LegacyCluster can have "+string(place), "that is the default in apiextensions.crossplane.io/v1")
 		}
 	}
 	list, _ := versions.([]any)
@@ -55,7 +56,7 @@ func (c *checker) checkXRD(ctx context.Context, xrd *manifest.Definition) {
 		c.checkDerivedCRD(ctx, xrd, name, program.Place("spec.versions").Item(i))
 	}
 	if referenceable != 1 {
-		c.add(d.KeyAt("spec.versions"), c.unlessChanged(certainIf(true, finding(Refused, fmt.Sprintf("an XRD needs exactly one referenceable version, and this has %d", referenceable), ""))))
+		c.rejectUnlessChanged(d.KeyAt("spec.versions"), fmt.Sprintf("an XRD needs exactly one referenceable version, and this has %d", referenceable))
 	}
 }
 
@@ -80,12 +81,12 @@ func (c *checker) checkDerivedCRD(ctx context.Context, xrd *manifest.Definition,
 		"spec.additionalPrinterColumns", string(place.Field("additionalPrinterColumns")), "spec.subresources", string(place.Field("subresources")))
 	for _, err := range crdvalidation.ValidateCustomResourceDefinition(ctx, &internal) {
 		if err.Field != "spec.version" { // It repeats the name of the first.
-			c.refuseField(xrd.Document, program.Place(inXRD.Replace(err.Field)), err)
+			c.rejectField(xrd.Document, program.Place(inXRD.Replace(err.Field)), err)
 		}
 	}
 }
 
-// authorsPart leaves out the fields that Crossplane adds to a schema, which are most of the work, unless a rule may read them.
+// authorsPart omits the fields that Crossplane adds to a schema, which are most of the work, unless a rule may read them.
 func authorsPart(xrd *manifest.Definition, place program.Place, root extv1.JSONSchemaProps) *extv1.JSONSchemaProps {
 	root.Properties = maps.Clone(root.Properties)
 	for _, name := range []string{"spec", "status"} {
@@ -93,8 +94,7 @@ func authorsPart(xrd *manifest.Definition, place program.Place, root extv1.JSONS
 		if len(root.XValidations)+len(part.XValidations) > 0 || part.Default != nil || len(part.OneOf) > 0 {
 			continue
 		}
-		written, _ := valueAt(xrd.Value, place.Field("properties").Field(name).Field("properties").Path())
-		fields, _ := written.(map[string]any)
+		fields, _ := jsondiff.At(xrd.Value, place.Field("properties").Field(name).Field("properties").Path()).(map[string]any)
 		part.Properties = maps.Clone(part.Properties)
 		maps.DeleteFunc(part.Properties, func(key string, _ extv1.JSONSchemaProps) bool { return fields[key] == nil })
 		root.Properties[name] = part
