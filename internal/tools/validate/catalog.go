@@ -15,7 +15,7 @@ type definitions struct {
 
 	kustomizations *manifest.Kustomizations
 	kinds          kindIndex
-	nearKinds      once.Map[kschema.GroupKind, kschema.GroupKind]
+	similarKinds   once.Map[kschema.GroupKind, kschema.GroupKind]
 	builtIns       once.Map[kschema.GroupVersionKind, *objectType]
 
 	// ties has the types of equally near definitions.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
+	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
@@ -96,6 +97,9 @@ type tie struct {
 // typeOf returns a type that the Composition names at a place, or nil if it has no usable definition. It takes what any
 // of the nearest definitions takes.
 func (p *pipeline) typeOf(gvk kschema.GroupVersionKind, place ...program.Place) (t *objectType) {
+	if isPlaceholder(gvk.Version) {
+		return nil
+	}
 	key := tie{gvk: gvk}
 	for i, l := range p.definitionsOf(gvk) {
 		next, err := l.file.objectType(l.definition, gvk)
@@ -148,4 +152,10 @@ func addCrossplaneV1(root *schema) {
 			spec.fields[name] = &schema{open: true}
 		}
 	}
+}
+
+func unusable(kind string, err error) *diagnostic.Diagnostic {
+	f := finding(Unchecked, "the fields of "+kind+" are not checked because its definition cannot be used", "")
+	f.Notes = []string{err.Error()}
+	return f
 }

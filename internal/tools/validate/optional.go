@@ -12,30 +12,59 @@ import (
 )
 
 // checkOptionalFields warns of expressions that need an optional field of the XR's spec or of an item, themselves or
-// through vars. For an XR that leaves the field out, they are unknown for good. A test for the field may be in any of
-// them, in a condition, or in one of the others.
+// through vars. For an XR that omits the field, they stay unknown. A test for the field may be in any of them, in a
+// condition, or in one of the others.
 func (sc *scope) checkOptionalFields(list, others []*program.Expression) {
-	// tested has the fields under has() or an optional step, and whole what is read whole, whose fields "in" may test.
-	tested, whole := map[string]bool{}, map[string]bool{}
-	for _, condition := range sc.throughVars(slices.Concat(sc.conditions(), list, others)) {
-		if !sc.spend(len(condition.Reads()) * valueCost) {
+	tests := presenceTests{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	for _, e := range sc.throughVars(slices.Concat(sc.conditions(), list, others)) {
+		if !sc.spend(len(e.Reads()) * valueCost) {
 			return
 		}
-		for _, r := range condition.Reads() {
-			path := sc.specPath(r)
-			whole[path.String()] = whole[path.String()] || r.Needs == len(r.Path)
-			for i := range min(len(r.Path)-r.Needs, len(path)) {
-				tested[path[:len(path)-i].String()] = true
-			}
-		}
+		tests.add(sc, e)
 	}
 	for _, e := range sc.throughVars(list) {
 		sc.checkReversedTests(e)
-		for _, r := range e.Reads() {
-			sc.checkOptionalRead(r, e, func(path value.Path) bool { return tested[path.String()] || whole[path[:len(path)-1].String()] })
+		for _, r := range sc.readsOf(e) {
+			aliased := sc.unalias(r)
+			// What the variable itself needs is reported there.
+			sc.checkOptionalRead(aliased, len(aliased.Path)-len(r.Path)+1, e, tests)
 		}
 	}
 }
+
+// presenceTests are the tests for fields in some expressions.
+type presenceTests struct {
+	// fields has the paths under has(), "in" or an optional step, and maps those that are used whole in a way that may test any key.
+	fields, maps map[string]bool
+	// itemKeys has what "in" looks for in a macro's item, which is not a read.
+	itemKeys map[string]bool
+}
+
+func (t presenceTests) add(sc *scope, e *program.Expression) {
+	for _, m := range keyTest.FindAllStringSubmatch(e.Text(), -1) {
+		t.itemKeys[m[1]] = true
+	}
+	_, isOnlyRead := e.OnlyRead()
+	for _, r := range sc.readsOf(e) {
+		r = sc.unalias(r)
+		path := sc.specPath(r)
+		if r.Tests != "" {
+			t.fields[child(path, r.Tests).String()] = true
+		} else if !isOnlyRead && r.Needs == len(r.Path) {
+			t.maps[path.String()] = true
+		}
+		for i := range min(len(r.Path)-r.Needs, len(path)) {
+			t.fields[path[:len(path)-i].String()] = true
+		}
+	}
+}
+
+func (t presenceTests) covers(path value.Path) bool {
+	return t.fields[path.String()] || t.maps[path[:len(path)-1].String()] || t.itemKeys[path[len(path)-1].Field]
+}
+
+// keyTest matches the likes of 'key' in item.
+var keyTest = regexp.MustCompile(`['"](\w+)['"]\s+in\s+\w+\s*(?:[^\w.\[]|$)`)
 
 // readIfAbsent matches a test for a field, and the field that is read just when the test finds it absent.
 var readIfAbsent = regexp.MustCompile(`!has\(([\w.]+)\)\s*(?:\?|&&)\s*([\w.]+)|(?:^|[^!])has\(([\w.]+)\)\s*\|\|\s*([\w.]+)`)
@@ -64,8 +93,8 @@ func (sc *scope) checkPatchExpressions() {
 	}
 }
 
-// checkOptionalRead warns of the first optional field that a read needs and nothing tests for.
-func (sc *scope) checkOptionalRead(r expr.Read, e *program.Expression, isTested func(value.Path) bool) {
+// checkOptionalRead warns of the first optional field that a read needs and nothing tests for, from a segment on.
+func (sc *scope) checkOptionalRead(r expr.Read, from int, e *program.Expression, tests presenceTests) {
 	path := sc.specPath(r)
 	if len(path) == 0 || sc.variesByUse(r) {
 		return
@@ -80,7 +109,7 @@ func (sc *scope) checkOptionalRead(r expr.Read, e *program.Expression, isTested 
 			field = field.item()
 			continue
 		}
-		if field = field.fields[path[i].Field]; field == nil || !field.optional || isTested(path[:i+1]) {
+		if field = field.fields[path[i].Field]; skipped+i < from || !sc.mayBeOmitted(field, r.Conditional) || tests.covers(path[:i+1]) {
 			continue
 		}
 		sc.addForUse(sc.readAt(r, e), finding(MayBeAbsent,
@@ -109,4 +138,10 @@ func (sc *scope) specPath(r expr.Read) value.Path {
 // isUsersSpec reports whether a path is in the part of the XR's spec that users write.
 func isUsersSpec(path value.Path) bool {
 	return path[0].Field == "spec" && (len(path) == 1 || path[1].Field != "crossplane" && !isCrossplaneRef(path[1].Field))
+}
+
+// mayBeOmitted reports whether an XR may omit a field when the node runs. A condition, or a branch that the read is in,
+// may select the case in which the schema requires it.
+func (sc *scope) mayBeOmitted(field *schema, inBranch bool) bool {
+	return field != nil && field.optional && (!field.sometimesRequired || !inBranch && len(sc.conditions()) == 0)
 }

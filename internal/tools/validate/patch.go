@@ -8,7 +8,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-const refusesStatus = ", so the API server would reject the XR's whole status"
+const rejectsStatus = ", so the API server would reject the XR's whole status"
 
 // checkPatch follows the node's patch from its source to its target.
 func (sc *scope) checkPatch() patchUse {
@@ -21,7 +21,7 @@ func (sc *scope) checkPatch() patchUse {
 		values = sc.checkExpression(p.Expression)
 	case p.Value != nil:
 		values = valueSet{values: []value.Value{*p.Value}}
-		sc.checkLiteral(*p.Value, p.Place.Field("value"), "write an expression, with no ${ }, instead of value")
+		sc.checkLiteral(*p.Value, p.Place.Field("value"), useExpression)
 	case p.Combine != nil:
 		values = sc.checkCombine(p)
 	}
@@ -32,7 +32,7 @@ func (sc *scope) checkPatch() patchUse {
 	use := patchUse{
 		Patch:         p,
 		readsContext:  slices.ContainsFunc(sc.Reads, isInContext) || slices.ContainsFunc(p.Condition.Fields(), isInContext),
-		unconditional: p.Condition == nil && (sc.via == nil || sc.via.Condition == nil) && !values.mayBeMissing,
+		unconditional: sc.isUnconditional(values),
 		hasValue:      sc.hasValue(p),
 	}
 	sc.logWriter(use.unconditional && (use.hasValue || p.Required))
@@ -67,12 +67,12 @@ func (sc *scope) checkWrite(p *program.Patch, values valueSet) {
 	case target == nil:
 		return
 	case p.To == program.XR:
-		consequence = refusesStatus
+		consequence = rejectsStatus
 	}
 
 	field, bad := follow(target.root, p.Target.Segments)
 	if bad != nil {
-		sc.reportBadWrite(sc.at(place), bad, target, consequence, sc.alwaysWrites(values))
+		sc.reportBadPath(sc.at(place), bad, target, consequence, sc.alwaysWrites(values))
 		return
 	}
 	if p.MergeOptions.AppendLists && field != nil && field.typ == "array" {
@@ -89,21 +89,3 @@ func (sc *scope) isMeantForXR(p *program.Patch) bool {
 	return p.To == program.Resource && len(path) > 1 && path[0].Field == "status" && path[1].Field != "conditions" &&
 		status != nil && status.fields[path[1].Field] != nil && !sc.isSet(p.Place.Field("type"))
 }
-
-// hasValue reports whether a patch has something to write whenever it runs.
-func (sc *scope) hasValue(p *program.Patch) bool {
-	isPresent := func(source *program.Path) bool {
-		return p.From == program.XR && source.Plain && (slices.Contains(setOnEveryXR, source.Text) || isAlwaysSet(sc.xr.root, source.Segments))
-	}
-	switch {
-	case p.Value != nil || p.Default != nil:
-		return true
-	case p.Source != nil:
-		return isPresent(p.Source)
-	case p.Combine != nil:
-		return !slices.ContainsFunc(p.Combine.Variables, func(v program.Variable) bool { return v.Default == nil && !isPresent(v.Source) })
-	}
-	return false
-}
-
-var setOnEveryXR = []string{"apiVersion", "kind", "metadata.name", "metadata.uid"}

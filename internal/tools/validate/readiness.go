@@ -4,16 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	kschema "k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/engine/kinds"
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster/companions"
 )
-
-var conditionsPath = value.Fields("status", "conditions")
 
 // withoutReady has those of Crossplane's own kinds that have no Ready condition, and the check that suits each.
 var withoutReady = map[kinds.GroupKind]string{
@@ -33,20 +29,35 @@ const (
 	checkHealthy = "{type: MatchCondition, matchCondition: {type: Healthy}}"
 )
 
+// checkReadinessPaths checks the fields that the entry's readiness checks read.
+func (sc *scope) checkReadinessPaths() {
+	for i, check := range sc.Entry.Checks {
+		place := sc.Entry.Place.Field("readinessChecks").Item(i)
+		if check.Path == nil || sc.hasProblem(place) {
+			continue
+		}
+		kinds := sc.checkRead(program.Resource, check.Path, place.Field("fieldPath")).possibleKinds()
+		if check.Want.Exists() && len(kinds) > 0 && !slices.Contains(kinds, check.Want.Kind()) {
+			sc.report(sc.at(place.Field("fieldPath")), WrongType,
+				fmt.Sprintf("%s needs %s, and this field is %s, so the resource is never ready", check.Type, check.Want.Kind(), value.AnyOf(kinds)), "")
+		}
+	}
+}
+
 // checkReadiness warns of an entry that waits for a Ready condition which its kind does not have.
-func (s *step) checkReadiness(e *program.Entry, later []*step) {
-	instead := s.checkInPlaceOfReady(e)
+func (s *step) checkReadiness(e *program.Entry) {
+	instead := s.suggestedCheck(e)
 	if instead == "" || e.IsCRD && s.program.CRDs == v1beta1.CRDsSkip {
 		return
 	}
 	i := slices.IndexFunc(e.Checks, func(c program.Check) bool {
 		return c.ConditionType == "Ready" && c.Want.Str() == "True" || c.Type == v1beta1.ReadinessAuto && instead != checkAuto
 	})
-	if i < 0 && len(e.Checks) > 0 || s.isCheckedAgain(e, s) || slices.ContainsFunc(later, func(l *step) bool { return s.isCheckedAgain(e, l) }) {
+	if i < 0 && len(e.Checks) > 0 || slices.ContainsFunc(s.steps[s.index:], func(l *step) bool { return s.isCheckedAgain(e, l) }) {
 		return
 	}
 	if s.entries[e.Index].self.isUntyped {
-		if slip, _ := s.definitions.undefined(kschema.FromAPIVersionAndKind(e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str())); slip != nil {
+		if typo, _ := s.definitions.undefined(baseType(e)); typo != nil {
 			return // There is no such kind.
 		}
 	}
@@ -57,8 +68,8 @@ func (s *step) checkReadiness(e *program.Entry, later []*step) {
 	s.report(at, NeverReady, fmt.Sprintf("the kind %.253s has no Ready condition, so neither this resource nor the XR is ever ready", kinds.Of(e.Base).Kind), suggestion)
 }
 
-// checkInPlaceOfReady returns the check that suits an entry's kind, or "" if that may have a Ready condition.
-func (s *step) checkInPlaceOfReady(e *program.Entry) string {
+// suggestedCheck returns the check that suits an entry's kind, or "" if that may have a Ready condition.
+func (s *step) suggestedCheck(e *program.Entry) string {
 	kind, self := kinds.Of(e.Base), s.entries[e.Index].self
 	switch {
 	case kind.Group == "" && e.Base.Field("apiVersion").Str() != "v1", s.changesType(e.Patches):
@@ -78,11 +89,7 @@ func (s *step) checkInPlaceOfReady(e *program.Entry) string {
 func (s *step) isCheckedAgain(e *program.Entry, in *step) bool {
 	apiVersion, kind := e.Base.Field("apiVersion").Str(), e.Base.Field("kind").Str()
 	if in.program == nil {
-		f, err := companions.Find(in.source.Function, "", in.source.Input)
-		if f == nil {
-			return err != nil || in.composes
-		}
-		return f.Name == "function-auto-ready" && companions.AutoReadyKnows(apiVersion, kind)
+		return in.composes || in.function == companions.AutoReady && (in.hasUnknownInput || companions.AutoReadyKnows(apiVersion, kind))
 	}
 	others := in.program.Entries
 	if in == s {
