@@ -25,7 +25,7 @@ type console struct {
 	stdout, stderr terminal.Stream
 	// writeErr is why the first write failed, if one has.
 	writeErr error
-	// summarized says that a summary has told of the files that were passed over.
+	// summarized says that a summary has told of the files that were skipped.
 	summarized bool
 	// changes says that a command that has not failed exits with exitChanges.
 	changes bool
@@ -59,10 +59,10 @@ func (w watchedWriter) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// passedOver returns the end of a summary, which counts the files in folders that could not be parsed.
-func (c *console) passedOver() string {
+// skippedFiles returns the end of a summary, which counts the files in folders that could not be parsed.
+func (c *console) skippedFiles() string {
 	c.summarized = true
-	if n := len(c.files.PassedOver()); n > 0 {
+	if n := len(c.files.Skipped()); n > 0 {
 		return fmt.Sprintf("; skipped %s that cannot be parsed", spelling.Count(n, "file"))
 	}
 	return ""
@@ -70,8 +70,8 @@ func (c *console) passedOver() string {
 
 // finish reports how a command ended, and returns whether it succeeded.
 func (c *console) finish(err error) bool {
-	if files := c.files.PassedOver(); len(files) > 0 && !c.summarized {
-		c.report(diagnostic.Diagnostic{Severity: diagnostic.Warning, Message: fmt.Sprintf("%s, such as %s", strings.TrimPrefix(c.passedOver(), "; "), files[0].Position)})
+	if files := c.files.Skipped(); len(files) > 0 && !c.summarized {
+		c.report(diagnostic.Diagnostic{Severity: diagnostic.Warning, Message: fmt.Sprintf("%s, such as %s", strings.TrimPrefix(c.skippedFiles(), "; "), files[0].Position)})
 	}
 	if c.writeErr != nil && (err == nil || errors.Is(err, errFailed) || errors.Is(err, c.writeErr)) {
 		err = fmt.Errorf("cannot write the output: %w", c.writeErr)

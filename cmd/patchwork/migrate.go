@@ -135,7 +135,7 @@ func (c *migrateCmd) write(ctx context.Context, con *console, results []*migrate
 	if files == 0 {
 		summary = "Nothing to change"
 	}
-	fmt.Fprintf(con.stdout, "%s; %s%s\n", summary, spelling.Count(all.Count(diagnostic.Warning), "warning"), con.passedOver())
+	fmt.Fprintf(con.stdout, "%s; %s%s\n", summary, spelling.Count(all.Count(diagnostic.Warning), "warning"), con.skippedFiles())
 	switch {
 	case files == 0:
 	case c.NamesOnly:

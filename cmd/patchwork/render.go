@@ -70,10 +70,10 @@ func (c *console) reportEach(result *cluster.Result, secrets *redact.Secrets, li
 	}
 }
 
-// reportFindings returns errFailed if the API server would refuse a write.
+// reportFindings returns errFailed if the API server would reject a write.
 func (c *console) reportFindings(result *cluster.Result, secrets *redact.Secrets) error {
 	c.reportEach(result, secrets, (*cluster.Result).FindingDiagnostics)
-	if slices.ContainsFunc(result.All(), func(r *cluster.Result) bool { return slices.ContainsFunc(r.Findings, cluster.Finding.IsRefusal) }) {
+	if slices.ContainsFunc(result.All(), func(r *cluster.Result) bool { return slices.ContainsFunc(r.Findings, cluster.Finding.IsRejection) }) {
 		return errFailed
 	}
 	return nil

@@ -45,7 +45,7 @@ func (s startFlags) check() error {
 	return nil
 }
 
-// load applies the paths to the starting state. With all, it takes in every XR, and not only those that they bear on.
+// load applies the paths to the starting state. With all, it takes in every XR, and not only those that they affect.
 func (s startFlags) load(ctx context.Context, con *console, paths, crds []string, functions cluster.Functions, all bool) (*fleet.Fleet, error) {
 	docs, err := con.files.Read(paths...)
 	if err != nil {

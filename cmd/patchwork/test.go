@@ -107,7 +107,7 @@ func (c *testCmd) Run(ctx context.Context, con *console) error {
 	if c.MissingValues {
 		summary += fmt.Sprintf("; %d missing values tried", takenAway)
 	}
-	fmt.Fprintln(con.stdout, colours.Bold(summary+con.passedOver()))
+	fmt.Fprintln(con.stdout, colours.Bold(summary+con.skippedFiles()))
 
 	if err := c.writeJUnit(outcomes); err != nil {
 		return err

@@ -39,10 +39,10 @@ func (c *validateCmd) Run(ctx context.Context, con *console) error {
 	if c.Output != "text" {
 		out.Reset(con.stdout.Verbatim)
 	}
-	summary := summarizeReport(report) + con.passedOver()
+	summary := summarizeReport(report) + con.skippedFiles()
 	switch c.Output {
 	case "json":
-		err = writeReportJSON(out, report, len(con.files.PassedOver()))
+		err = writeReportJSON(out, report, len(con.files.Skipped()))
 	case "github":
 		writeAnnotations(out, report, summary)
 	case "sarif":

@@ -25,7 +25,7 @@ func (q quota) tryAcquire(size int64) bool {
 	return !isLarge(size) || q.used.TryAcquire(min(size, q.total))
 }
 
-// acquire waits for room, in order of arrival. It is for a message that tryAcquire has refused.
+// acquire waits for room, in order of arrival. It is for a message that tryAcquire has rejected.
 func (q quota) acquire(ctx context.Context, size int64) error {
 	return status.FromContextError(q.used.Acquire(ctx, min(size, q.total))).Err()
 }

@@ -40,7 +40,7 @@ func (r *runner) serve(_ any, stream grpc.ServerStream) error {
 	code := status.Code(err)
 	r.series.finish(code, time.Since(began))
 	if err != nil {
-		// The error's text is for the caller alone, as it may quote the request.
+		// The error's text is for the caller alone, because it may quote the request.
 		r.log.Debug("A request failed", "code", code.String())
 	}
 	return err

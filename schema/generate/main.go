@@ -69,7 +69,7 @@ func suggested(description, text string) extv1.JSONSchemaProps {
 
 type definitions object
 
-// convert turns OpenAPI into JSON Schema. An optional field may be null, and an optional enum empty, as the function
+// convert turns OpenAPI into JSON Schema. An optional field may be null, and an optional enum empty, because the function
 // takes either for an absent one.
 func (defs definitions) convert(in *extv1.JSONSchemaProps, optional bool) object {
 	out := object{}

@@ -134,7 +134,7 @@ func eachWorkload(b *testing.B, run func(b *testing.B, w workload, n int, reques
 	}
 }
 
-// TestWorkloads keeps the benchmarks from measuring a refusal: request fails on any result.
+// TestWorkloads keeps the benchmarks from measuring a rejection: request fails on any result.
 func TestWorkloads(t *testing.T) {
 	for _, w := range workloads {
 		t.Run(w.name, func(t *testing.T) {

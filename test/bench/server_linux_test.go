@@ -115,7 +115,7 @@ func (p *process) call(b *testing.B, request []byte) (response []byte, err error
 	return response, err
 }
 
-// check keeps a refusal from counting as a fast answer.
+// check keeps a rejection from counting as a fast answer.
 func (p *process) check(b *testing.B, request []byte) {
 	response, err := p.call(b, request)
 	must(b, err)

@@ -27,7 +27,7 @@ func BenchmarkReconcile(b *testing.B) {
 	const count, rounds = 200, 3
 	for _, f := range []struct{ name, binary string }{{"Patchwork", function(b)}, {"Other", otherFunction(b)}} {
 		b.Run(f.name, func(b *testing.B) {
-			s := startPlane(b, standIns()...).scope(b)
+			s := startPlane(b, commonDefinitions()...).scope(b)
 			fn := s.ownFunction(f.binary)
 			s.compose("App", switchInput(b, "Thing"))
 			s.converge(s.createXR("App", switchSpec)) // Warms every program up.

@@ -23,7 +23,7 @@ type simulatedSide struct {
 }
 
 func newSimulatedSide(t testing.TB) *simulatedSide {
-	definitions, err := manifest.NewReader(nil).Read(append(standIns(), strictXRD, strictCRDs, parityDefinitions)...)
+	definitions, err := manifest.NewReader(nil).Read(append(commonDefinitions(), strictXRD, strictCRDs, parityDefinitions)...)
 	must(t, err)
 	c := cluster.New(manifest.NewDefinitions(definitions...))
 	c.Nested = true

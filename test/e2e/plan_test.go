@@ -139,7 +139,7 @@ func (r *planRun) run() {
 	for i, b := range r.Blind {
 		r.report(blind[i], blind[i].ends(1), blind[i].equals(done, b.Unknown), blind[i].cannotTell(b, before))
 	}
-	if r.Change.Compositions == nil { // Files that change nothing bear on no XR, but a Composition does.
+	if r.Change.Compositions == nil { // Files that change nothing affect no XR, but a Composition does.
 		r.Change.Compositions = r.Start.Compositions
 		files = r.write("unchanged.yaml", slices.Concat(r.objects(r.Change)))
 	}

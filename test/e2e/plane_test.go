@@ -141,7 +141,7 @@ func (s *scope) route(revision *object, fn *server) {
 
 // TestCluster runs all the tests that need a control plane, on one.
 func TestCluster(t *testing.T) {
-	p := startPlane(t, append(standIns(), strictXRD, strictCRDs, parityDefinitions, planDefinitions, appExample+"xrd.yaml", networkExample+"xrd.yaml", networkExample+"crds.yaml")...)
+	p := startPlane(t, append(commonDefinitions(), strictXRD, strictCRDs, parityDefinitions, planDefinitions, appExample+"xrd.yaml", networkExample+"xrd.yaml", networkExample+"crds.yaml")...)
 	for name, test := range map[string]func(*testing.T, *plane){
 		"NamespacedXR":      testNamespacedXR,
 		"Claim":             testClaim,
@@ -169,5 +169,5 @@ func TestCluster(t *testing.T) {
 	}
 }
 
-// standIns returns the files of the kinds that most tests use.
-func standIns() []string { return []string{"testdata/xrds.yaml", "testdata/crds.yaml"} }
+// commonDefinitions returns the files of the kinds that most tests use.
+func commonDefinitions() []string { return []string{"testdata/xrds.yaml", "testdata/crds.yaml"} }

@@ -18,7 +18,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/testing/servertest"
 )
 
-// lastPort counts up, as nothing else listens in the suite's network namespace.
+// lastPort counts up, because nothing else listens in the suite's network namespace.
 var lastPort atomic.Int32
 
 func newPort() string    { return strconv.Itoa(20000 + int(lastPort.Add(1))) }

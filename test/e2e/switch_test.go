@@ -43,7 +43,7 @@ const (
 	dependencyName = "crossplane-contrib-function-patch-and-transform"
 )
 
-// testSwitch follows docs/switching.md. Its tests take turns, as a cluster has
+// testSwitch follows docs/switching.md. Its tests take turns, because a cluster has
 // one Lock, and each starts with none of their packages installed.
 func testSwitch(t *testing.T, p *plane) {
 	t.Parallel()

@@ -164,7 +164,7 @@ func (w write) observe(s *scope, xr *object) (v verdict, value any) {
 			}
 			return nil
 		}
-		// A refusal shows only in an event, which quotes the API server.
+		// A rejection shows only in an event, which quotes the API server.
 		for _, e := range s.selected("v1", "Event", client.InNamespace(s.name)) {
 			if message := text(&e, "message"); text(&e, "type") == "Warning" && !strings.HasPrefix(message, "Pipeline step") && strings.Contains(message, w.path) {
 				v = refused

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// apiVersion is that of the XRs and stand-in resources in testdata.
+// apiVersion is that of the XRs and composed resources in testdata.
 const apiVersion = "e2e.example.org/v1"
 
 // composition returns the test's Composition for a kind of XR, with a step for

@@ -68,7 +68,7 @@ func (p part) deletions() []object {
 }
 
 // unchanged returns steps that make a change, and expect nothing to follow from it but creations. The first reconcile
-// is checked by itself, as a step that settles would not show what a second one undoes.
+// is checked by itself, because a step that settles would not show what a second one undoes.
 func (s scenario) unchanged(name string, given object, fatal string) []step {
 	if fatal != "" {
 		return []step{{Name: name, Given: given, Expect: object{"fatal": fatal}}}

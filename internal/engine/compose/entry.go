@@ -150,7 +150,7 @@ func (s scope) composeFromBase() error {
 	return s.work()
 }
 
-// keepInDoubt keeps an existing resource as it is, as it is not known whether the entry wants it.
+// keepInDoubt keeps an existing resource as it is, because it is not known whether the entry wants it.
 func (s scope) keepInDoubt(m mode) error {
 	e, res := s.entry, s.res
 	// If something else could have made the resource, this entry's patches may not be the ones that read it.
@@ -205,7 +205,7 @@ func (r *run) plainMaker(name string) *program.Entry {
 }
 
 // composeMissing deals with an entry that has no base, and a resource that nothing has made. That is fatal only if
-// nothing explains it, as a fatal result would stop whatever the resource is waiting for.
+// nothing explains it, because a fatal result would stop whatever the resource is waiting for.
 func (s scope) composeMissing() error {
 	e, res := s.entry, s.res
 	if res.leftOutBy == nil && s.doubt == nil && s.xr.Ready != fnv1.Ready_READY_FALSE {

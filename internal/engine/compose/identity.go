@@ -70,7 +70,7 @@ func (s scope) checkIdentities() error {
 	return nil
 }
 
-// reportDuplicate fails for an item. Plain entries only draw a warning, as function-patch-and-transform lets them be.
+// reportDuplicate fails for an item. Plain entries only cause a warning, because function-patch-and-transform lets them be.
 func (s scope) reportDuplicate(first, second *resource, id identity) error {
 	s.entry, s.res = second.maker, second
 	message := fmt.Sprintf("it is the same %.253s as %.253q, so the two would overwrite each other; give each its own metadata.name", id.Kind, s.nameOf(first))
@@ -81,7 +81,7 @@ func (s scope) reportDuplicate(first, second *resource, id identity) error {
 	return nil
 }
 
-// checkRenames fails if an entry makes an observed object under a new name, as Crossplane would delete it first.
+// checkRenames fails if an entry makes an observed object under a new name, because Crossplane would delete it first.
 func (s scope) checkRenames() error {
 	dropped := s.resources.sorted(func(res *resource) bool { return res.canBeKept() && (!res.isDesired() || res.isProtected()) })
 	if len(dropped) == 0 {

@@ -87,7 +87,7 @@ func millions(patch string, xr object) casetest.Case {
 
 const wide = `"%999999[1]s%999999[1]s%999999[1]s"`
 
-// extremes are requests at and past the limits. Each is built only when it is needed, as some are large.
+// extremes are requests at and past the limits. Each is built only when it is needed, because some are large.
 var extremes = map[string]func() casetest.Case{
 	"Honest/ThousandItemsOfTwentyPatches": func() casetest.Case {
 		patches := append(listOf(10, `{fromFieldPath: spec.tags, toFieldPath: "spec.forProvider.t#", policy: {toFieldPath: MergeObjects}}`),

@@ -56,7 +56,7 @@ func (s *scope) keepLive(orAbsence bool) (kept string, err error) {
 	return kept, err
 }
 
-// putLive writes a live value. Its lists are sealed, as they have had every append already.
+// putLive writes a live value. Its lists are sealed, because they have had every append already.
 func (s *scope) putLive(path value.Path, live value.Value) error {
 	p, res := s.patch, s.target()
 	if err := s.admit(live, len(path)); err != nil {

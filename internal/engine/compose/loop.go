@@ -190,7 +190,7 @@ func (s scope) markItems() {
 	s.loops.marks.Put(value.Fields(name), why)
 }
 
-// keepItems keeps the loop's items that exist, as it is not known which are wanted.
+// keepItems keeps the loop's items that exist, because it is not known which are wanted.
 func (s scope) keepItems(why *unknown) error {
 	e := s.entry
 	if s.loops.unknown == nil {

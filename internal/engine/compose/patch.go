@@ -108,7 +108,7 @@ func (s *scope) dependsOnOtherItems() bool {
 	return s.mode == keepingItems || s.mode == keepingItem && (p.Merges || p.To != program.XR && (p.Required || !p.ReadsFieldPaths()))
 }
 
-// identify runs a patch of a resource that is held back, if it bears on its metadata. That has no effect on the
+// identify runs a patch of a resource that is held back, if it affects its metadata. That has no effect on the
 // response, but tells which selectors will match the resource, and whether it is one that exists under another name.
 func (s scope) identify() error {
 	p, res := s.patch, s.res

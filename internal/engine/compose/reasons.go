@@ -12,7 +12,7 @@ func (r *run) explain(u *unknown) string {
 	if u.reason != "" {
 		return u.reason
 	}
-	// Of several reads, the one to name is the one that waiting will not mend.
+	// Of several reads, the one to name is the one that waiting will not fix.
 	read := u.reads[max(0, slices.IndexFunc(u.reads, func(read missingRead) bool {
 		return read.Mark != nil && read.Variable != expr.Items || !isWait(read) || r.whyStuck(u, read) != ""
 	}))]
@@ -54,7 +54,7 @@ func isWait(read missingRead) bool {
 	return read.Variable == expr.Resources || read.Variable == expr.Items || read.Variable == expr.Self
 }
 
-// whyStuck says why waiting is unlikely to mend a read, or returns "".
+// whyStuck says why waiting is unlikely to fix a read, or returns "".
 func (r *run) whyStuck(u *unknown, read missingRead) string {
 	if read.Mark != nil {
 		return ""

@@ -11,7 +11,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 )
 
-// maxResults bounds a response's results, as Crossplane makes an event of each on every reconcile.
+// maxResults bounds a response's results, because Crossplane makes an event of each on every reconcile.
 const maxResults = 50
 
 // A site is a place in the input, with what it was working on.

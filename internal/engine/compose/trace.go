@@ -138,7 +138,7 @@ type Write struct {
 	Merged bool
 	// Stands is what stood in the value's own fields afterwards. It differs only where a merge left the target as it was.
 	Stands value.Value
-	// Result is all that stood at the path after a merge. It is absent if that is large, as a loop may merge into it
+	// Result is all that stood at the path after a merge. It is absent if that is large, because a loop may merge into it
 	// for each item.
 	Result value.Value
 }

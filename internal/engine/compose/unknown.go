@@ -139,7 +139,7 @@ func (r *run) join(a, b *unknown) *unknown {
 	return both
 }
 
-// absorb adds to an unknown all that another one is missing. What waiting will not mend comes first.
+// absorb adds to an unknown all that another one is missing. What waiting will not fix comes first.
 func (r *run) absorb(u, other *unknown) {
 	r.charge(segmentCost * (len(other.reads) + len(other.waitsFor)))
 	if u.ordinary && !other.ordinary {

@@ -44,7 +44,7 @@ func (c *compiler) loop(e ast.Expr, args []ast.Expr, variables int, hasBody bool
 }
 
 // run calls visit with the first variable and the result of each iteration that passes the filter, until visit returns
-// false. A failure is collected and does not end the loop, as a later item may decide the answer or fail with an error.
+// false. A failure is collected and does not end the loop, because a later item may decide the answer or fail with an error.
 func (l *loop) run(f *frame, visit func(first, result ref.Val) bool) (failed failures) {
 	target := l.target(f)
 	failed.add(target)

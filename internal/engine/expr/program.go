@@ -1,7 +1,7 @@
 // Package expr compiles and evaluates CEL expressions over lazy values.
 //
 // The parser, the scalar types and the function libraries are cel-go's. The interpreter is this package's own, because
-// cel-go's cannot tell a missing key from an error, cannot be charged before it spends, and iterates maps in random order.
+// cel-go's cannot determine a missing key from an error, cannot be charged before it spends, and iterates maps in random order.
 // The tests compare it with cel-go and with cel-spec's conformance suite.
 package expr
 
@@ -104,7 +104,7 @@ func (p *Program) Eval(vars Variables, budget *limit.Budget) (Result, error) {
 }
 
 // EvalStrict is Eval for an expression that decides what exists. There it is an error to compare "3" with 3 or "true" with
-// true, as the usual answer, false, would delete a resource.
+// true, because the usual answer, false, would delete a resource.
 func (p *Program) EvalStrict(vars Variables, budget *limit.Budget) (Result, error) {
 	return p.eval(vars, budget, true)
 }

@@ -302,7 +302,7 @@ func (s *selection) absent() ref.Val {
 	return types.OptionalNone
 }
 
-// fail ends a selection with a failure. It evaluates the remaining keys, as an error there wins over an unknown.
+// fail ends a selection with a failure. It evaluates the remaining keys, because an error there wins over an unknown.
 func (s *selection) fail(f *frame, next int, cause ref.Val) ref.Val {
 	var failed failures
 	failed.add(cause)

@@ -91,7 +91,7 @@ func typeOf(v ref.Val) typeSet {
 	return typeSetOf(v.Type())
 }
 
-// widenNumbers adds doubles to ints and ints to doubles, as each may stand for the other.
+// widenNumbers adds doubles to ints and ints to doubles, because each may stand for the other.
 func (k typeSet) widenNumbers() typeSet {
 	if k&(typeInt|typeDouble) != 0 {
 		return k | typeInt | typeDouble

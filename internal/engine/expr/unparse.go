@@ -17,7 +17,7 @@ const (
 	maxIndexBytes = 120
 )
 
-// unparse sets the selection's text. It cannot slice the source, as the parser does not say where a node ends.
+// unparse sets the selection's text. It cannot slice the source, because the parser does not say where a node ends.
 func (c *compiler) unparse(s *selection, root ast.Expr, parsed []parsedStep) {
 	b := c.appendAbbreviated(make([]byte, 0, 64), root, unparseDepth)
 	s.rootEnd = int32(len(b))

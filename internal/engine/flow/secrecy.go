@@ -107,7 +107,7 @@ func (s *Secrecy) Spread() error {
 	return s.graph.budget.Spend(0)
 }
 
-// repeat visits all flows until no visit reports a change. Order does not count, as a patch may read what a later one
+// repeat visits all flows until no visit reports a change. Order does not count, because a patch may read what a later one
 // wrote in the reconcile before.
 func (s *Secrecy) repeat(visit func(*Flow) bool) {
 	// Each pass goes the other way, so that a chain in either direction takes few.

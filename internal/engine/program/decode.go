@@ -119,7 +119,7 @@ var kroFields = map[string]string{"includeWhen": "condition", "readyWhen": "read
 
 func (r *report) decodeMembers(v value.Value, into reflect.Value, at *cursor) {
 	t, members := into.Type(), v.Members()
-	child := &cursor{parent: at, index: -1} // One serves for all, as nothing keeps it.
+	child := &cursor{parent: at, index: -1} // One serves for all, because nothing keeps it.
 	switch {
 	case t.Kind() == reflect.Slice:
 		if !r.spend(at, itemCost*len(members)) {

@@ -34,7 +34,7 @@ func (c *compiler) entries(in []v1beta1.Entry) {
 	}
 }
 
-// A cycleWalk follows dependsOn, and refuses each dependency that closes a cycle.
+// A cycleWalk follows dependsOn, and rejects each dependency that closes a cycle.
 type cycleWalk struct {
 	*compiler
 	trail []string

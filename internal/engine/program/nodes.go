@@ -52,7 +52,7 @@ const (
 	RoleMessage         Role = "message"
 )
 
-// A Field is a part of a location. It makes no difference between observed and desired state, as one reconcile's
+// A Field is a part of a location. It makes no difference between observed and desired state, because one reconcile's
 // desired state is the next one's observed.
 type Field struct {
 	In   Location

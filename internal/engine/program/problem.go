@@ -18,7 +18,7 @@ const (
 	shownProblems = 100
 )
 
-// A Problem is one reason why an input is refused.
+// A Problem is one reason why an input is rejected.
 type Problem struct {
 	// Place may be that of a field that is missing.
 	Place Place
@@ -44,7 +44,7 @@ func (p Problem) String() string {
 	return text
 }
 
-// Problems is the error of an input that is refused. It is in the order of the places.
+// Problems is the error of an input that is rejected. It is in the order of the places.
 type Problems []Problem //nolint:errname // Tools show it as a list, more often than they return it.
 
 func (ps Problems) Error() string {
@@ -111,7 +111,7 @@ func (r *report) cover(at *cursor) {
 	}
 }
 
-// withdraw takes back the problem at a place, as it has turned out to follow from another.
+// withdraw takes back the problem at a place, because it has turned out to follow from another.
 func (r *report) withdraw(at *cursor) {
 	if place := at.place(); !r.full() {
 		r.problems = slices.DeleteFunc(r.problems, func(p Problem) bool { return p.Place == place })

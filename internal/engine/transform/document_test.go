@@ -100,7 +100,7 @@ func FuzzYAML(f *testing.F) {
 	addDocuments(f, "", "- &a {b: 1}\n- <<: [*a]\n", "&a [*a]", "- |\n  a\n- !!binary /w==\n", "[.inf, 0x1F, 1_000, 18446744073709551615]", "[{1.5: a, true: b}]",
 		"[{[a]: b}]", "[{~: b}]", "[]\n---\n", "[]\n---\n[]", "[!!timestamp 2001-01-01]")
 	f.Fuzz(func(t *testing.T, text string) {
-		// We refuse more than Kubernetes does, such as a second document. What we read and can write, it must read the same.
+		// We reject more than Kubernetes does, such as a second document. What we read and can write, it must read the same.
 		got, err := fromYAML(value.NewString(text), newBudget())
 		if err != nil || got.Check(limit.Depth) != nil {
 			return

@@ -38,7 +38,7 @@ func (p probe) Format(f fmt.State, verb rune) {
 	fmt.Fprintf(f, fmt.FormatString(f, verb), arg)
 }
 
-// indexedPercent finds a bad index in a %%, as in "LIKE '%[a]%'". Go drops that text without a word, and we refuse it.
+// indexedPercent finds a bad index in a %%, as in "LIKE '%[a]%'". Go drops that text without a word, and we reject it.
 var indexedPercent = regexp.MustCompile(`%[-+# 0-9.*]*(\[([^\]]*\])?[0-9.*]*)+%`)
 
 func FuzzFormat(f *testing.F) {

@@ -12,7 +12,7 @@ import (
 // A Func is a transform with its settings. It is safe for concurrent use, and its errors may quote its input.
 //
 // The caller sees to it that the input fits in a response, and charges for one pass over it. A Func charges for any
-// further work, and refuses a result that is many times too large before it makes it.
+// further work, and rejects a result that is many times too large before it makes it.
 type Func func(in value.Value, budget *limit.Budget) (value.Value, error)
 
 // madeByteCost is what a byte of new text costs. It is for the memory, which a document may hold on to.

@@ -210,7 +210,7 @@ func TestFormat(t *testing.T) {
 	}
 }
 
-// Each of these would take far more than a request may, were it not refused first.
+// Each of these would take far more than a request may, were it not rejected first.
 func TestLimits(t *testing.T) {
 	text := func(part string, n int) value.Value { return value.NewString(strings.Repeat(part, n)) }
 	list := func(item string, n int) value.Value { return valuetest.Parse("[" + strings.Repeat(item+",", n) + "0]") }

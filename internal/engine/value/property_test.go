@@ -171,7 +171,7 @@ func TestWildcardsAgreeWithFieldpath(t *testing.T) {
 				err = nil
 			}
 			if refusal != nil || err != nil {
-				// fieldpath also refuses an index into null.
+				// fieldpath also rejects an index into null.
 				if refusal == nil || err == nil && !strings.ContainsAny(text, "012") {
 					t.Fatalf("seed %d: expanding %s in %v: %v, want %v", r.seed, text, object, err, refusal)
 				}

@@ -47,7 +47,7 @@ type Case struct {
 	// Fatal, Warning and Normal are words that the results of that severity have. A result of a severity that has no
 	// words fails the case.
 	Fatal, Warning, Normal []string
-	// Problems are all the lines of a refusal, but for its heading.
+	// Problems are all the lines of a rejection, but for its heading.
 	Problems []string
 	// Unsaid are words that no result has.
 	Unsaid []string

@@ -82,7 +82,7 @@ var (
 - {apiVersion: example.org/v1, kind: Thing}
 - {apiVersion: example.org/v1, kind: Thing, spec: {tags: {own: a}, zones: [z], rows: [{size: 0}, {}]}}
 - {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition}`)
-	// mistakes are fatal at run time or refuse the input.
+	// mistakes are fatal at run time or reject the input.
 	mistakes = Parse[[]Object](`
 - {expression: "1 / (xr.spec.size - xr.spec.size)", toFieldPath: spec.never}
 - {fromFieldPath: spec.size.below}

@@ -50,7 +50,7 @@ func (b *BuiltIn) Namespaced() bool {
 // StatusSubresource reports whether status is written apart from the rest.
 func (b *BuiltIn) StatusSubresource() bool { return jsonFields(b.goType)["status"].Type != nil }
 
-// Emptied returns nothing, as what a built-in kind lacks is refused.
+// Emptied returns nothing, as what a built-in kind lacks is rejected.
 func (*BuiltIn) Emptied(*unstructured.Unstructured) []value.Path { return nil }
 
 // builtInTypes has the list keys. The first call parses those of all built-in kinds.

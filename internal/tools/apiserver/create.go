@@ -11,7 +11,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// Creator returns a function that says why the API server would refuse an object from kubectl create or apply, sorted by
+// Creator returns a function that says why the API server would reject an object from kubectl create or apply, sorted by
 // path. Unlike Validate it merges nothing, which spares most of the cost of a type's first write.
 func (e *Endpoint) Creator() (func(context.Context, *unstructured.Unstructured) []Problem, error) {
 	validator, _, err := validation.NewSchemaValidator(e.props)

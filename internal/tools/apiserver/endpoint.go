@@ -172,7 +172,7 @@ type Write struct {
 	Status bool
 }
 
-// Validate returns why the API server would refuse a write, sorted by path, or
+// Validate returns why the API server would reject a write, sorted by path, or
 // nothing if it would take it. It changes neither object. The error is a
 // *diagnostic.Diagnostic if the fault is in the schema.
 func (e *Endpoint) Validate(ctx context.Context, w Write) ([]Problem, error) {

@@ -60,7 +60,7 @@ func (s fieldSet) keyOf(item any, names []string) string {
 	if len(known) == len(names) {
 		return ""
 	}
-	// The key has a default that the item lacks, as a simulated built-in kind gets none.
+	// The key has a default that the item lacks, because a simulated built-in kind gets none.
 	for key := range s {
 		written := slices.DeleteFunc(parseKey(key), func(f smdvalue.Field) bool {
 			return fields[f.Name] == nil && s.below(key)["f:"+f.Name] == nil

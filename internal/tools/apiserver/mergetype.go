@@ -56,7 +56,7 @@ func typeOf(types managedfields.TypeConverter, gvk schema.GroupVersionKind) (typ
 	return typed.ParseableType{Schema: v.Schema(), TypeRef: v.TypeRef()}, nil
 }
 
-// openSchema returns a copy of a schema whose objects take undeclared fields too, as a cluster may be of another release.
+// openSchema returns a copy of a schema whose objects take undeclared fields too, because a cluster may be of another release.
 func openSchema(s *smdschema.Schema) *smdschema.Schema {
 	open := &smdschema.Schema{}
 	for _, t := range s.Types {

@@ -15,7 +15,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 )
 
-// A Problem is one reason to refuse a write.
+// A Problem is one reason to reject a write.
 type Problem struct {
 	// Path is the field at fault, which may be a missing one. It is empty for
 	// the object as a whole.

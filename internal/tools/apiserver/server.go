@@ -217,7 +217,7 @@ func specFields(u *unstructured.Unstructured) map[string]any {
 	return fields
 }
 
-// EncodeSecret moves a Secret's stringData to its data, as the API server never returns the former.
+// EncodeSecret moves a Secret's stringData to its data, because the API server never returns the former.
 func EncodeSecret(u *unstructured.Unstructured) {
 	texts, found, err := unstructured.NestedStringMap(u.Object, "stringData")
 	if u.GetAPIVersion() != "v1" || u.GetKind() != "Secret" || !found || err != nil {

@@ -100,7 +100,7 @@ func (c comparison) sameFields(set fieldSet, live, applied map[string]any) bool 
 	return true
 }
 
-// sameItems pairs the manager's live items with the applied ones in order, as an apply would reorder them otherwise.
+// sameItems pairs the manager's live items with the applied ones in order, because an apply would reorder them otherwise.
 func (c comparison) sameItems(set fieldSet, live, applied []any) bool {
 	names := set.keyFields()
 	for _, item := range live {

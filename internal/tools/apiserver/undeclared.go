@@ -10,7 +10,7 @@ import (
 )
 
 // Undeclared returns the fields of an object that a create or an update would prune, and for which server-side apply
-// refuses it. The object need not be complete.
+// rejects it. The object need not be complete.
 func (e *Endpoint) Undeclared(fields map[string]any) ([]value.Path, error) {
 	if err := e.compile(); err != nil {
 		return nil, err
@@ -26,7 +26,7 @@ func (b *BuiltIn) Undeclared(fields map[string]any) ([]value.Path, error) {
 	return undeclaredPaths(checkValue(fields, b.goType, nil)), nil
 }
 
-// undeclaredPaths leaves out the fields within a value of the wrong type, for which any write is refused.
+// undeclaredPaths leaves out the fields within a value of the wrong type, for which any write is rejected.
 func undeclaredPaths(problems []Problem) (paths []value.Path) {
 	var mistyped value.Tree[struct{}]
 	for _, p := range problems {

@@ -82,7 +82,7 @@ func (c *Cluster) publish(xr *unstructured.Unstructured, details map[string][]by
 }
 
 // applyComposed creates or updates a composed resource. An existing one of another kind is left as it is, and one
-// that was left behind is taken up again.
+// that was orphaned is taken up again.
 func (c *Cluster) applyComposed(xr *XR, existing, desired *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	if existing == nil || !sameKind(existing, desired) {
 		if existing = c.objects[keyOf(desired)]; existing != nil && existing.GetUID() == "" {

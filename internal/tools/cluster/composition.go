@@ -29,8 +29,8 @@ type Step struct {
 
 	input   func() (*structpb.Struct, error)
 	compile func() (*program.Program, error)
-	// standIns are by the package of the step's Function.
-	standIns once.Map[string, *companions.Function]
+	// emulations are by the package of the step's Function.
+	emulations once.Map[string, *companions.Function]
 }
 
 // NewComposition prepares a Composition. What is wrong with an input is reported when its step runs.
@@ -52,8 +52,8 @@ func (s *Step) Program() *program.Program {
 	return nil
 }
 
-func (s *Step) standIn(pkg string) (*companions.Function, error) {
-	return s.standIns.Get(pkg, func() (*companions.Function, error) { return companions.Find(s.Function, pkg, s.Input) })
+func (s *Step) emulation(pkg string) (*companions.Function, error) {
+	return s.emulations.Get(pkg, func() (*companions.Function, error) { return companions.Find(s.Function, pkg, s.Input) })
 }
 
 // Strings iterates over the strings and keys with expressions in all of a step's templates, each with its node.

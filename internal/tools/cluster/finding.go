@@ -47,12 +47,12 @@ func (f Finding) String() string {
 	return fmt.Sprintf("the API server would reject %s: %s", object, problem)
 }
 
-// Diagnostic reports the finding at what last wrote the field. Only a refusal is an error.
+// Diagnostic reports the finding at what last wrote the field. Only a rejection is an error.
 func (f Finding) Diagnostic() *diagnostic.Diagnostic {
 	const maxOrigins = 5
 
 	d := &diagnostic.Diagnostic{Position: f.origins[0].position, Severity: diagnostic.Warning, Code: f.Code, Message: f.String(), Label: f.origins[0].label}
-	if f.IsRefusal() {
+	if f.IsRejection() {
 		d.Severity = diagnostic.Error
 	}
 	for _, o := range f.origins[1:min(len(f.origins), maxOrigins)] {
@@ -77,7 +77,7 @@ func (r *Result) FindingDiagnostics() (list diagnostic.List) {
 	return list
 }
 
-// Refused returns the names of the resources whose writes are refused. The empty name stands for the XR's status.
+// Refused returns the names of the resources whose writes are rejected. The empty name stands for the XR's status.
 func (r *Result) Refused() map[string]bool {
 	refused := map[string]bool{}
 	for _, f := range r.Findings {

@@ -124,7 +124,7 @@ func (r *reconcile) loadSecret(ctx context.Context, of *unstructured.Unstructure
 }
 
 // findExisting looks for the object that a resource which the XR does not have yet would be applied to, and returns
-// whether it may be. A dump that lacks it is taken at its word, as it lacks all that is new.
+// whether it may be. A dump that lacks it is taken at its word, because it lacks all that is new.
 func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err error) {
 	start, t, kind := r.Cluster.start, target{resource: c.Name}, c.Resource.GroupVersionKind().GroupKind()
 	observed := r.observed[c.Name]
@@ -141,7 +141,7 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 	gap, isGap := errors.AsType[*state.Gap](err)
 	switch {
 	case errors.Is(err, state.ErrNotServed) && !start.Redefined(kind):
-		r.reportRefused(t, apiserver.Problem{Path: value.Fields("kind"), Message: err.Error(), QuotesNoValue: true, Malformed: true})
+		r.reportRejected(t, apiserver.Problem{Path: value.Fields("kind"), Message: err.Error(), QuotesNoValue: true, Malformed: true})
 		return false, nil
 	case isGap && !isKnown && c.Resource.GetGenerateName() == "" && (gap.Reason == state.Forbidden || gap.Reason == state.NoVersion):
 		r.Gaps = append(r.Gaps, Gap{Resource: c.Name, Message: gap.Message})
@@ -153,7 +153,7 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 	default:
 		owner := metav1.GetControllerOf(live)
 		message := fmt.Sprintf("%s exists, and is controlled by %s %q", describe(live), owner.Kind, owner.Name)
-		r.reportRefused(t, apiserver.Problem{Path: value.Fields("metadata", "name"), Message: message, QuotesNoValue: true})
+		r.reportRejected(t, apiserver.Problem{Path: value.Fields("metadata", "name"), Message: message, QuotesNoValue: true})
 		return false, nil
 	}
 	return true, nil

@@ -21,7 +21,7 @@ type Removal struct {
 	// Name is its name in the Composition, after those of the deleted resources that it goes with: "network/vpc".
 	Name   string
 	Object *unstructured.Unstructured
-	// Orphaned says that it is left behind, and not deleted.
+	// Orphaned says that it remains, with nothing to manage it.
 	Orphaned bool
 	// Reason is a clause that says why.
 	Reason string
@@ -127,7 +127,7 @@ func definedBy(u *unstructured.Unstructured) (kind schema.GroupKind, ok bool) {
 	return kind, ok
 }
 
-// DeleteXR deletes an XR, and returns all that goes with it or is left behind.
+// DeleteXR deletes an XR, and returns all that goes with it or is orphaned.
 func (c *Cluster) DeleteXR(xr *XR) []Removal {
 	removals := c.cascade(Removal{Object: xr.Object})
 	c.remove(removals)
@@ -142,7 +142,7 @@ func (c *Cluster) remove(removals []Removal) {
 	}
 }
 
-// RemovalWarnings returns a warning for each object that is deleted or left behind.
+// RemovalWarnings returns a warning for each object that is deleted or orphaned.
 func (r *Result) RemovalWarnings() (warnings diagnostic.List) {
 	for _, removal := range r.Removals {
 		fate := "deleted"

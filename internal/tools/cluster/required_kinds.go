@@ -8,7 +8,7 @@ import (
 )
 
 // RequiredKinds returns the kinds that the Composition's steps ask for. Of a function that is neither this one nor has
-// a stand-in, it goes by the kinds that the input names, if that speaks of extra resources or EnvironmentConfigs.
+// an emulation, it goes by the kinds that the input names, if that speaks of extra resources or EnvironmentConfigs.
 func (f Functions) RequiredKinds(c *Composition) map[string]bool {
 	kinds := map[string]bool{}
 	for _, s := range c.Steps {
@@ -25,7 +25,7 @@ func (f Functions) RequiredKinds(c *Composition) map[string]bool {
 			continue
 		}
 		text := fmt.Sprint(s.Input)
-		if standIn, _ := s.standIn(f.Packages[s.Function]); standIn != nil && standIn.Name == companions.EnvironmentConfigs || environmentConfigs.MatchString(text) {
+		if emulation, _ := s.emulation(f.Packages[s.Function]); emulation != nil && emulation.Name == companions.EnvironmentConfigs || environmentConfigs.MatchString(text) {
 			kinds["EnvironmentConfig"] = true
 		}
 		if extraResources.MatchString(text) {

@@ -14,7 +14,7 @@ import (
 const (
 	// CodeFatal is a step's fatal result. Crossplane applies nothing after one.
 	CodeFatal diagnostic.Code = "fatal"
-	// CodeRefused is a write that the API server refuses, with all else that is written to that object.
+	// CodeRefused is a write that the API server rejects, with all else that is written to that object.
 	CodeRefused diagnostic.Code = "refused"
 	// CodeDropped is a field that is not stored, with no error.
 	CodeDropped diagnostic.Code = "dropped"
@@ -38,7 +38,7 @@ type Result struct {
 	Steps []*StepRun
 	// Events are those that Crossplane would record, steps' results among them.
 	Events []Event
-	// Findings are the writes that would be dropped or refused, as far as the cluster's definitions tell.
+	// Findings are the writes that would be dropped or rejected, as far as the cluster's definitions tell.
 	Findings []Finding
 	// Gaps are what the starting state lacks of the XR's resources. The reconcile takes those to be absent.
 	Gaps []Gap
@@ -66,13 +66,13 @@ type Output struct {
 	// Admitted is the XR as it was given, with defaults. Written is what Crossplane writes to it, and XR is the whole of
 	// it afterwards.
 	Admitted, Written, XR *unstructured.Unstructured
-	// StatusKept says that a refusal keeps the pipeline's status and connection details from being stored.
+	// StatusKept says that a rejection keeps the pipeline's status and connection details from being stored.
 	StatusKept bool
 	// Composed are the resources to apply, sorted by Name.
 	Composed []Composed
 	// Deleted names the observed resources to delete, sorted. It is empty if the outcome is unknown, as is Removals.
 	Deleted []string
-	// Removals are all the objects that are deleted or left behind, those that go with a deleted one included.
+	// Removals are all the objects that are deleted or orphaned, those that go with a deleted one included.
 	Removals []Removal
 	// ConnectionDetails are the XR's: all that its Secret holds afterwards, if it has one.
 	ConnectionDetails map[string][]byte

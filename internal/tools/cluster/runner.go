@@ -67,15 +67,15 @@ func (f Functions) runner(s *Step) FunctionRunner {
 	return runner
 }
 
-// NotRunReason says why a step is not run although its function has a stand-in. For any other step it returns "".
+// NotRunReason says why a step is not run although its function has an emulation. For any other step it returns "".
 func (f Functions) NotRunReason(s *Step) string {
 	_, reason := f.choose(s)
 	return reason
 }
 
-// HasStandIn reports whether a step is run by a stand-in.
-func (f Functions) HasStandIn(s *Step) bool {
-	_, ok := f.runner(s).(StandIn)
+// IsEmulated reports whether a step is run by an emulation.
+func (f Functions) IsEmulated(s *Step) bool {
+	_, ok := f.runner(s).(Emulation)
 	return ok
 }
 
@@ -88,11 +88,11 @@ func (f Functions) choose(s *Step) (runner FunctionRunner, notRunReason string) 
 	case f.Targets[s.Function] != "":
 		return Remote{Address: f.Targets[s.Function]}, ""
 	}
-	switch standIn, err := s.standIn(f.Packages[s.Function]); {
+	switch emulation, err := s.emulation(f.Packages[s.Function]); {
 	case err != nil:
 		return nil, err.Error()
-	case standIn != nil:
-		return StandIn{standIn}, ""
+	case emulation != nil:
+		return Emulation{emulation}, ""
 	}
 	return nil, ""
 }
@@ -134,11 +134,11 @@ func (InProcess) RunFunction(ctx context.Context, step *Step, req *fnv1.RunFunct
 	return call, err
 }
 
-// StandIn runs an imitation of another function, in process.
-type StandIn struct{ *companions.Function }
+// Emulation runs an imitation of another function, in process.
+type Emulation struct{ *companions.Function }
 
-// RunFunction runs the stand-in, which has the step's input already.
-func (s StandIn) RunFunction(ctx context.Context, _ *Step, req *fnv1.RunFunctionRequest) (Call, error) {
+// RunFunction runs the emulation, which has the step's input already.
+func (s Emulation) RunFunction(ctx context.Context, _ *Step, req *fnv1.RunFunctionRequest) (Call, error) {
 	return Call{Request: req, Response: s.Run(ctx, req)}, ctx.Err()
 }
 

@@ -13,7 +13,7 @@ import (
 
 // Changes are what reconciles did. Composed resources go by their names in the Composition, sorted.
 type Changes struct {
-	// A resource that was replaced is created, and also deleted or orphaned: left behind, but no longer the XR's.
+	// A resource that was replaced is created, and also deleted or orphaned: it remains, but is no longer the XR's.
 	Created, Updated, Deleted, Orphaned []string
 	// XR says that the XR itself changed, or a connection Secret that Crossplane writes.
 	XR bool

@@ -43,7 +43,7 @@ func (r *Result) notRun() *StepRun {
 	return r.Input.notRun
 }
 
-// WhyNotRun returns " because" and why a function's stand-in does not run a step, or "" if the function has none.
+// WhyNotRun returns " because" and why a function's emulation does not run a step, or "" if the function has none.
 func (r *Result) WhyNotRun(s *StepRun) string {
 	if reason := r.Cluster.Functions.NotRunReason(s.Step); reason != "" {
 		return " because " + reason

@@ -38,7 +38,7 @@ func (r *reconcile) validateInput(ctx context.Context) error {
 	return err
 }
 
-// validateWrites finds what the API server would drop or refuse of each object whose kind is defined or built in.
+// validateWrites finds what the API server would drop or reject of each object whose kind is defined or built in.
 func (r *reconcile) validateWrites(ctx context.Context, appliedXR *unstructured.Unstructured) error {
 	xr, err := r.server.Endpoint(r.xr.GroupVersionKind())
 	if err != nil {
@@ -51,7 +51,7 @@ func (r *reconcile) validateWrites(ctx context.Context, appliedXR *unstructured.
 	}
 	for _, c := range r.Composed {
 		if message := r.checkUID(c, xr); message != "" {
-			r.reportRefused(target{resource: c.Name}, apiserver.Problem{Path: value.Fields("metadata", "uid"), Message: message, QuotesNoValue: true, Malformed: true})
+			r.reportRejected(target{resource: c.Name}, apiserver.Problem{Path: value.Fields("metadata", "uid"), Message: message, QuotesNoValue: true, Malformed: true})
 			continue
 		}
 		if live := r.observed[c.Name]; live != nil && r.Cluster.start != nil && r.Cluster.isApplied(live, c.Resource) {
@@ -77,7 +77,7 @@ func (r *reconcile) validateStatus(ctx context.Context, e *apiserver.Endpoint, a
 	r.findDropped(t, "Crossplane writes only the XR's status", func(key string) bool { return key != "status" })
 	problems, err := judge(ctx, e, apiserver.Write{Applied: applied, Live: r.stored, Manager: managedfields.CompositeManager, Status: true})
 	for _, p := range problems {
-		r.reportRefused(t, p)
+		r.reportRejected(t, p)
 	}
 	if err == nil && len(problems) == 0 {
 		status := &unstructured.Unstructured{Object: map[string]any{"status": applied.Object["status"]}}
@@ -95,16 +95,16 @@ func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiser
 		}
 	}
 	if p := r.checkServed(gvk); p != nil {
-		r.reportRefused(t, *p)
+		r.reportRejected(t, *p)
 		return nil
 	}
 	h, err := r.server.Handler(gvk)
 	if h == nil {
 		return err
 	}
-	// Go by the XRD's scope, as an XR in a file often lacks its namespace, or has one that it should not.
+	// Go by the XRD's scope, because an XR in a file often lacks its namespace, or has one that it should not.
 	if xr != nil && !xr.Namespaced() && h.Namespaced() && c.Resource.GetNamespace() == "" {
-		r.reportRefused(t, apiserver.Problem{Path: value.Fields("metadata", "namespace"), Message: "Required value: the kind is namespaced and the XR is not", QuotesNoValue: true})
+		r.reportRejected(t, apiserver.Problem{Path: value.Fields("metadata", "namespace"), Message: "Required value: the kind is namespaced and the XR is not", QuotesNoValue: true})
 	}
 
 	w := apiserver.Write{Applied: c.Resource}
@@ -117,7 +117,7 @@ func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiser
 		return err
 	}
 	for _, p := range problems {
-		r.reportRefused(t, p)
+		r.reportRejected(t, p)
 	}
 	if h.StatusSubresource() {
 		r.findDropped(t, gvk.Kind+" has a status subresource", func(key string) bool { return key == "status" })
@@ -153,7 +153,7 @@ func (r *reconcile) checkServed(gvk schema.GroupVersionKind) *apiserver.Problem 
 	return &apiserver.Problem{Path: value.Fields("apiVersion"), Message: fmt.Sprintf("%s serves only [%s]", def.Describe(), strings.Join(def.ServedVersions(), ", "))}
 }
 
-// judge returns why a write is refused. It fails only for a fault in the schema.
+// judge returns why a write is rejected. It fails only for a fault in the schema.
 func judge(ctx context.Context, h apiserver.Handler, w apiserver.Write) ([]apiserver.Problem, error) {
 	problems, err := h.Validate(ctx, w)
 	if _, ok := errors.AsType[*diagnostic.Diagnostic](err); err != nil && !ok {
@@ -171,7 +171,7 @@ func (r *reconcile) findEmptied(t target, at value.Path, h apiserver.Handler, u 
 	}
 }
 
-func (r *reconcile) reportRefused(t target, p apiserver.Problem) { r.reportProblem(CodeRefused, t, p) }
+func (r *reconcile) reportRejected(t target, p apiserver.Problem) { r.reportProblem(CodeRefused, t, p) }
 
 func (r *reconcile) reportProblem(code diagnostic.Code, t target, p apiserver.Problem) {
 	path := p.Path

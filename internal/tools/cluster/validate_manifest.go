@@ -12,13 +12,13 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
-// CodeManifestRefused is a provider-kubernetes Object whose manifest an API server refuses. The Object itself is stored.
+// CodeManifestRefused is a provider-kubernetes Object whose manifest an API server rejects. The Object itself is stored.
 const CodeManifestRefused diagnostic.Code = "manifest-refused"
 
-// IsRefusal reports whether an API server refuses the write, be it Crossplane's or provider-kubernetes'.
-func (f Finding) IsRefusal() bool { return f.Code == CodeRefused || f.Code == CodeManifestRefused }
+// IsRejection reports whether an API server rejects the write, be it Crossplane's or provider-kubernetes'.
+func (f Finding) IsRejection() bool { return f.Code == CodeRefused || f.Code == CodeManifestRefused }
 
-// validateManifest finds what would be dropped or refused when provider-kubernetes applies the manifest of an Object.
+// validateManifest finds what would be dropped or rejected when provider-kubernetes applies the manifest of an Object.
 func (r *reconcile) validateManifest(ctx context.Context, c Composed) error {
 	if c.Resource.GetKind() != "Object" {
 		return nil

@@ -24,7 +24,7 @@ type Hold struct {
 func (r *Result) Waiting() []Hold {
 	holds, desired := map[string]Hold{}, r.ComposedByName()
 	for _, s := range r.Steps {
-		if standIn, ok := s.Runner.(StandIn); ok && standIn.Name == companions.Sequencer {
+		if emulation, ok := s.Runner.(Emulation); ok && emulation.Name == companions.Sequencer {
 			for name := range s.Request.GetDesired().GetResources() {
 				if s.Response.GetDesired().GetResources()[name] == nil {
 					holds[name] = Hold{Name: name, Reason: "it comes later in a sequence", Position: r.Composition.KeyAt(s.Place)}

@@ -146,7 +146,7 @@ func addOutcome(l *link, r *cluster.Result, mask func(string) string) {
 		l.facts, l.stuck, l.own = append(l.facts, "its reconcile fails: "+mask(diagnostic.Of(r.Err)[0].Message)), true, true
 	}
 	for _, f := range r.Findings {
-		if f.IsRefusal() && f.Resource == "" {
+		if f.IsRejection() && f.Resource == "" {
 			l.facts, l.stuck, l.own = append(l.facts, mask(f.String())), true, true
 		}
 	}
@@ -161,7 +161,7 @@ func (c Chain) resource(r *cluster.Result, name string, u *unstructured.Unstruct
 		describeObject(l, u, maskQuotes(c.Secrets.For(r), name, u))
 	}
 	for _, f := range r.Findings {
-		if f.IsRefusal() && f.Resource == name && !ownerDeleted {
+		if f.IsRejection() && f.Resource == name && !ownerDeleted {
 			l.facts, l.stuck, l.own = append(l.facts, mask(f.String())), true, true
 		}
 	}

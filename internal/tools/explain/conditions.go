@@ -16,7 +16,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
 
-// inUseLabel marks an object whose deletion a Usage refuses.
+// inUseLabel marks an object whose deletion a Usage rejects.
 const inUseLabel = "crossplane.io/in-use"
 
 // describeObject adds what an object says of itself to its link: its conditions, and whether it is paused or being deleted.

@@ -91,14 +91,14 @@ func jsonOf(v value.Value) string {
 
 func (p *printer) step(step int, s *cluster.StepRun) {
 	fmt.Fprintf(p.w, "%s %s\n", p.Bold("step "+terminal.Line(s.Name)), p.Dim(terminal.Line(fmt.Sprintf("(%s:%d)", p.result.Composition.File.Name, p.result.Composition.KeyAt(s.Place).Line))))
-	standIn, isStandIn := s.Runner.(cluster.StandIn)
+	emulation, isEmulated := s.Runner.(cluster.Emulation)
 	switch remote, isRemote := s.Runner.(cluster.Remote); {
 	case s.LeftOut:
 		p.row(0, 0, p.Yellow("skipped:")+" skipSteps names it")
 	case s.Skipped():
 		p.row(0, 0, p.Yellow("skipped:")+" it calls another function, which has no address")
-	case isStandIn:
-		p.row(0, 0, "ran in the built-in emulation of "+standIn.Name)
+	case isEmulated:
+		p.row(0, 0, "ran in the built-in emulation of "+emulation.Name)
 	case isRemote:
 		p.row(0, 0, "ran at "+terminal.Line(remote.Address)+", which does not report what it did")
 	case s.Trace != nil && s.Trace.Skipped.Code != "":

@@ -11,7 +11,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/terminal"
 )
 
-// template returns a string or a key as it is written, on one line. Of a secret one it has only the expressions, as the
+// template returns a string or a key as it is written, on one line. Of a secret one it has only the expressions, because the
 // text between them may be a Secret's data.
 func (p *printer) template(t *program.Template, secret bool) string {
 	text, isKey := t.Source()

@@ -14,7 +14,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
 
-// checkUpdates returns why the API server would refuse the files' Compositions and XRDs, given those that it has.
+// checkUpdates returns why the API server would reject the files' Compositions and XRDs, given those that it has.
 func (f *Fleet) checkUpdates(xrds []*manifest.Document) error {
 	var refusals diagnostic.List
 	refuse := func(d *manifest.Document, place program.Place, why string) {

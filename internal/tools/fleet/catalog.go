@@ -35,7 +35,7 @@ type catalog struct {
 	byKind        map[schema.GroupKind][]*manifest.Composition
 	// called has the Functions that those of the state call.
 	called map[string]bool
-	// gap is why stored is empty, if the state cannot tell.
+	// gap is why stored is empty, if the state cannot determine.
 	gap *state.Gap
 
 	revisions once.Map[string, *manifest.Composition]
@@ -136,7 +136,7 @@ func (c *catalog) source(ctx context.Context, u *unstructured.Unstructured) (*ma
 			err = c.gap
 		}
 	}
-	if GapOf(err) != nil && revision != nil { // What the XR runs now will do, as the files do not change it.
+	if GapOf(err) != nil && revision != nil { // What the XR runs now will do, because the files do not change it.
 		if current, lookUp := c.revision(ctx, revision.Name); lookUp == nil && current.CompositionName() == xr.GetCompositionReference().Name {
 			return current, nil
 		}

@@ -44,7 +44,7 @@ func (f *Fleet) redefinition(ctx context.Context, kind schema.GroupKind) redefin
 	return r
 }
 
-// effect returns the parts of a definition that bear on objects which exist. None of them has a default.
+// effect returns the parts of a definition that affect objects which exist. None of them has a default.
 func effect(definition *manifest.Document) []any {
 	spec, _ := definition.Object()["spec"].(map[string]any)
 	return []any{spec["versions"], spec["enforcedCompositionRef"], spec["connectionSecretKeys"]}

@@ -58,7 +58,7 @@ type outcome[T any] struct {
 	deleted   []Key
 }
 
-// Settle settles each tree that the files bear on, and returns what visit makes of them, in order. Where one changes what
+// Settle settles each tree that the files affect, and returns what visit makes of them, in order. Where one changes what
 // another requires, or deletes what another composes, that is settled again from the start, so visit may see a tree more
 // than once.
 func Settle[T any](ctx context.Context, f *Fleet, progress Progress, visit func(*Tree) T) ([]T, error) {

@@ -161,7 +161,7 @@ func isAbsence(err error) bool {
 // claimManager applies what a claim gives its XR.
 const claimManager = "apiextensions.crossplane.io/claim"
 
-// apply returns an XR, which may be nil, after an edit. If the API server would refuse that, it returns an error.
+// apply returns an XR, which may be nil, after an edit. If the API server would reject that, it returns an error.
 func (f *Fleet) apply(ctx context.Context, e *edit, xr *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	kind, isClaim := f.claims[e.file.GroupVersionKind().GroupKind()]
 	if !isClaim {

@@ -39,7 +39,7 @@ type Found struct {
 	Node *Node
 	// Claim is the claim that was named, or else the XR's, if the state has it.
 	Claim *unstructured.Unstructured
-	// Gap is set for an XR that only the files have, if the state cannot tell that it is new.
+	// Gap is set for an XR that only the files have, if the state cannot determine that it is new.
 	Gap *state.Gap
 }
 
@@ -129,7 +129,7 @@ func (f *Fleet) namesOf(kind schema.GroupKind) []string {
 
 // findKey returns the key of the XR that an XR's or a claim's stands for.
 func (f *Fleet) findKey(ctx context.Context, wanted Key) (Key, error) {
-	// The files come first, as they may have what is new. xrs has the XR of each XR or claim.
+	// The files come first, because they may have what is new. xrs has the XR of each XR or claim.
 	xrs := map[Key]Key{}
 	for key, e := range f.edits {
 		if file := keyOf(e.file); file.GroupKind == wanted.GroupKind {

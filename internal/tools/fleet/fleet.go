@@ -1,4 +1,4 @@
-// Package fleet applies files to a starting state, and reconciles the XRs that they bear on.
+// Package fleet applies files to a starting state, and reconciles the XRs that they affect.
 package fleet
 
 import (
@@ -41,7 +41,7 @@ type Options struct {
 	// Documents are about to be applied. Definitions are XRDs and CRDs that are not, but only describe the cluster.
 	Documents, Definitions []*manifest.Document
 	Functions              cluster.Functions
-	// All takes in every XR, and not only those that Documents bear on.
+	// All takes in every XR, and not only those that Documents affect.
 	All bool
 	// Loaded is the state of an earlier Fleet with the same Source, to be used again. From makes its own.
 	Loaded state.State
@@ -171,7 +171,7 @@ func newFleet(ctx context.Context, s state.State, from *older, o Options) (*Flee
 	return f, err
 }
 
-// documents returns a state's objects of a kind. Where it cannot tell, there are none, and gap says why.
+// documents returns a state's objects of a kind. Where it cannot determine, there are none, and gap says why.
 func documents(ctx context.Context, s state.State, kind schema.GroupKind) (docs []*manifest.Document, gap *state.Gap, err error) {
 	items, err := s.List(ctx, kind.WithVersion(""), "")
 	for _, item := range items {
@@ -189,7 +189,7 @@ func GapOf(err error) *state.Gap {
 	return gap
 }
 
-// findPackages learns which package each Function is, by which a step finds its stand-in.
+// findPackages learns which package each Function is, by which a step finds its emulation.
 func (f *Fleet) findPackages(ctx context.Context) error {
 	docs, _, err := documents(ctx, f.start.State, functionKind)
 	f.Functions.Packages, f.knowsFunctions = map[string]string{}, len(docs) > 0 && f.older == nil

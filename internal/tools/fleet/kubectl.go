@@ -37,7 +37,7 @@ func applyFile(live, file *unstructured.Unstructured, previous map[string]any) *
 		maps.DeleteFunc(keys, func(key string, v any) bool {
 			added := slices.ContainsFunc(gitOpsKeys, func(start string) bool { return strings.HasPrefix(key, start) })
 			if _, given, _ := unstructured.NestedFieldNoCopy(next, "metadata", field, key); added && !given {
-				_ = unstructured.SetNestedField(sent.Object, v, "metadata", field, key) // A file whose labels are no map is refused later.
+				_ = unstructured.SetNestedField(sent.Object, v, "metadata", field, key) // A file whose labels are no map is rejected later.
 			}
 			return added || key == corev1.LastAppliedConfigAnnotation
 		})

@@ -19,7 +19,7 @@ import (
 type changes map[Key]*unstructured.Unstructured
 
 // An overlay is the state as steps find it: with the files' objects applied, and with what reconciles have done. A kind
-// is looked at only when a step asks for it, as the paths may have all sorts.
+// is looked at only when a step asks for it, because the paths may have all sorts.
 type overlay struct {
 	state.State
 

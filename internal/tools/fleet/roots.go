@@ -25,12 +25,12 @@ type Root struct {
 	gap *state.Gap
 }
 
-// Roots returns the outermost XRs of all those that the files could bear on, in order.
+// Roots returns the outermost XRs of all those that the files could affect, in order.
 func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 	roots := map[Key]Root{}
 	var lacking []Root
 	for kind := range f.kinds {
-		if !f.mayBearOn(ctx, kind) {
+		if !f.mayAffect(ctx, kind) {
 			continue
 		}
 		items, err := f.start.State.List(ctx, kind.WithVersion(""), f.Namespace)
@@ -98,8 +98,8 @@ func (f *Fleet) givesComposition(kind schema.GroupKind) bool {
 	return slices.ContainsFunc(f.catalog.byKind[kind], func(c *manifest.Composition) bool { return f.catalog.given[c.Name()] != nil })
 }
 
-// mayBearOn reports whether the files could change any XR of a kind, other than by having it.
-func (f *Fleet) mayBearOn(ctx context.Context, kind schema.GroupKind) bool {
+// mayAffect reports whether the files could change any XR of a kind, other than by having it.
+func (f *Fleet) mayAffect(ctx context.Context, kind schema.GroupKind) bool {
 	return f.All || f.givesComposition(kind) || f.redefinition(ctx, kind) != unchanged ||
 		slices.ContainsFunc(f.Documents, (*manifest.Document).IsCRD) ||
 		slices.ContainsFunc(f.catalog.byKind[kind], func(c *manifest.Composition) bool { return f.required.anyChanged(ctx, f.catalog.required(c)) }) ||

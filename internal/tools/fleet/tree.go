@@ -37,7 +37,7 @@ type Node struct {
 	// Before is the XR in the starting state, or nil if it is new, and Resources are those that it had there.
 	Before    *unstructured.Unstructured
 	Resources cluster.Resources
-	// Affected says that the files bear on it, or that Settle has changed something that does.
+	// Affected says that the files affect it, or that Settle has changed something that does.
 	Affected bool
 	// Err is why it cannot be reconciled, which may be a *state.Gap. Refused is why its file cannot be applied.
 	Err, Refused error
@@ -136,7 +136,7 @@ func (t *Tree) open(ctx context.Context, n *Node, e *edit) {
 	if t.add(ctx, n, u); n.Before == nil && n.Refused != nil {
 		n.Err, n.Refused = n.Refused, nil
 	}
-	n.Affected = n.Err != nil || e != nil || t.Fleet.All || t.bearsOn(ctx, n)
+	n.Affected = n.Err != nil || e != nil || t.Fleet.All || t.affects(ctx, n)
 	for _, name := range slices.Sorted(maps.Keys(n.Resources)) {
 		if u := n.Resources[name]; t.Cluster.Follows(u) && n.depth() < cluster.MaxDepth {
 			t.open(ctx, &Node{Parent: n, Name: name, Before: u}, t.Fleet.edits[keyOf(u)])
@@ -154,9 +154,9 @@ func (t *Tree) add(ctx context.Context, n *Node, u *unstructured.Unstructured) {
 	}
 }
 
-// bearsOn reports whether the files have an XR's Composition, or change its XRD, a CRD of its resources or what its
+// affects reports whether the files have an XR's Composition, or change its XRD, a CRD of its resources or what its
 // steps ask for.
-func (t *Tree) bearsOn(ctx context.Context, n *Node) bool {
+func (t *Tree) affects(ctx context.Context, n *Node) bool {
 	f, xr := t.Fleet, t.Fleet.start.Composite(n.Object)
 	kind, ref := n.Object.GroupVersionKind().GroupKind(), xr.GetCompositionReference()
 	if f.redefinition(ctx, kind) != unchanged || ref != nil && f.catalog.given[ref.Name] != nil || ref == nil && f.givesComposition(kind) ||

@@ -79,7 +79,7 @@ func (d *Document) Describe() string {
 }
 
 // Resource returns a copy of the document as a Kubernetes object. It is an
-// error if the document has no type, or metadata that Kubernetes would refuse
+// error if the document has no type, or metadata that Kubernetes would reject
 // and that the unstructured accessors would drop in silence.
 func (d *Document) Resource() (*unstructured.Unstructured, error) {
 	if d.Kind() == "" || d.Text("apiVersion") == "" {

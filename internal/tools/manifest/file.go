@@ -86,7 +86,7 @@ func (f *File) Lines() []string { return f.lines() }
 
 var escapes = regexp.MustCompile(`(?i)\\\\|\\ud[89ab]..\\ud[c-f]..`)
 
-// joinSurrogates mends the one way in which JSON is not YAML: it may escape a
+// joinSurrogates fixes the one way in which JSON is not YAML: it may escape a
 // character as a pair of UTF-16 surrogates.
 func joinSurrogates(text string) string {
 	if !strings.Contains(text, `\u`) || !json.Valid([]byte(text)) {
@@ -166,7 +166,7 @@ var expressionKey = regexp.MustCompile(`(^|[ {,])(expression|condition|in): `)
 
 const quoteExpression = "; quote the whole expression, or use >-"
 
-// positionOfByte gives no source line, as it would not be text.
+// positionOfByte gives no source line, because it would not be text.
 func (f *File) positionOfByte(offset int) diagnostic.Position {
 	return diagnostic.Position{File: f.Name, Line: 1 + strings.Count(f.Text[:min(offset, len(f.Text))], "\n")}
 }

@@ -29,7 +29,7 @@ func message(err error) string {
 	return err.Error()
 }
 
-// agree fails unless Parse reads a document as Kubernetes does, or both refuse it.
+// agree fails unless Parse reads a document as Kubernetes does, or both reject it.
 func agree(t *testing.T, text string) {
 	var want, got any
 	data, wantErr := yaml.YAMLToJSON([]byte(text))

@@ -17,7 +17,7 @@ type Origin struct {
 const MostTied = 8
 
 // Nearest returns those of a kind's definitions that count most for a file. An XRD comes before any CRD, which would have
-// been made from it, and one that is given before one that is found. Then the nearest win, as a repository may have one
+// been made from it, and one that is given before one that is found. Then the nearest win, because a repository may have one
 // for each of its folders.
 func Nearest[T any](definitions []T, origin func(T) Origin, file string) (nearest []T) {
 	most := 0

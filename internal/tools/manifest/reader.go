@@ -36,9 +36,9 @@ type Reader struct {
 	// files are by their real paths, and names by what positions call them.
 	files, names map[string]*parsed
 	folders      map[string]listing
-	passedOver   diagnostic.List
+	skipped      diagnostic.List
 	namedBytes   int
-	// buffer serves one file after another, as the text of most CRDs is not kept.
+	// buffer serves one file after another, because the text of most CRDs is not kept.
 	buffer bytes.Buffer
 }
 
@@ -55,10 +55,10 @@ func NewReader(stdin io.Reader) *Reader {
 }
 
 // Read returns the documents of the given files, and of the YAML and JSON files at any depth in the given folders, in
-// order and each once. A package in a folder gives only its definitions, as it may have been built from that folder.
+// order and each once. A package in a folder gives only its definitions, because it may have been built from that folder.
 //
 // It goes on past a file that it cannot read: the error is a diagnostic.List with one for each, and the other files'
-// documents come with it. See PassedOver for those that are no error.
+// documents come with it. See Skipped for those that are no error.
 func (r *Reader) Read(paths ...string) ([]*Document, error) {
 	var (
 		docs []*Document
@@ -77,10 +77,10 @@ func (r *Reader) Read(paths ...string) ([]*Document, error) {
 					}
 				}
 			case l.folder && p.unrelated:
-				r.passedOver = appendNew(r.passedOver, p.err)
+				r.skipped = appendNew(r.skipped, p.err)
 			default:
 				p.unrelated, errs = false, appendNew(errs, p.err)
-				r.passedOver = slices.DeleteFunc(r.passedOver, func(d *diagnostic.Diagnostic) bool { return d == p.err })
+				r.skipped = slices.DeleteFunc(r.skipped, func(d *diagnostic.Diagnostic) bool { return d == p.err })
 			}
 		}
 	}
@@ -90,9 +90,9 @@ func (r *Reader) Read(paths ...string) ([]*Document, error) {
 	return docs, nil
 }
 
-// PassedOver returns the errors of the files in folders that cannot be parsed, and that do not look as if they hold a
+// Skipped returns the errors of the files in folders that cannot be parsed, and that do not look as if they hold a
 // Composition, an XRD or a test.
-func (r *Reader) PassedOver() diagnostic.List { return r.passedOver }
+func (r *Reader) Skipped() diagnostic.List { return r.skipped }
 
 // ReadFile returns one parsed file. Its error is a *diagnostic.Diagnostic.
 func (r *Reader) ReadFile(path string) (*File, error) {

@@ -137,7 +137,7 @@ type Contents struct {
 	File *File
 	// Documents are those that Read would give.
 	Documents []*Document
-	// Err is why the file cannot be parsed. Unrelated says that Read would pass over the file for that.
+	// Err is why the file cannot be parsed. Unrelated says that Read would skip the file for that.
 	Err       *diagnostic.Diagnostic
 	Unrelated bool
 }
@@ -168,5 +168,5 @@ func (c Contents) Seen(name string) (f *File, parsed bool) {
 	return c.File, c.Err == nil
 }
 
-// PassOver adds the error of an unrelated Source to PassedOver.
-func (r *Reader) PassOver(err *diagnostic.Diagnostic) { r.passedOver = appendNew(r.passedOver, err) }
+// Skip adds the error of an unrelated Source to Skipped.
+func (r *Reader) Skip(err *diagnostic.Diagnostic) { r.skipped = appendNew(r.skipped, err) }

@@ -19,7 +19,7 @@ func (f *File) Position(n *yaml.Node) diagnostic.Position {
 	return p
 }
 
-// end finds the end of a node in the text, as the parser records only starts.
+// end finds the end of a node in the text, because the parser records only starts.
 func (f *File) end(n *yaml.Node) cursor {
 	if len(n.Content) > 0 {
 		c := f.end(n.Content[len(n.Content)-1])
@@ -155,7 +155,7 @@ func (c *cursor) skip(while func(rune) bool) {
 
 func (c *cursor) skipLine() { c.skip(func(r rune) bool { return r != '\n' }) }
 
-// skipComments is skip that passes over comments too.
+// skipComments is skip for comments too.
 func (c *cursor) skipComments(while func(rune) bool) {
 	for c.skip(while); c.peek() == '#'; c.skip(while) {
 		c.skipLine()

@@ -32,7 +32,7 @@ func (e editor) migrate(group []*migration) (string, bool) {
 			e.apply(m.changes)
 			continue
 		}
-		// Sections are measured first, as the edits within them blur their ends.
+		// Sections are measured first, because the edits within them blur their ends.
 		moves := e.planMoves(m, spec)
 		e.apply(m.changes)
 		e.move(m, spec, moves)

@@ -67,7 +67,7 @@ func Run(ctx context.Context, files *manifest.Reader, opts Options, paths ...str
 		return nil, err
 	}
 	for _, d := range withoutNil(unrelated) {
-		files.PassOver(d)
+		files.Skip(d)
 	}
 	if errs = append(errs, withoutNil(unreadable)...); len(errs) > 0 {
 		return &Report{Unreadable: errs}, nil

@@ -206,7 +206,7 @@ func commentsIn(f *manifest.File) (all []string) {
 	return all
 }
 
-// FuzzFile holds any file to this: it is refused, or it has the same documents and comments after, none of them native,
+// FuzzFile holds any file to this: it is rejected, or it has the same documents and comments after, none of them native,
 // and only the native ones changed.
 func FuzzFile(f *testing.F) {
 	paths, _ := filepath.Glob("../../../cmd/patchwork/testdata/migrate*.txtar")

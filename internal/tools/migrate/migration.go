@@ -199,7 +199,7 @@ func (m *migration) defaultPatches(data manifest.Field) []*yaml.Node {
 	return patches
 }
 
-// prune leaves out the fields that the API server would have. The function would refuse some, and act on others.
+// prune leaves out the fields that the API server would have. The function would reject some, and act on others.
 func (m *migration) prune(n *yaml.Node, s manifest.Shape) *yaml.Node {
 	if s == nil {
 		return n

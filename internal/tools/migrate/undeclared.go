@@ -14,7 +14,7 @@ import (
 )
 
 // Native mode wrote with requests from which the API server prunes undeclared fields. A pipeline uses server-side apply,
-// which refuses them. So to leave such a write out is to store what was stored before.
+// which rejects them. So to leave such a write out is to store what was stored before.
 
 const (
 	undeclaredAdvice = "Native mode pruned such a field; in a pipeline the API server rejects the whole write. If the cluster's CRD has the field, migrate with that CRD."
@@ -196,7 +196,7 @@ func (pr *pruning) entry(n *yaml.Node, e *program.Entry, self *objectType) *yaml
 	return n
 }
 
-// keeps reports whether a field that a type lacks stays all the same, as the cluster may well have it.
+// keeps reports whether a field that a type lacks stays all the same, because the cluster may well have it.
 func (pr *pruning) keeps(t *objectType, lacked value.Path, at *yaml.Node) bool {
 	if pr.isVouchedFor(at.Line) {
 		return true

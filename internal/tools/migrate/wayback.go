@@ -17,7 +17,7 @@ import (
 // original is the function that the output has to run on too.
 const original = "function-patch-and-transform"
 
-// checkWayBack reports what the original would reject in a patch, or do differently, and no other spelling mends.
+// checkWayBack reports what the original would reject in a patch, or do differently, and no other spelling fixes.
 func (m *migration) checkWayBack(p *program.Patch) {
 	if p.Place.Within("environment.patches") && (p.Type == v1beta1.CombineFromEnvironment || p.Type == v1beta1.CombineToEnvironment) {
 		m.report(m.keyOf(p.Place.Field("type")), OneWay, original+" rejects this type in the environment's patches", "Write CombineToComposite or CombineFromComposite.")

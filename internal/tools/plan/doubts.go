@@ -146,11 +146,11 @@ func (n *node) doubtReference(gap cluster.Gap, gaps []cluster.Gap) {
 	}
 }
 
-// opaqueStep returns a step that may decide anything by any resource, as its flows are not known, or nil.
+// opaqueStep returns a step that may decide anything by any resource, because its flows are not known, or nil.
 func opaqueStep(result *cluster.Result) *cluster.StepRun {
 	for i := 0; result != nil && i < len(result.Steps); i++ {
 		s := result.Steps[i]
-		if standIn, ok := s.Runner.(cluster.StandIn); ok && standIn.Name == companions.CELFilter || isRemote(s) {
+		if emulation, ok := s.Runner.(cluster.Emulation); ok && emulation.Name == companions.CELFilter || isRemote(s) {
 			return s
 		}
 	}

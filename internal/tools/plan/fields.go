@@ -39,7 +39,7 @@ func creation(desired *unstructured.Unstructured) (fields []difference) {
 	return fields
 }
 
-// differences returns the fields of a resource that change. Where it cannot tell whether some are removed, it leaves
+// differences returns the fields of a resource that change. Where it cannot determine whether some are removed, it leaves
 // those out, and doubt says so.
 func (r *reader) differences(n *node, result *cluster.Result, name string, before, after *unstructured.Unstructured) (fields []difference, doubt string) {
 	tracked, isXR := cluster.HasManagedFields(before), r.tree.Cluster.Follows(after)

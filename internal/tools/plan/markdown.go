@@ -20,7 +20,7 @@ const (
 	maxLine    = 1_000
 )
 
-// WriteMarkdown writes the plan as one pull request comment. What is deleted, left behind or given another external name
+// WriteMarkdown writes the plan as one pull request comment. What is deleted, orphaned or given another external name
 // is in plain sight, and the rest is folded. Users' text stands only in code, where it is not markup and mentions nobody.
 func (p *Plan) WriteMarkdown(w io.Writer) error {
 	var out strings.Builder

@@ -36,7 +36,7 @@ var Actions = []Action{Delete, Orphan, Unknown, Create, Update, Keep, Wait}
 
 // A Plan holds no secret data.
 type Plan struct {
-	// XRs are all that the files bear on, changed or not, each before those that it composes.
+	// XRs are all that the files affect, changed or not, each before those that it composes.
 	XRs []*XR `json:"xrs"`
 	// Summary counts each action.
 	Summary map[Action]int `json:"summary"`
@@ -55,7 +55,7 @@ type XR struct {
 	Parent string `json:"parent,omitempty"`
 	// State is "new", "deleted", "paused", "being deleted", "on revision NAME" if the XR is held to one, or empty.
 	State string `json:"state,omitempty"`
-	// Error is why its pipeline would fail or its writes be refused, a line for each cause.
+	// Error is why its pipeline would fail or its writes be rejected, a line for each cause.
 	Error     nullIfEmpty `json:"error"`
 	Resources []Change    `json:"resources"`
 }

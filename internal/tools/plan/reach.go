@@ -51,7 +51,7 @@ func (r *reach) doubt(at flow.Address, why string) bool {
 	return true
 }
 
-// spread follows the doubts to the end. Order does not count, as a flow may read what a later one wrote the time before.
+// spread follows the doubts to the end. Order does not count, because a flow may read what a later one wrote the time before.
 func (r *reach) spread() {
 	if r.given.IsEmpty() {
 		return

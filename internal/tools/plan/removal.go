@@ -14,7 +14,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
 
-// findRemovals lists what an XR deletes or leaves behind in any of its reconciles, each under the XR that composed it.
+// findRemovals lists what an XR deletes or orphans in any of its reconciles, each under the XR that composed it.
 func (r *reader) findRemovals(n *node) {
 	add := func(removal cluster.Removal, reason string, at diagnostic.Position) {
 		owner, name := n, strings.TrimPrefix(removal.Name, "/")

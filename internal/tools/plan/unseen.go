@@ -14,7 +14,7 @@ import (
 const unseenReason = "it depends on what providers report, which the older files do not include"
 
 // doubtUnseen is for a state that was made from older files, in which no resource has a status or connection details. A
-// flow that reads one has had no value. So there is no telling what it changes if only one side has it, or what it
+// flow that reads one has had no value. So it is unknown what it changes if only one side has it, or what it
 // decides if the XR or its environment changes.
 func (r *reader) doubtUnseen(n *node) {
 	if len(r.tree.Fleet.From) == 0 || n.last == nil || n.baseline() == nil {

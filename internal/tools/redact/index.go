@@ -17,7 +17,7 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 )
 
-// An index has the secret data of a reconcile. It finds that in two ways, as each alone misses some. Following the
+// An index has the secret data of a reconcile. It finds that in two ways, because each alone misses some. Following the
 // flows finds what transforms have changed. Searching for literals finds what providers and other functions have copied.
 type index struct {
 	result *cluster.Result

@@ -34,7 +34,7 @@ func New(result *cluster.Result) *Secrets {
 }
 
 // Text masks the secret data in a message, whole or cut short, and all that patches have made of it. Where it has the
-// reason for a failure or a refusal that involves secret data, that reason is withheld.
+// reason for a failure or a rejection that involves secret data, that reason is withheld.
 func (s *Secrets) Text(message string) string {
 	for _, x := range s.indexes() {
 		message = x.reasons.Replace(message)

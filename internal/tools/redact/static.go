@@ -14,7 +14,7 @@ func MayMoveSecrets(c *cluster.Composition, functions cluster.Functions) bool {
 	}
 	for _, s := range c.Steps {
 		if s.Program() == nil {
-			if !functions.HasStandIn(s) {
+			if !functions.IsEmulated(s) {
 				return true
 			}
 			continue

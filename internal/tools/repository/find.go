@@ -176,7 +176,7 @@ func (s Sources) describeXR(candidates []*manifest.Composition, defs *manifest.D
 	return "an XR of kind " + list(kinds) + hint
 }
 
-// checkOnlyXRD rejects different XRDs for one kind, as there is no telling which one the cluster has.
+// checkOnlyXRD rejects different XRDs for one kind, because it is unknown which one the cluster has.
 func checkOnlyXRD(xrd *manifest.Definition, docs []*manifest.Document, setting string) error {
 	for _, d := range docs {
 		if d.IsXRD() && d.Definition().Defines == xrd.Defines && !reflect.DeepEqual(d.Object()["spec"], xrd.Object()["spec"]) {
@@ -256,7 +256,7 @@ func ReadDefinitions(r *manifest.Reader, flag string, paths ...string) ([]*manif
 	return all, nil
 }
 
-// Resources returns a source's documents as Kubernetes objects. In a folder, those that have no type are passed over.
+// Resources returns a source's documents as Kubernetes objects. In a folder, those that have no type are skipped.
 func (s Source) Resources() ([]*unstructured.Unstructured, error) {
 	var resources []*unstructured.Unstructured
 	folder := manifest.IsFolder(s.Path)

@@ -243,7 +243,7 @@ func yamlToJSON(text []byte, at piece, offset func(line int) int) (string, error
 	return "", at.errorf("cannot parse YAML: %s", problem)
 }
 
-// goesOn reports whether there is more than one document, as the library converts the first and ignores the rest.
+// goesOn reports whether there is more than one document, because the library converts the first and ignores the rest.
 func goesOn(text []byte) bool {
 	var skipped struct{}
 	documents := yamlv2.NewDecoder(bytes.NewReader(text))

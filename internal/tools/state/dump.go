@@ -29,7 +29,7 @@ const (
 	// maxWholeSize is the size up to which a YAML list is parsed whole. So is a larger one whose items share anchors
 	// by then.
 	maxWholeSize = 1 << 20
-	// maxListDepth is how deep lists may be in lists, as each level is another pass over the text.
+	// maxListDepth is how deep lists may be in lists, because each level is another pass over the text.
 	maxListDepth = 8
 )
 

@@ -88,7 +88,7 @@ func (o *object) itemType() schema.GroupVersionKind {
 	return o.GroupVersion().WithKind(strings.TrimSuffix(o.Kind, "List"))
 }
 
-// item checks that o is one whole object. It takes the type of its list if it has none, as the API server leaves that
+// item checks that o is one whole object. It takes the type of its list if it has none, because the API server leaves that
 // out for built-in kinds.
 func (o *object) item(listed schema.GroupVersionKind) (*Item, error) {
 	if o.json[0] != '{' {

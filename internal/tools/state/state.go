@@ -13,7 +13,7 @@ import (
 
 // A State is the objects of a cluster. It is safe for concurrent use.
 //
-// Where it cannot tell, its error is a *Gap. A type with no version stands for the version that is at hand. A namespace
+// Where it cannot determine, its error is a *Gap. A type with no version stands for the version that is at hand. A namespace
 // is ignored for a kind that has none.
 type State interface {
 	// Get returns nil only for an object that is known not to exist.
@@ -21,7 +21,7 @@ type State interface {
 	// List returns the objects of a namespace, or of all if that is empty, sorted by namespace and name. Callers must
 	// not change the slice.
 	List(ctx context.Context, gvk schema.GroupVersionKind, namespace string) ([]*Item, error)
-	// Controlled returns the objects that those of a kind control, by the controller's name. A cluster gives none, as its
+	// Controlled returns the objects that those of a kind control, by the controller's name. A cluster gives none, because its
 	// XRs always say what they compose.
 	Controlled(kind schema.GroupKind) map[string][]*Item
 	// CRD returns nil if the kind has none, or if that cannot be read.
@@ -31,8 +31,8 @@ type State interface {
 // ErrNotServed says that the cluster is known not to serve a type.
 var ErrNotServed = errors.New("the cluster does not serve")
 
-// A Gap is something that a state cannot tell.
-type Gap struct { //nolint:errname // It is an answer, that the state cannot tell.
+// A Gap is something that a state cannot determine.
+type Gap struct { //nolint:errname // It is an answer, that the state cannot determine.
 	Reason GapReason
 	// Message is a clause that says what is lacking, and then what to dump or to grant.
 	Message string
@@ -40,7 +40,7 @@ type Gap struct { //nolint:errname // It is an answer, that the state cannot tel
 
 func (g *Gap) Error() string { return g.Message }
 
-// A GapReason says why a state cannot tell.
+// A GapReason says why a state cannot determine.
 type GapReason int
 
 // The reasons.
@@ -51,9 +51,9 @@ const (
 	NoObject
 	// NoVersion is a dump that has the object, or one of those to list, only in another version.
 	NoVersion
-	// Controls is a dump that lacks an object which must exist, as it has others that the object controls.
+	// Controls is a dump that lacks an object which must exist, because it has others that the object controls.
 	Controls
-	// Forbidden is a read that the cluster refuses.
+	// Forbidden is a read that the cluster rejects.
 	Forbidden
 )
 

@@ -23,7 +23,7 @@ func (t *testRun) check(e *Expect) {
 	if !t.checkFatal(e.Fatal, under(at, "fatal")) {
 		return // All else would follow from that.
 	}
-	t.checkRefusals(e.Refused, under(at, "refused"))
+	t.checkRejections(e.Refused, under(at, "refused"))
 	t.checkResults(e, at)
 	t.checkNames("exist", e.ResourceNames, slices.Sorted(maps.Keys(resources)), under(at, "resourceNames"))
 	t.checkNames("are created", e.Created, t.changes.Created, under(at, "created"))
@@ -61,11 +61,11 @@ func (t *testRun) checkFatal(want string, at value.Path) bool {
 	return len(t.Failures) == known
 }
 
-func (t *testRun) checkRefusals(want string, at value.Path) {
+func (t *testRun) checkRejections(want string, at value.Path) {
 	refusals := 0
 	for _, r := range t.Result.All() {
 		for _, f := range r.Findings {
-			if !f.IsRefusal() {
+			if !f.IsRejection() {
 				continue
 			}
 			if refusals++; want == "" || !strings.Contains(f.String(), want) {
@@ -83,7 +83,7 @@ func (t *testRun) events() (events []cluster.Event) {
 	for _, r := range t.Result.All() {
 		events = append(events, r.Events...)
 		for _, f := range r.Findings {
-			if !f.IsRefusal() {
+			if !f.IsRejection() {
 				events = append(events, cluster.Event{Type: corev1.EventTypeWarning, Message: f.String()})
 			}
 		}

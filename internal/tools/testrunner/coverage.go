@@ -169,7 +169,7 @@ func (c *Coverage) Report() (summary string, unreached diagnostic.List) {
 	return strings.Join(counts, ", ") + " reached", unreached
 }
 
-// SkippedSteps returns a warning for each pipeline step that did not run, as it has no address.
+// SkippedSteps returns a warning for each pipeline step that did not run, because it has no address.
 func (c *Coverage) SkippedSteps() (warnings diagnostic.List) {
 	for _, cov := range c.compositions {
 		warnings = append(warnings, cov.skipped...)

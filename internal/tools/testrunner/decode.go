@@ -86,7 +86,7 @@ func item(at value.Path, index int) value.Path {
 	return slices.Concat(at, value.Path{{Type: value.SegmentIndex, Index: uint32(index)}})
 }
 
-// checkKeys rejects a key that is there twice, as the second would replace the first.
+// checkKeys rejects a key that is there twice, because the second would replace the first.
 func (d *decoder) checkKeys(n *yaml.Node) {
 	lines := map[string]int{}
 	for i, child := range n.Content {

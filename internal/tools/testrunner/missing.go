@@ -66,7 +66,7 @@ func (t *testRun) checkMissingValues(ctx context.Context) {
 var errHasEffects = errors.New("the missing value has effects")
 
 // effectsOf reconciles a copy of the cluster without a value, until it settles or a resource changes. The XR's status may
-// change, as it only reports.
+// change, because it only reports.
 func (t *testRun) effectsOf(ctx context.Context, a *absence) (effects []effect, err error) {
 	c, xr := t.cluster.Clone(t.xr)
 	if err := a.take(c, xr); err != nil {

@@ -58,7 +58,7 @@ func Check(ctx context.Context, files *manifest.Reader, given []string, paths ..
 	}
 	for _, r := range results {
 		if all.merge(r); r.skipped != nil {
-			files.PassOver(r.skipped)
+			files.Skip(r.skipped)
 		}
 	}
 	all.resolvePending()

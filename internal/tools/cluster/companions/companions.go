@@ -1,8 +1,8 @@
-// Package companions has stand-ins for four small functions of crossplane-contrib that pipelines often call:
+// Package companions has emulations for four small functions of crossplane-contrib that pipelines often call:
 // function-environment-configs, function-auto-ready, function-sequencer and function-cel-filter. Each follows the
 // function's main branch shortly after the release that docs/pipelines.md names.
 //
-// A stand-in gives the real function's answer, but words fatal results in its own way. TestReal compares the two.
+// An emulation gives the real function's answer, but words fatal results in its own way. TestReal compares the two.
 package companions
 
 import (
@@ -21,7 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// A Function is a stand-in with its input. It is safe for concurrent use.
+// A Function is an emulation with its input. It is safe for concurrent use.
 type Function struct {
 	// Name is the real function's.
 	Name  string
@@ -30,7 +30,7 @@ type Function struct {
 
 // An input is a function's input, which knows how to run.
 type input interface {
-	// prepare returns an error if the stand-in does not cover the input.
+	// prepare returns an error if the emulation does not cover the input.
 	prepare() error
 	// run edits a response that starts as the request's desired state and context. It may change the desired state's
 	// map of resources, but only replace what is in it, which the request shares. An error is a fatal result.
@@ -58,7 +58,7 @@ var companions = []companion{
 	{CELFilter, schema.GroupKind{Group: "cel.fn.crossplane.io", Kind: "Filters"}, func() input { return &celFilter{} }},
 }
 
-// Find returns the stand-in for a step, going by its input's type, else by the end of its Function's name or package.
+// Find returns the emulation for a step, going by its input's type, else by the end of its Function's name or package.
 // It returns nil if there is none, and an error that says why if there is one that does not cover the input.
 func Find(name, pkg string, in map[string]any) (*Function, error) {
 	inputType := (&unstructured.Unstructured{Object: in}).GroupVersionKind().GroupKind()

@@ -27,7 +27,7 @@ var generators = map[string]struct {
 	"function-cel-filter":          {flag.String("cel-filter", "", "HOST:PORT of the real function."), dice.celFilterRequest},
 }
 
-// TestReal compares each stand-in with the real function, if a flag says where that listens without TLS.
+// TestReal compares each emulation with the real function, if a flag says where that listens without TLS.
 func TestReal(t *testing.T) {
 	for name, g := range generators {
 		t.Run(name, func(t *testing.T) {
@@ -44,7 +44,7 @@ func TestReal(t *testing.T) {
 				generated := g.generate(newDice(seed))
 				req := message(t, generated, &fnv1.RunFunctionRequest{})
 				want, got := call(t, conn, req), run(t, name, req)
-				// Only a stand-in warns, and only that the real answer is random. Its own must be among those.
+				// Only an emulation warns, and only that the real answer is random. Its own must be among those.
 				if len(got.GetResults()) == 1 && got.GetResults()[0].GetSeverity() == fnv1.Severity_SEVERITY_WARNING {
 					random++
 					got.Results = nil

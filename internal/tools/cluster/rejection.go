@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// mistyped returns the name of the first resource whose refusal ends the reconcile, or "". Crossplane passes over one
+// mistyped returns the name of the first resource whose rejection ends the reconcile, or "". Crossplane skips one
 // that is only invalid. It applies in random order and tries again, so in both cases the others get applied.
 func (r *Result) mistyped() string {
 	for _, f := range r.Findings {
