@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/signal"
 	"regexp"
 	"slices"
+	"syscall"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -120,6 +122,8 @@ func printResults(con *console, results []*migrate.Result) {
 
 // write changes the files, and says what it has changed.
 func (c *migrateCmd) write(ctx context.Context, con *console, results []*migrate.Result, all diagnostic.List) error {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP) // So that no temporary file stays.
+	defer stop()
 	if err := migrate.Write(ctx, results); err != nil {
 		return err
 	}

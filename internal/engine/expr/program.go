@@ -1,7 +1,7 @@
 // Package expr compiles and evaluates CEL expressions over lazy values.
 //
 // The parser, the scalar types and the function libraries are cel-go's. The interpreter is this package's own, because
-// cel-go's cannot determine a missing key from an error, cannot be charged before it spends, and iterates maps in random order.
+// cel-go's cannot tell a missing key from an error, cannot be charged before it spends, and iterates maps in random order.
 // The tests compare it with cel-go and with cel-spec's conformance suite.
 package expr
 

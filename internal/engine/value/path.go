@@ -111,7 +111,7 @@ func (p Path) String() string {
 }
 
 // ParsePath reads the syntax of crossplane-runtime's fieldpath, and filters. That package's own parser starts a
-// goroutine for each path, and cannot determine [*] from the key ['*'].
+// goroutine for each path, and cannot tell [*] from the key ['*'].
 func ParsePath(text string) (Path, error) {
 	p := make(Path, 0, strings.Count(text, ".")+strings.Count(text, "[")+1)
 	for at := 0; at < len(text); {

@@ -81,7 +81,7 @@ func excerpts(a, b string) (string, string) {
 	return cut(x), cut(y)
 }
 
-// Summary counts the differences and the reconciles, or says that it cannot determine.
+// Summary counts the differences and the reconciles, or says that it cannot tell.
 func (r *Report) Summary() string {
 	differences, reconciles := spelling.Count(len(r.Differences), "difference"), spelling.Count(len(r.Stages), "reconcile")
 	switch {

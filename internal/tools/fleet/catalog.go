@@ -35,7 +35,7 @@ type catalog struct {
 	byKind        map[schema.GroupKind][]*manifest.Composition
 	// called has the Functions that those of the state call.
 	called map[string]bool
-	// gap is why stored is empty, if the state cannot determine.
+	// gap is why stored is empty, if the state cannot tell.
 	gap *state.Gap
 
 	revisions once.Map[string, *manifest.Composition]

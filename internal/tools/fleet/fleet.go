@@ -171,7 +171,7 @@ func newFleet(ctx context.Context, s state.State, from *older, o Options) (*Flee
 	return f, err
 }
 
-// documents returns a state's objects of a kind. Where it cannot determine, there are none, and gap says why.
+// documents returns a state's objects of a kind. Where it cannot tell, there are none, and gap says why.
 func documents(ctx context.Context, s state.State, kind schema.GroupKind) (docs []*manifest.Document, gap *state.Gap, err error) {
 	items, err := s.List(ctx, kind.WithVersion(""), "")
 	for _, item := range items {

@@ -148,7 +148,10 @@ func postscript(printed *manifest.File, old []comment, remnants []remnant, fromJ
 	}
 	slices.SortStableFunc(lost, func(a, b comment) int { return a.line - b.line })
 	var b strings.Builder
-	b.WriteString("\n# Left out of the native Composition:\n")
+	if !strings.HasSuffix(printed.Text, "\n\n") { // Else it ends in a |+ string, which one more blank line would change.
+		b.WriteString("\n")
+	}
+	b.WriteString("# Left out of the native Composition:\n")
 	for _, c := range lost {
 		b.WriteString(c.text)
 	}

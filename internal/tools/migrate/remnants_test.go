@@ -67,6 +67,11 @@ func TestReformattingLosesNoText(t *testing.T) {
 			spec:   "  environment:\n    # For tests.\n    defaultData: {a: 1}\n" + configMap,
 			want:   "# For tests.\n",
 		},
+		"AfterBlankLine": {
+			reason: "A last string may keep its blank lines.",
+			spec:   defaults + base("      one: x\n      data:\n        a: |+\n          b\n\n"),
+			want:   "# spec.resources[0].base.one: x\n",
+		},
 		"LineBreaks": {
 			reason: "No text may end its comment.",
 			spec:   defaults + base("      \"a\\nb: c\": \"d\\u2028e: f\"\n"),

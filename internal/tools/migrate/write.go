@@ -27,7 +27,7 @@ type replacement struct {
 
 	// path has no symbolic links.
 	path, temporary string
-	mode            fs.FileMode
+	info            fs.FileInfo
 	encoding        encoding.Encoding
 }
 
@@ -56,14 +56,14 @@ func write(ctx context.Context, results []*Result, rename func(from, to string) 
 		return err
 	}
 	for i, r := range staged {
-		err := rename(r.temporary, r.path)
+		err := r.replace(r.old, rename)
 		if err == nil {
 			continue
 		}
 		errs := diagnostic.List{fileError(r.Name, "cannot write the file", err)}
 		for _, done := range staged[:i] {
 			if err = done.stage(done.old); err == nil {
-				err = rename(done.temporary, done.path)
+				err = done.replace(done.Text, rename)
 			}
 			if err != nil {
 				errs = append(errs, fileError(done.Name, "the file is migrated, and cannot be restored", err))
@@ -78,12 +78,11 @@ func fileError(name, what string, err error) *diagnostic.Diagnostic {
 	return diagnostic.Errorf(diagnostic.Position{File: name}, "%s: %v", what, cmp.Or(errors.Unwrap(err), err))
 }
 
-func (r *replacement) prepare() error {
-	info, err := os.Stat(r.Name)
-	if err != nil {
+func (r *replacement) prepare() (err error) {
+	if r.info, err = os.Stat(r.Name); err != nil {
 		return err
 	}
-	if r.mode = info.Mode(); !r.mode.IsRegular() {
+	if !r.info.Mode().IsRegular() {
 		return errors.New("it is not a regular file")
 	}
 	if r.path, err = filepath.EvalSymlinks(r.Name); err != nil {
@@ -94,11 +93,24 @@ func (r *replacement) prepare() error {
 		return err
 	}
 	for _, r.encoding = range encodings {
-		if old, err := r.encoding.NewEncoder().Bytes([]byte(r.old)); err == nil && bytes.Equal(old, content) {
+		if r.encodes(r.old, content) {
 			return r.stage(r.Text)
 		}
 	}
 	return errors.New("it is not plain text, or has changed since it was read")
+}
+
+func (r *replacement) encodes(text string, content []byte) bool {
+	encoded, err := r.encoding.NewEncoder().Bytes([]byte(text))
+	return err == nil && bytes.Equal(encoded, content)
+}
+
+// replace puts the temporary file in place, unless someone has meanwhile changed the file from the expected text.
+func (r *replacement) replace(expected string, rename func(from, to string) error) error {
+	if content, err := os.ReadFile(r.path); err != nil || !r.encodes(expected, content) {
+		return cmp.Or(err, errors.New("it has changed since it was read"))
+	}
+	return rename(r.temporary, r.path)
 }
 
 // stage writes the temporary file. Its name is hidden, so that no command reads one that a crash has left.
@@ -113,5 +125,6 @@ func (r *replacement) stage(text string) error {
 	}
 	r.temporary = f.Name()
 	_, err = f.Write(content)
-	return cmp.Or(err, f.Chmod(r.mode), f.Sync(), f.Close())
+	copyOwner(f, r.info)
+	return cmp.Or(err, f.Chmod(r.info.Mode()), f.Sync(), f.Close())
 }

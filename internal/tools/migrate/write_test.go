@@ -129,3 +129,17 @@ func TestWriteFails(t *testing.T) {
 		})
 	}
 }
+
+func TestWriteKeepsLateEdits(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const edited = native + "# More.\n"
+	err := write(t.Context(), []*Result{saved(t, "a.yaml", native), saved(t, "b.yaml", native)}, func(from, to string) error {
+		return errors.Join(os.WriteFile("b.yaml", []byte(edited), 0o600), os.Rename(from, to))
+	})
+	if want := "b.yaml: cannot write the file: it has changed since it was read"; err == nil || err.Error() != want {
+		t.Errorf("want error %q, got %v", want, err)
+	}
+	if diff := cmp.Diff(map[string]string{"a.yaml": native, "b.yaml": edited}, contents(t, ".")); diff != "" {
+		t.Errorf("an edit after the first file is replaced must stay: -want, +got:\n%s", diff)
+	}
+}

@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
-	"github.com/function-patchwork/function-patchwork/input/v1beta1"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
@@ -15,7 +12,7 @@ import (
 // Sources knows which lines of the user's files have a Secret's data. It needs no reconcile.
 type Sources struct {
 	files Files
-	lines map[*manifest.File]map[int]bool
+	lines map[*manifest.File]secretLines
 }
 
 // Files are a *manifest.Reader, or the manifest.Contents of one file.
@@ -25,10 +22,10 @@ type Files interface {
 
 // NewSources returns the Sources of some files.
 func NewSources(files Files) *Sources {
-	return &Sources{files, map[*manifest.File]map[int]bool{}}
+	return &Sources{files, map[*manifest.File]secretLines{}}
 }
 
-// Diagnostic returns d without its source line, if that could show a Secret's data.
+// Diagnostic returns d without its source line, if that could show a Secret's data, and without that data in its message.
 func (s *Sources) Diagnostic(d diagnostic.Diagnostic) diagnostic.Diagnostic {
 	at := d.Position
 	if at.Source == "" {
@@ -37,8 +34,8 @@ func (s *Sources) Diagnostic(d diagnostic.Diagnostic) diagnostic.Diagnostic {
 	lines := []string{at.Source} // All that there is of a flag's value.
 	switch f, parsed := s.files.Seen(at.File); {
 	case f != nil && parsed:
-		if s.secretLines(f)[at.Line] {
-			d.Position.Source = ""
+		if values := s.secretLines(f)[at.Line]; values != nil {
+			d.Position.Source, d.Message = "", maskQuoted(d.Message, values)
 		}
 		return d
 	case f != nil:
@@ -67,43 +64,15 @@ func (s *Sources) Detach(list ...*diagnostic.Diagnostic) {
 	}
 }
 
-func (s *Sources) secretLines(f *manifest.File) map[int]bool {
+func (s *Sources) secretLines(f *manifest.File) secretLines {
 	if s.lines[f] == nil {
-		s.lines[f] = map[int]bool{}
+		s.lines[f] = secretLines{}
 		for _, d := range f.Documents {
-			findSecretLines(d.Node, false, s.lines[f])
+			s.lines[f].find(d.Node, hasSecret(d.Node))
 		}
 	}
 	return s.lines[f]
 }
-
-// findSecretLines adds the lines on which secret values start. A test file gives stringData and connectionDetails with
-// no kind. Following aliases is bounded, as it was to parse the file.
-func findSecretLines(n *yaml.Node, secret bool, lines map[int]bool) {
-	if n.Alias != nil {
-		n = n.Alias
-	}
-	if secret && n.Kind == yaml.ScalarNode {
-		lines[n.Line] = true
-	}
-	for _, item := range manifest.Items(n) {
-		findSecretLines(item, secret, lines)
-	}
-	fields := manifest.Fields(n)
-	isSecret := slices.ContainsFunc(fields, func(f manifest.Field) bool { return f.Name == "kind" && f.Value.Value == secretKind })
-	// A patch to a Secret's stringData, or a connection detail, may spell its value out.
-	hasSecretValue := slices.ContainsFunc(fields, func(f manifest.Field) bool {
-		return f.Name == "toFieldPath" && strings.Contains(f.Value.Value, "stringData") || f.Name == "type" && f.Value.Value == string(v1beta1.DetailFromValue)
-	})
-	for _, f := range fields {
-		isData := hasSecretValue && (f.Name == "value" || f.Name == "default") || f.Name == "stringData" || isSecret && !slices.Contains(publicFields, f.Name) || f.Name == lastApplied ||
-			f.Name == "connectionDetails" && f.Value.Kind == yaml.MappingNode
-		findSecretLines(f.Value, secret || isData, lines)
-	}
-}
-
-// publicFields are a Secret's fields that hold no data. Any other may be a misspelling of one that does.
-var publicFields = []string{"apiVersion", "kind", "metadata", "type", "immutable"}
 
 // lastApplied is the annotation in which kubectl repeats an object, a Secret's data included.
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"

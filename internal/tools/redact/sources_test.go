@@ -64,7 +64,20 @@ items:
 - {kind: Object, manifest: {data: {a: hunter2}, kind: Secret}}
 - merge: {stringData: {a: hunter2}}
 - connectionDetails: {a: hunter2}
-- connectionDetails: [{name: a}]`
+- connectionDetails: [{name: a}]
+- connectionDetails:
+  - {name: a, value: hunter2}
+  - {type: Fromvalue, value: {name: hunter2}}
+  - {name: b, expression: secrets.db.password}
+  - {name: c, expression: "'hunter2@' + xr.spec.host"}
+- toFieldPath: data.url
+  combine:
+    variables: [{fromFieldPath: spec.host}]
+    string: {fmt: hunter2@%s}
+  transforms:
+  - type: map
+    map: {type: hunter2}
+- {toFieldPath: metadata.name, value: a}`
 	files := manifest.NewReader(strings.NewReader(text))
 	f, err := files.ReadFile(manifest.Stdin)
 	if err != nil {
@@ -74,6 +87,24 @@ items:
 		d := NewSources(files).Diagnostic(diagnostic.Diagnostic{Position: diagnostic.Position{File: f.Name, Line: i + 1, Source: line}})
 		if (d.Position.Source == "") != strings.Contains(line, "hunter2") {
 			t.Errorf("%q is quoted as %q", line, d.Position.Source)
+		}
+	}
+}
+
+func TestSourcesMaskMessages(t *testing.T) {
+	const line = `{toFieldPath: stringData.a, transforms: [{type: strng, string: {fmt: "admin:hunter2@%s, which is more than fits in a message"}}]}`
+	files := manifest.NewReader(strings.NewReader(line))
+	f, err := files.ReadFile(manifest.Stdin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for message, want := range map[string]string{
+		`the format "admin:hunter2@%s, which is more than fits in a message" is bad`: "the format <secret> is bad",
+		`the format "admin:hunter2@%s, which is more than" is bad`:                   "the format <secret> is bad",
+		`unknown value "strng"`: `unknown value "strng"`,
+	} {
+		if d := NewSources(files).Diagnostic(diagnostic.Diagnostic{Position: diagnostic.Position{File: f.Name, Line: 1, Source: line}, Message: message}); d.Message != want {
+			t.Errorf("want %q, got %q", want, d.Message)
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // A State is the objects of a cluster. It is safe for concurrent use.
 //
-// Where it cannot determine, its error is a *Gap. A type with no version stands for the version that is at hand. A namespace
+// Where it cannot tell, its error is a *Gap. A type with no version stands for the version that is at hand. A namespace
 // is ignored for a kind that has none.
 type State interface {
 	// Get returns nil only for an object that is known not to exist.
@@ -31,8 +31,8 @@ type State interface {
 // ErrNotServed says that the cluster is known not to serve a type.
 var ErrNotServed = errors.New("the cluster does not serve")
 
-// A Gap is something that a state cannot determine.
-type Gap struct { //nolint:errname // It is an answer, that the state cannot determine.
+// A Gap is something that a state cannot tell.
+type Gap struct { //nolint:errname // It is an answer, that the state cannot tell.
 	Reason GapReason
 	// Message is a clause that says what is lacking, and then what to dump or to grant.
 	Message string
@@ -40,7 +40,7 @@ type Gap struct { //nolint:errname // It is an answer, that the state cannot det
 
 func (g *Gap) Error() string { return g.Message }
 
-// A GapReason says why a state cannot determine.
+// A GapReason says why a state cannot tell.
 type GapReason int
 
 // The reasons.

@@ -77,16 +77,17 @@ func (d *dataflow) checkDeletions() {
 
 // mayDelete reports whether a condition or a loop controls a resource that nothing protects.
 func (l outages) mayDelete(f *flow.Flow) bool {
-	isDeletable := func(e program.Entry) bool {
-		return e.Base.Exists() && e.Delete != v1beta1.DeleteSkip && (!e.IsCRD || e.Delete != "")
+	origins := l.Origins(f)
+	isDeletable := func(e *program.Entry, resource string) bool {
+		// One that asks whether its own resource exists is assumed to keep it.
+		own := l.Resource(resource, nil)
+		return e.Base.Exists() && e.Delete != v1beta1.DeleteSkip && (!e.IsCRD || e.Delete != "") &&
+			!slices.ContainsFunc(origins, func(from flow.Source) bool { return l.asPresenceTest(from).Overlaps(own) })
 	}
-	if f.Entry == nil {
-		return slices.ContainsFunc(l.steps[f.Step].program.Entries, isDeletable)
+	if f.Entry != nil {
+		return isDeletable(f.Entry, f.Resource) && !l.hasAlternative(f)
 	}
-	// One that asks whether its own resource exists is assumed to keep it.
-	own := l.Resource(f.Resource, nil)
-	return isDeletable(*f.Entry) && !l.hasAlternative(f) &&
-		!slices.ContainsFunc(l.Origins(f), func(from flow.Source) bool { return l.asPresenceTest(from).Overlaps(own) })
+	return slices.ContainsFunc(l.steps[f.Step].program.Entries, func(e program.Entry) bool { return isDeletable(&e, e.Name) })
 }
 
 // withoutNegation makes a condition and its opposite the same string.

@@ -49,13 +49,21 @@ func (t presenceTests) add(sc *scope, e *program.Expression) {
 		r = sc.unalias(r)
 		path := sc.specPath(r)
 		if r.Tests != "" {
-			t.fields[child(path, r.Tests).String()] = true
+			t.addField(child(path, r.Tests))
 		} else if !isOnlyRead && r.Needs == len(r.Path) {
 			t.maps[path.String()] = true
 		}
 		for i := range min(len(r.Path)-r.Needs, len(path)) {
-			t.fields[path[:len(path)-i].String()] = true
+			t.addField(path[:len(path)-i])
 		}
+	}
+}
+
+// addField adds a test for a field. One for a field of a list's items counts for each.value too.
+func (t presenceTests) addField(path value.Path) {
+	t.fields[path.String()] = true
+	if i := slices.IndexFunc(path, func(s value.Segment) bool { return s.Type == value.SegmentIndex }); i >= 0 {
+		t.fields[slices.Concat(value.Fields("value"), path[i+1:]).String()] = true
 	}
 }
 
