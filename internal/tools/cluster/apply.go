@@ -47,7 +47,7 @@ func (c *Cluster) Store(xr *XR, r *Result) error {
 		}
 	}
 	for _, desired := range r.Composed {
-		if refused[desired.Name] {
+		if refused[desired.Name] || r.refsRejected {
 			continue
 		}
 		u, err := c.applyComposed(xr, resources[desired.Name], desired.Resource)

@@ -22,6 +22,7 @@ import (
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/apiserver"
 	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
+	"github.com/function-patchwork/function-patchwork/internal/tools/state"
 )
 
 // Now is the time of all that happens, as in crossplane render.
@@ -37,9 +38,9 @@ type Cluster struct {
 	Nested bool
 	// SkipSteps names the pipeline steps to leave out. Unlike those that cannot be run, they are known to do nothing.
 	SkipSteps []string
-	// Freed reports whether an XR outside this cluster deletes an object of the starting state, so that one here can
-	// create it. It may be nil.
-	Freed func(*unstructured.Unstructured) bool
+	// Outside returns what XRs outside this cluster leave of an object of the starting state that one of them controls. That
+	// is nil if they delete it, or if the gap says why it is unknown. The field may be nil.
+	Outside func(*unstructured.Unstructured) (*unstructured.Unstructured, *state.Gap)
 
 	server  *apiserver.Server
 	objects map[objectKey]*unstructured.Unstructured

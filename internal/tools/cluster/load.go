@@ -136,7 +136,7 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 	if isKnown { // Only whether the new version is served is in question.
 		_, err = start.List(ctx, start.State, c.Resource.GroupVersionKind(), c.Resource.GetNamespace())
 	} else {
-		live, err = r.Cluster.load(ctx, start.State, keyOf(c.Resource))
+		live, err = r.loadTarget(ctx, c)
 	}
 	gap, isGap := errors.AsType[*state.Gap](err)
 	switch {
@@ -147,16 +147,38 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 		r.Gaps = append(r.Gaps, Gap{Resource: c.Name, Message: gap.Message})
 	case err != nil && !isGap && !errors.Is(err, state.ErrNotServed):
 		return false, err
-	case live == nil || !r.controlledByAnother(live):
-	case r.Cluster.Freed != nil && r.Cluster.Freed(live):
-		r.Cluster.drop(live)
-	default:
+	case live != nil && r.controlledByAnother(live):
 		owner := metav1.GetControllerOf(live)
 		message := fmt.Sprintf("%s exists, and is controlled by %s %q", describe(live), owner.Kind, owner.Name)
 		r.reportRejected(t, apiserver.Problem{Path: value.Fields("metadata", "name"), Message: message, QuotesNoValue: true})
 		return false, nil
 	}
 	return true, nil
+}
+
+// loadTarget returns the object that has a new resource's name, as the XR that controls it leaves it, or nil.
+func (r *reconcile) loadTarget(ctx context.Context, composed Composed) (*unstructured.Unstructured, error) {
+	c, key := r.Cluster, keyOf(composed.Resource)
+	live, err := c.load(ctx, c.start.State, key)
+	if isGap(err, state.NoVersion) { // Any version says who controls it.
+		other, _ := c.start.Get(ctx, c.start.State, composed.Resource.GroupVersionKind().GroupKind().WithVersion(""), key.namespace, key.name)
+		if other != nil && r.controlledByAnother(other) {
+			live, err = other, nil
+		}
+	}
+	if live == nil || !r.controlledByAnother(live) || c.Outside == nil {
+		return live, err
+	}
+	left, gap := c.Outside(live)
+	if gap != nil {
+		r.Gaps = append(r.Gaps, Gap{Resource: composed.Name, Message: gap.Message})
+	}
+	if left != live {
+		if c.drop(live); left != nil {
+			c.Add(left)
+		}
+	}
+	return left, nil
 }
 
 // loadDefined copies the objects of each CRD that is about to be deleted.

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 )
@@ -134,10 +135,21 @@ func (c *Cluster) DeleteXR(xr *XR) []Removal {
 	return removals[1:]
 }
 
+// remove deletes objects. As the garbage collector does, it takes them out of the owners of those that remain.
 func (c *Cluster) remove(removals []Removal) {
+	deleted := map[types.UID]bool{}
 	for _, r := range removals {
 		if !r.Orphaned {
 			c.drop(r.Object)
+			deleted[r.Object.GetUID()] = true
+		}
+	}
+	isDeleted := func(ref metav1.OwnerReference) bool { return deleted[ref.UID] }
+	for _, r := range removals {
+		if owners := r.Object.GetOwnerReferences(); r.Orphaned && slices.ContainsFunc(owners, isDeleted) {
+			u := r.Object.DeepCopy()
+			u.SetOwnerReferences(slices.DeleteFunc(owners, isDeleted))
+			c.Add(u)
 		}
 	}
 }

@@ -54,6 +54,8 @@ type Result struct {
 	observed Resources
 	// failed is the XR after a fatal result.
 	failed *unstructured.Unstructured
+	// refsRejected says that the XR's new resourceRefs cannot be stored. Crossplane has deleted by then, but applied nothing.
+	refsRejected bool
 	// stopped is why storing the outcome, or following nested XRs, did not get to its end.
 	stopped error
 	// status is what the pipeline has made of the XR's.

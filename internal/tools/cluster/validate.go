@@ -135,11 +135,11 @@ func (r *reconcile) validateComposed(ctx context.Context, c Composed, xr *apiser
 func (r *reconcile) checkUID(c Composed, xr *apiserver.Endpoint) string {
 	switch live := r.observed[c.Name]; {
 	case c.Resource.GetUID() == "":
-		return ""
+	case xr == nil || !ptr.Deref(xr.Schema().Properties["spec"].XPreserveUnknownFields, false):
+		r.refsRejected = true
+		return "Crossplane copies it to the XR's resourceRefs and then applies no resource, unless the XRD's spec preserves unknown fields"
 	case live == nil || live.GetUID() != c.Resource.GetUID():
 		return "only the API server sets it"
-	case xr != nil && !ptr.Deref(xr.Schema().Properties["spec"].XPreserveUnknownFields, false):
-		return "Crossplane copies it to the XR's resourceRefs, which have no such field, and then applies no resource"
 	}
 	return ""
 }

@@ -124,7 +124,9 @@ func (r *reconcile) finishXR(applied *unstructured.Unstructured, desired *fnv1.S
 	if r.Unknown() != "" {
 		maps.Copy(resources, r.observed)
 	}
-	maps.Copy(resources, r.ComposedByName())
+	if maps.Copy(resources, r.ComposedByName()); r.refsRejected {
+		resources = r.observed
+	}
 	refs := r.references(slices.Collect(maps.Values(resources)))
 	slices.SortStableFunc(refs, func(a, b corev1.ObjectReference) int {
 		return strings.Compare(a.APIVersion+a.Kind+a.Name+a.Namespace, b.APIVersion+b.Kind+b.Name+b.Namespace)

@@ -53,13 +53,13 @@ type outcome[T any] struct {
 	// requires has the kinds that the tree's steps ask for, and changes what it does to those that any step asks for.
 	requires map[string]bool
 	changes  changes
-	// contested has the objects of other XRs that the tree composes, and deleted those of its own that it deletes.
+	// contested has the objects of other XRs that the tree composes, and released those of its own that it gives up.
 	contested map[Key]bool
-	deleted   []Key
+	released  map[Key]release
 }
 
 // Settle settles each tree that the files affect, and returns what visit makes of them, in order. Where one changes what
-// another requires, or deletes what another composes, that is settled again from the start, so visit may see a tree more
+// another requires, or releases what another composes, that is settled again from the start, so visit may see a tree more
 // than once.
 func Settle[T any](ctx context.Context, f *Fleet, progress Progress, visit func(*Tree) T) ([]T, error) {
 	return settle(ctx, f, false, progress, visit)
@@ -80,7 +80,7 @@ func settle[T any](ctx context.Context, f *Fleet, ready bool, progress Progress,
 		})
 		fresh, err := Each(ctx, f, due, progress, func(t *Tree) outcome[T] {
 			t.Settle(ctx, ready)
-			return outcome[T]{visit(t), t.requires(ctx), t.changes(), t.contested, t.deleted()}
+			return outcome[T]{visit(t), t.requires(ctx), t.changes(), t.contested, t.released()}
 		})
 		if err != nil {
 			return nil, err
@@ -93,8 +93,8 @@ func settle[T any](ctx context.Context, f *Fleet, ready bool, progress Progress,
 			results[i] = outcomes[root.Key].result
 			maps.Copy(composed, outcomes[root.Key].changes)
 		}
-		deletedBy := contestedDeletions(roots, outcomes)
-		freed, f.deletedBy = !maps.Equal(f.deletedBy, deletedBy), deletedBy
+		released := contestedReleases(roots, outcomes)
+		freed, f.released = len(released)+len(f.released) > 0 && !reflect.DeepEqual(f.released, released), released
 		if changed = changedKinds(f.required.composed, composed); len(changed) == 0 && !freed {
 			return results, nil
 		}
@@ -102,35 +102,6 @@ func settle[T any](ctx context.Context, f *Fleet, ready bool, progress Progress,
 		f.start.Required = f.required
 	}
 	return nil, fmt.Errorf("XRs that depend on other XRs' resources are still changing %s after %d passes", cmp.Or(strings.Join(changed, ", "), "them"), maxPasses)
-}
-
-// contestedDeletions returns the objects that one tree composes and any deletes, each with the root of the latter.
-func contestedDeletions[T any](roots []Root, outcomes map[Key]outcome[T]) map[Key]Key {
-	contested, deletedBy := map[Key]bool{}, map[Key]Key{}
-	for _, root := range roots {
-		maps.Copy(contested, outcomes[root.Key].contested)
-	}
-	for _, root := range roots {
-		for _, key := range outcomes[root.Key].deleted {
-			if contested[key] {
-				deletedBy[key] = root.Key
-			}
-		}
-	}
-	return deletedBy
-}
-
-// deleted returns the composed resources of the starting state that the tree no longer has.
-func (t *Tree) deleted() (keys []Key) {
-	for _, n := range t.Nodes {
-		now := t.Cluster.Resources(n.XR)
-		for name, u := range n.Resources {
-			if t.Cluster.Get(u) == nil && (now[name] == nil || keyOf(now[name]) != keyOf(u)) { // It may have a new version.
-				keys = append(keys, keyOf(u))
-			}
-		}
-	}
-	return keys
 }
 
 func changedKinds(was, is changes) (kinds []string) {
@@ -159,8 +130,8 @@ func (t *Tree) requires(ctx context.Context) map[string]bool {
 // changes returns what the tree has done to objects of the kinds that any step asks for.
 func (t *Tree) changes() changes {
 	all, wanted := changes{}, t.Fleet.catalog.anyRequires()
-	for _, key := range t.deleted() {
-		if wanted[key.Kind] {
+	for key, r := range t.released() {
+		if wanted[key.Kind] && r.object == nil && r.gap == nil {
 			all[key] = nil
 		}
 	}

@@ -64,8 +64,8 @@ type Fleet struct {
 	catalog  *catalog
 	edits    map[Key]*edit
 	required *overlay
-	// deletedBy has, for each contested object that Settle deletes, the outermost XR under which it does.
-	deletedBy map[Key]Key
+	// released has the contested objects that Settle has found their XRs to release.
+	released map[Key]release
 	// older is what the state was made from, under From.
 	older *older
 

@@ -51,7 +51,7 @@ func settleOlder(ctx context.Context, r *manifest.Reader, o Options) (state.Stat
 		return nil, nil, manifest.NotFound(o.From[0], "the older Compositions", docs)
 	}
 	newer := o.Documents
-	o.Documents, o.From = docs, nil
+	o.Documents, o.From, o.Namespace = docs, nil, "" // XRs elsewhere may control objects that these want.
 	f, err := newFleet(ctx, state.Of(), nil, o)
 	if err != nil {
 		return nil, nil, err

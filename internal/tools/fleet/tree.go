@@ -23,6 +23,7 @@ type Tree struct {
 	// ParentGap is why the first is not the outermost after all, if the state lacks the XR that composes it.
 	ParentGap *state.Gap
 
+	root Key
 	// contested has the objects that its XRs compose although other XRs control them.
 	contested map[Key]bool
 }
@@ -79,13 +80,9 @@ func (n *Node) depth() int {
 // Open copies an XR and all that it composes from the starting state, and applies the files. What goes wrong with an XR
 // is in its Node.
 func (f *Fleet) Open(ctx context.Context, root Root) *Tree {
-	t := &Tree{Fleet: f, Cluster: f.start.New(), ParentGap: root.gap, contested: map[Key]bool{}}
+	t := &Tree{Fleet: f, Cluster: f.start.New(), ParentGap: root.gap, root: root.Key, contested: map[Key]bool{}}
 	t.Cluster.Functions = f.Functions
-	t.Cluster.Freed = func(u *unstructured.Unstructured) bool {
-		t.contested[keyOf(u)] = true
-		by, deleted := f.deletedBy[keyOf(u)]
-		return deleted && by != root.Key
-	}
+	t.Cluster.Outside = t.outside
 	gvk := root.WithVersion(f.version(root.GroupKind))
 	var live *unstructured.Unstructured
 	var err error = root.gap

@@ -9,21 +9,43 @@ import (
 	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-patchwork/function-patchwork/internal/engine/program"
 	"github.com/function-patchwork/function-patchwork/internal/engine/value"
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
+	"github.com/function-patchwork/function-patchwork/internal/tools/fleet"
 	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
+	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 	"github.com/function-patchwork/function-patchwork/internal/tools/redact"
 )
+
+// secrecy is what the maskers of all trees share.
+type secrecy struct {
+	moves  once.Map[*cluster.Composition, bool]
+	screen func() *redact.Screen
+}
+
+func newSecrecy(ctx context.Context, f *fleet.Fleet) *secrecy {
+	return &secrecy{screen: sync.OnceValue(func() *redact.Screen {
+		var secrets []*unstructured.Unstructured
+		if !f.Live { // A cluster's Secrets are read only by name.
+			items, _ := f.Start().State.List(ctx, corev1.SchemeGroupVersion.WithKind("Secret"), "") // There may be none.
+			for _, item := range items {
+				secrets = append(secrets, item.Object())
+			}
+		}
+		return redact.NewScreen(secrets)
+	})}
+}
 
 // A masker keeps a tree's secret data out of its plan: what the new Compositions move, and what the old ones have.
 type masker struct {
 	newer, older func() map[*node]*redact.Secrets
-	// blind says that some old Composition cannot be followed. Then an old secret is known by its data or its field's
-	// name, unless lacksSecrets says that there is no data to compare with.
+	// blind says that some old Composition cannot be followed. Then an old secret is known by its data, name or form,
+	// unless lacksSecrets says that there is no data to compare with.
 	blind, lacksSecrets func() bool
 	note                func(string)
 }
@@ -31,38 +53,49 @@ type masker struct {
 func (r *reader) newMasker(ctx context.Context) *masker {
 	movesSecrets := func(n *node) bool {
 		current := r.tree.Current(ctx, n.Node)
-		moves, _ := r.movesSecrets.Get(current, func() (bool, error) {
+		moves, _ := r.secrecy.moves.Get(current, func() (bool, error) {
 			return current != nil && redact.MayMoveSecrets(current, r.tree.Cluster.Functions), nil
 		})
 		return moves
 	}
-	return &masker{
-		newer: sync.OnceValue(func() map[*node]*redact.Secrets {
-			return r.secretsOf(func(n *node) *cluster.Result {
-				if n.last == nil && n.current() != nil { // It may pass a secret to one that is reconciled.
-					return new(*n.current())
-				}
-				return n.last
-			})
-		}),
-		older: sync.OnceValue(func() map[*node]*redact.Secrets {
-			if !slices.ContainsFunc(r.nodes, movesSecrets) {
-				return nil
+	m := &masker{note: r.tree.Fleet.Note}
+	m.blind = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(r.nodes, func(n *node) bool {
+			return n.Before != nil && (r.tree.Current(ctx, n.Node) == nil || movesSecrets(n) && n.baseline() == nil)
+		})
+	})
+	m.lacksSecrets = sync.OnceValue(func() bool { return slices.ContainsFunc(r.nodes, (*node).lacksSecrets) })
+	m.newer = sync.OnceValue(func() map[*node]*redact.Secrets {
+		var suspects redact.Suspects
+		if m.blind() {
+			var resources []*unstructured.Unstructured
+			for _, n := range r.nodes {
+				resources = slices.AppendSeq(append(resources, cmp.Or(n.Before, n.Object)), maps.Values(n.Resources))
 			}
-			return r.secretsOf(func(n *node) *cluster.Result { return n.current() })
-		}),
-		blind: sync.OnceValue(func() bool {
-			return slices.ContainsFunc(r.nodes, func(n *node) bool {
-				return n.Before != nil && (r.tree.Current(ctx, n.Node) == nil || movesSecrets(n) && n.baseline() == nil)
-			})
-		}),
-		lacksSecrets: sync.OnceValue(func() bool { return slices.ContainsFunc(r.nodes, (*node).lacksSecrets) }),
-		note:         r.tree.Fleet.Note,
-	}
+			suspects = r.secrecy.screen().Suspects(resources)
+		}
+		return r.secretsOf(suspects, func(n *node) *cluster.Result {
+			if n.last == nil && n.current() != nil { // It may pass a secret to one that is reconciled.
+				return new(*n.current())
+			}
+			return n.last
+		})
+	})
+	m.older = sync.OnceValue(func() map[*node]*redact.Secrets {
+		if !slices.ContainsFunc(r.nodes, movesSecrets) {
+			return nil
+		}
+		return r.secretsOf(redact.Suspects{}, func(n *node) *cluster.Result { return n.current() })
+	})
+	return m
 }
 
-// lacksSecrets reports whether an XR may have Secrets, composed or with connection details, whose data is not at hand.
+// lacksSecrets reports whether an XR may have Secrets whose data is not at hand: required ones, composed ones, or those
+// with connection details.
 func (n *node) lacksSecrets() bool {
+	if old := n.current(); old != nil && n.baseline() == nil && old.Cluster.Functions.RequiredKinds(old.Composition)["Secret"] {
+		return true
+	}
 	if len(n.Reconciles) == 0 || len(n.Reconciles[0].Steps) == 0 { // Nothing has looked for them.
 		return slices.ContainsFunc(slices.Collect(maps.Values(n.Resources)), func(u *unstructured.Unstructured) bool {
 			return jsondiff.At(u.Object, value.Fields("spec", "writeConnectionSecretToRef")) != nil
@@ -74,7 +107,7 @@ func (n *node) lacksSecrets() bool {
 }
 
 // secretsOf returns the secrets of each XR that has a result. They pass between the XRs.
-func (r *reader) secretsOf(resultOf func(*node) *cluster.Result) map[*node]*redact.Secrets {
+func (r *reader) secretsOf(suspects redact.Suspects, resultOf func(*node) *cluster.Result) map[*node]*redact.Secrets {
 	all := map[*node]*redact.Secrets{}
 	var outermost *cluster.Result
 	var secrets *redact.Secrets
@@ -82,7 +115,7 @@ func (r *reader) secretsOf(resultOf func(*node) *cluster.Result) map[*node]*reda
 		switch result := resultOf(n); {
 		case result == nil:
 		case outermost == nil:
-			outermost, result.Prefix, result.Nested, secrets = result, "", nil, redact.New(result)
+			outermost, result.Prefix, result.Nested, secrets = result, "", nil, suspects.With(result)
 			all[n] = secrets
 		default:
 			outermost.Nested, result.Prefix, result.Nested = append(outermost.Nested, result), n.Prefix(), nil

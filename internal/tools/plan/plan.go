@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/fleet"
-	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
 // An Action is what happens to a composed resource.
@@ -102,8 +100,8 @@ const KnownAfterApply = "(known after apply)"
 
 // Run makes the plan. It fails only if the starting state cannot be read at all, or ctx ends.
 func Run(ctx context.Context, f *fleet.Fleet, progress fleet.Progress) (*Plan, error) {
-	var secrecy once.Map[*cluster.Composition, bool]
-	trees, err := fleet.Settle(ctx, f, progress, func(t *fleet.Tree) []*XR { return newReader(t, &secrecy).read(ctx) })
+	secrecy := newSecrecy(ctx, f)
+	trees, err := fleet.Settle(ctx, f, progress, func(t *fleet.Tree) []*XR { return newReader(t, secrecy).read(ctx) })
 	if err != nil {
 		return nil, err
 	}

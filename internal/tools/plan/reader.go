@@ -14,15 +14,14 @@ import (
 	"github.com/function-patchwork/function-patchwork/internal/tools/cluster"
 	"github.com/function-patchwork/function-patchwork/internal/tools/diagnostic"
 	"github.com/function-patchwork/function-patchwork/internal/tools/fleet"
-	"github.com/function-patchwork/function-patchwork/internal/tools/once"
 )
 
 // A reader reads the plan from a tree that has settled.
 type reader struct {
 	tree  *fleet.Tree
 	nodes []*node
-	// movesSecrets is shared by all readers.
-	movesSecrets *once.Map[*cluster.Composition, bool]
+	// secrecy is shared by all readers.
+	secrecy *secrecy
 }
 
 // A node is an XR's plan in the making. Its Changes are not masked yet.
@@ -34,6 +33,8 @@ type node struct {
 	changes []change
 	// current reconciles the XR with no file applied, at most once. It gives nil if the state lacks its Composition.
 	current func() *cluster.Result
+	// baseline is current, or nil if it is not known what that composes.
+	baseline func() *cluster.Result
 	// imagined says that the XR seems new only because the state lacks it.
 	imagined bool
 	// unknown follows what the state lacks, and pending what is yet to be created.
@@ -47,14 +48,20 @@ type change struct {
 	fields []difference
 }
 
-func newReader(t *fleet.Tree, movesSecrets *once.Map[*cluster.Composition, bool]) *reader {
-	return &reader{tree: t, movesSecrets: movesSecrets}
+func newReader(t *fleet.Tree, s *secrecy) *reader {
+	return &reader{tree: t, secrecy: s}
 }
 
 func (r *reader) read(ctx context.Context) (xrs []*XR) {
 	byNode := map[*fleet.Node]*node{}
 	for _, n := range r.tree.Nodes {
-		byNode[n] = &node{Node: n, parent: byNode[n.Parent], last: n.Last(), current: sync.OnceValue(func() *cluster.Result { return r.tree.Baseline(ctx, n) })}
+		current := sync.OnceValue(func() *cluster.Result { return r.tree.Baseline(ctx, n) })
+		byNode[n] = &node{Node: n, parent: byNode[n.Parent], last: n.Last(), current: current, baseline: sync.OnceValue(func() *cluster.Result {
+			if r := current(); r != nil && r.Composes() && r.Unknown() == "" {
+				return r
+			}
+			return nil
+		})}
 		r.nodes = append(r.nodes, byNode[n])
 	}
 	r.followDoubts()
@@ -84,14 +91,6 @@ func (r *reader) read(ctx context.Context) (xrs []*XR) {
 		xrs = slices.Insert(xrs, 0, &XR{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: root.Object.GetNamespace(), Name: owner.Name, Resources: []Change{unknown}})
 	}
 	return xrs
-}
-
-// baseline returns what the XR composes with no file applied, or nil if that is not known.
-func (n *node) baseline() *cluster.Result {
-	if r := n.current(); r != nil && r.Composes() && r.Unknown() == "" {
-		return r
-	}
-	return nil
 }
 
 func (n *node) header() *XR {

@@ -46,9 +46,10 @@ func (r *reader) findWrites(ctx context.Context, n *node) {
 	var writes []*applied
 	latest := map[string]*applied{}
 	for _, reconcile := range n.Reconciles {
+		known := reconcile.Unknown() == ""
 		for _, composed := range reconcile.Composed {
 			name, u := composed.Name, reconcile.After[composed.Name]
-			if u == nil || reconcile.Unknown() != "" {
+			if u == nil || !known {
 				continue
 			}
 			if latest[name] == nil || !isSame(before[name], u) {

@@ -9,8 +9,9 @@ import (
 
 // newIndexes returns an index for each of a result's All. What one XR makes of a secret reaches the others through
 // specs and statuses, so its literals are passed down and then up.
-func newIndexes(result *cluster.Result) (indexes []*index) {
+func newIndexes(result *cluster.Result, given literals) (indexes []*index) {
 	all, shared := result.All(), literals{}
+	maps.Copy(shared, given)
 	if len(all) > 1 {
 		for _, r := range all {
 			maps.Copy(shared, newIndex(r, shared).known)

@@ -29,8 +29,11 @@ type Secrets struct {
 }
 
 // New returns the secrets of a reconcile, which may have failed. They are found at their first use.
-func New(result *cluster.Result) *Secrets {
-	return &Secrets{result, sync.OnceValue(func() []*index { return newIndexes(result) }), map[string]int{}}
+func New(result *cluster.Result) *Secrets { return Suspects{}.With(result) }
+
+// With is New, with the suspects among the secret data.
+func (s Suspects) With(result *cluster.Result) *Secrets {
+	return &Secrets{result, sync.OnceValue(func() []*index { return newIndexes(result, s.literals) }), map[string]int{}}
 }
 
 // Text masks the secret data in a message, whole or cut short, and all that patches have made of it. Where it has the
