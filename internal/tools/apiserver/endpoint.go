@@ -136,7 +136,7 @@ func (e *Endpoint) build() error {
 	if e.StatusSubresource() {
 		status = &apiextensions.CustomResourceSubresourceStatus{}
 	}
-	if e.types, err = newTypeConverter(e.Type); err != nil {
+	if e.types, err = e.newTypeConverter(); err != nil {
 		return e.schemaError(err)
 	}
 	if e.open, err = typeOf(e.types, e.GroupVersionKind); err != nil {

@@ -6,21 +6,9 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
-	"k8s.io/apiextensions-apiserver/pkg/controller/openapi/builder"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"github.com/function-patchwork/function-patchwork/internal/tools/manifest"
 )
-
-func newTypeConverter(t *manifest.Type) (managedfields.TypeConverter, error) {
-	spec, err := builder.BuildOpenAPIV3(t.CRD, t.Version, builder.Options{})
-	if err != nil {
-		return nil, err
-	}
-	return managedfields.NewTypeConverter(spec.Components.Schemas, t.CRD.Spec.PreserveUnknownFields)
-}
 
 // checkTypes is the first thing that server-side apply does, and it covers the
 // whole body, even the part that the endpoint then drops. The server stops at

@@ -30,7 +30,9 @@ spec:
                 x-kubernetes-validations: [{rule: self == oldSelf, message: region is immutable}]
               tags: {type: object, additionalProperties: {type: string, maxLength: 3}}
               free: {type: object, x-kubernetes-preserve-unknown-fields: true}
-              manifest: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}
+              manifest: &embedded {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}
+              manifests: {type: array, items: {type: object, additionalProperties: *embedded}}
+              port: {x-kubernetes-int-or-string: true}
             x-kubernetes-validations:
             - rule: '!has(oldSelf.region) || has(self.region)'
               message: region cannot be removed
