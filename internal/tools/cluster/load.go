@@ -90,16 +90,21 @@ func (c *Cluster) load(ctx context.Context, from state.State, key objectKey) (*u
 }
 
 // loadRequired copies what a selector matches. A dump that has some objects of a kind is taken to have them all, but
-// for Secrets.
+// for a name that is a Secret's or that it shows to exist.
 func (c *Cluster) loadRequired(ctx context.Context, s *fnv1.ResourceSelector) error {
 	key := objectKey{s.GetApiVersion(), s.GetKind(), s.GetNamespace(), s.GetMatchName()}
+	gvk := schema.FromAPIVersionAndKind(key.apiVersion, key.kind)
 	if _, byName := s.GetMatch().(*fnv1.ResourceSelector_MatchName); byName {
+		// Its XR may have composed it again here, and that is not what the cluster has.
+		if _, err := c.start.State.Get(ctx, gvk, key.namespace, key.name); isGap(err, state.Exists) {
+			return err
+		}
 		if _, err := c.load(ctx, c.start.Required, key); key.kind == "Secret" || !isGap(err, state.NoObject) {
 			return err
 		}
 		return nil
 	}
-	gvk, selector := schema.FromAPIVersionAndKind(key.apiVersion, key.kind), labels.SelectorFromValidatedSet(s.GetMatchLabels().GetLabels())
+	selector := labels.SelectorFromValidatedSet(s.GetMatchLabels().GetLabels())
 	items, err := c.start.List(ctx, c.start.Required, gvk, key.namespace)
 	for _, item := range items {
 		if key.namespace, key.name = item.Namespace, item.Name; selector.Matches(labels.Set(item.Labels)) && c.objects[key] == nil && !c.gone[key] {
@@ -124,7 +129,7 @@ func (r *reconcile) loadSecret(ctx context.Context, of *unstructured.Unstructure
 }
 
 // findExisting looks for the object that a resource which the XR does not have yet would be applied to, and returns
-// whether it may be. A dump that lacks it is taken at its word, because it lacks all that is new.
+// whether it may be. A dump with no sign of it is taken at its word, because it lacks all that is new.
 func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err error) {
 	start, t, kind := r.Cluster.start, target{resource: c.Name}, c.Resource.GroupVersionKind().GroupKind()
 	observed := r.observed[c.Name]
@@ -143,7 +148,7 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 	case errors.Is(err, state.ErrNotServed) && !start.Redefined(kind):
 		r.reportRejected(t, apiserver.Problem{Path: value.Fields("kind"), Message: err.Error(), QuotesNoValue: true, Malformed: true})
 		return false, nil
-	case isGap && !isKnown && c.Resource.GetGenerateName() == "" && (gap.Reason == state.Forbidden || gap.Reason == state.NoVersion):
+	case isGap && !isKnown && c.Resource.GetGenerateName() == "" && gap.Reason != state.NoKind && gap.Reason != state.NoObject:
 		r.Gaps = append(r.Gaps, Gap{Resource: c.Name, Message: gap.Message})
 	case err != nil && !isGap && !errors.Is(err, state.ErrNotServed):
 		return false, err

@@ -113,6 +113,7 @@ func scenarios(t *testing.T) map[string]scenario {
 	shared := slices.Concat(entry(`{name: shared, condition: "xr.metadata.name == 'checkout'", base: {apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: zones}, data: {zone: a}}}`),
 		[]string{"      resources:\n      - name: vpc\n", "      requiredResources: [{name: zones, apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, nameExpression: \"'zones'\", namespaceExpression: \"'shop'\"}]\n      resources:\n      - name: vpc\n",
 			"        - {fromFieldPath: spec.cidr}\n", "        - {expression: \"required.zones[0].data.zone\", toFieldPath: spec.zone}\n"})
+	asConfigMap := []string{"apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig", "v1, kind: ConfigMap"}
 	// Another function has put the password of "db" in a field.
 	dsn, noDSN := []string{"kind: User}", "kind: User, spec: {dsn: 'sql://" + password + "'}}"}, []string{"sql://" + password, "none"}
 	return map[string]scenario{
@@ -172,27 +173,29 @@ func scenarios(t *testing.T) map[string]scenario {
 			u.SetNamespace("")
 			return objects
 		}},
-		"moved":           {reason: "One XR creates an object once another has deleted it.", before: slices.Concat([]string{"namespace: web", "namespace: shop", "{name: db}", "{name: shared}"}, entry(`{name: one, condition: "xr.metadata.name == 'search'", base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}`)), after: []string{"== 'search'", "== 'checkout'"}, only: composition},
-		"UID":             {reason: "After a UID in the references, Crossplane has deleted, but applies nothing.", after: []string{"{fromFieldPath: spec.size}", "{fromFieldPath: metadata.uid}", "name: bucket", "name: files"}, only: composition, source: fleet.Source{Namespace: "shop"}},
-		"UID, open XRD":   {reason: "If the references take it, only its own resource is rejected.", before: []string{"spec:\n            type: object\n", "spec:\n            type: object\n            x-kubernetes-preserve-unknown-fields: true\n"}, after: []string{"{fromFieldPath: spec.size}", "{fromFieldPath: metadata.uid}", "name: bucket", "name: files"}, only: composition, source: fleet.Source{Namespace: "shop"}},
-		"no references":   {reason: "A dump that was written by hand may have only owner references, and no UIDs.", after: []string{"name: bucket", "name: files"}, state: byHand},
-		"no nested XRs":   {reason: "Their resources are not new.", state: without("Net"), only: composition},
-		"collision":       {reason: "Two XRs cannot create one object.", before: []string{"namespace: web", "namespace: shop", "{name: db}", "{name: shared}"}, after: entry("{name: config, base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}")},
-		"no Function":     {reason: "A Function that is not installed fails every XR.", before: []string{"data: {region: north}\n", "data: {region: north}\n---\n{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: function-patchwork}}\n"}, after: []string{"{name: function-patchwork}", "{name: function-pachwork}"}, only: composition},
-		"server-side":     {reason: "Server-side apply removes a field that an old annotation does not have.", after: []string{"cache: true, ", ""}, state: merged(t, "App", `metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}"}, managedFields: [{manager: argocd-controller, operation: Apply, apiVersion: example.org/v1, fieldsType: FieldsV1, fieldsV1: {"f:spec": {"f:cache": {}, "f:size": {}}}}]}`)},
-		"untracked, list": {reason: "Without managedFields, another's item in a list that does not change is not removed.", state: all(merged(t, "Bucket", "spec: {rules: [{days: 1}, {days: 7, prefix: logs}]}"), untracked)},
-		"from, condition": {reason: "A resource that a status decides on may exist.", from: true, before: []string{"${secrets.db.password}", "", "xr.spec.?cache.orValue(false)", "xr.spec.?cache.orValue(false) && has(resources.db.status.id)"}, after: []string{"cache: true, ", ""}},
-		"no Secrets":      {reason: "Only what reads them is unknown.", after: versioning, state: withoutDBSecret},
-		"no kind":         {reason: "A resource that the dump lacks is not created, and what reads it is unknown.", after: versioning, state: without("VPC")},
-		"no kind, gone":   {reason: "Nor is its deletion missed.", after: []string{"cache: true, ", ""}, state: without("Cache")},
-		"no XRs":          {reason: "Their resources show that they exist.", state: without("App", "Net"), only: composition},
-		"no parent":       {reason: "It may act on its nested XR's status.", after: []string{"fromFieldPath: status.id", "fromFieldPath: kind"}, state: without("App"), only: "metadata: {name: net}"},
-		"no revision":     {reason: "What a pinned XR runs is not known.", state: merged(t, "App", pinned), only: composition, source: fleet.Source{Namespace: "web"}},
-		"no environment":  {reason: "A required kind that the dump lacks is not an empty one.", state: without("EnvironmentConfig"), only: composition, source: fleet.Source{Namespace: "web"}},
-		"no version":      {reason: "Another version may have other fields.", state: merged(t, "Cache", "apiVersion: cloud.example.org/v2")},
-		"untracked":       {reason: "Without managedFields, a field that was never applied is not in doubt.", after: versioning, state: untracked},
-		"untracked, gone": {reason: "One that was is.", after: []string{"acl: private, ", ""}, state: untracked},
-		"step not run":    {reason: "Nothing is known of its XRs.", after: []string{"  - step: environment\n", "  - {step: other, functionRef: {name: function-kcl}}\n  - step: environment\n"}, only: composition, source: fleet.Source{Namespace: "web"}},
+		"moved":               {reason: "One XR creates an object once another has deleted it.", before: slices.Concat([]string{"namespace: web", "namespace: shop", "{name: db}", "{name: shared}"}, entry(`{name: one, condition: "xr.metadata.name == 'search'", base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}`)), after: []string{"== 'search'", "== 'checkout'"}, only: composition},
+		"UID":                 {reason: "After a UID in the references, Crossplane has deleted, but applies nothing.", after: []string{"{fromFieldPath: spec.size}", "{fromFieldPath: metadata.uid}", "name: bucket", "name: files"}, only: composition, source: fleet.Source{Namespace: "shop"}},
+		"UID, open XRD":       {reason: "If the references take it, only its own resource is rejected.", before: []string{"spec:\n            type: object\n", "spec:\n            type: object\n            x-kubernetes-preserve-unknown-fields: true\n"}, after: []string{"{fromFieldPath: spec.size}", "{fromFieldPath: metadata.uid}", "name: bucket", "name: files"}, only: composition, source: fleet.Source{Namespace: "shop"}},
+		"no references":       {reason: "A dump that was written by hand may have only owner references, and no UIDs.", after: []string{"name: bucket", "name: files"}, state: byHand},
+		"no nested XRs":       {reason: "Their resources are not new.", state: without("Net"), only: composition},
+		"collision":           {reason: "Two XRs cannot create one object.", before: []string{"namespace: web", "namespace: shop", "{name: db}", "{name: shared}"}, after: entry("{name: config, base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}")},
+		"no Function":         {reason: "A Function that is not installed fails every XR.", before: []string{"data: {region: north}\n", "data: {region: north}\n---\n{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: function-patchwork}}\n"}, after: []string{"{name: function-patchwork}", "{name: function-pachwork}"}, only: composition},
+		"server-side":         {reason: "Server-side apply removes a field that an old annotation does not have.", after: []string{"cache: true, ", ""}, state: merged(t, "App", `metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}"}, managedFields: [{manager: argocd-controller, operation: Apply, apiVersion: example.org/v1, fieldsType: FieldsV1, fieldsV1: {"f:spec": {"f:cache": {}, "f:size": {}}}}]}`)},
+		"untracked, list":     {reason: "Without managedFields, another's item in a list that does not change is not removed.", state: all(merged(t, "Bucket", "spec: {rules: [{days: 1}, {days: 7, prefix: logs}]}"), untracked)},
+		"from, condition":     {reason: "A resource that a status decides on may exist.", from: true, before: []string{"${secrets.db.password}", "", "xr.spec.?cache.orValue(false)", "xr.spec.?cache.orValue(false) && has(resources.db.status.id)"}, after: []string{"cache: true, ", ""}},
+		"no Secrets":          {reason: "Only what reads them is unknown.", after: versioning, state: withoutDBSecret},
+		"no kind":             {reason: "A resource that the dump lacks is not created, and what reads it is unknown.", after: versioning, state: without("VPC")},
+		"no kind, gone":       {reason: "Nor is its deletion missed.", after: []string{"cache: true, ", ""}, state: without("Cache")},
+		"no kind, taken":      {reason: "An object that another XR references is not created.", before: slices.Concat([]string{"namespace: web", "namespace: shop", "{name: db}", "{name: shared}"}, entry(`{name: one, condition: "xr.metadata.name == 'search'", base: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}`)), after: []string{"== 'search'", "!= ''"}, only: composition, state: without("ConfigMap")},
+		"no object, required": {reason: "Nor is it absent for a step that requires it.", before: slices.Concat(shared, asConfigMap, asConfigMap), only: "metadata: {name: net}", state: merged(t, "ConfigMap", "metadata: {name: other}")},
+		"no XRs":              {reason: "Their resources show that they exist.", state: without("App", "Net"), only: composition},
+		"no parent":           {reason: "It may act on its nested XR's status.", after: []string{"fromFieldPath: status.id", "fromFieldPath: kind"}, state: without("App"), only: "metadata: {name: net}"},
+		"no revision":         {reason: "What a pinned XR runs is not known.", state: merged(t, "App", pinned), only: composition, source: fleet.Source{Namespace: "web"}},
+		"no environment":      {reason: "A required kind that the dump lacks is not an empty one.", state: without("EnvironmentConfig"), only: composition, source: fleet.Source{Namespace: "web"}},
+		"no version":          {reason: "Another version may have other fields.", state: merged(t, "Cache", "apiVersion: cloud.example.org/v2")},
+		"untracked":           {reason: "Without managedFields, a field that was never applied is not in doubt.", after: versioning, state: untracked},
+		"untracked, gone":     {reason: "One that was is.", after: []string{"acl: private, ", ""}, state: untracked},
+		"step not run":        {reason: "Nothing is known of its XRs.", after: []string{"  - step: environment\n", "  - {step: other, functionRef: {name: function-kcl}}\n  - step: environment\n"}, only: composition, source: fleet.Source{Namespace: "web"}},
 		"nested not run": {reason: "A nested XR that nothing changes need not be run.", after: versioning, only: composition, state: func(objects []*object) []*object {
 			return slices.DeleteFunc(objects, func(u *object) bool { return u.GetName() == "net" })
 		}},

@@ -32,6 +32,7 @@ type index struct {
 	kinds      map[schema.GroupKind]*kindIndex
 	crds       func() map[schema.GroupKind]*Item
 	controlled map[schema.GroupKind]map[string][]*Item
+	referenced func() map[reference]bool
 	// complete says that what it lacks does not exist.
 	complete bool
 }
@@ -65,6 +66,7 @@ func newIndex(items []*Item) *index {
 	for kind, items := range byKind {
 		x.kinds[kind] = newKindIndex(items)
 	}
+	x.referenced = sync.OnceValue(func() map[reference]bool { return references(items) })
 	x.crds = sync.OnceValue(func() map[schema.GroupKind]*Item {
 		crds := map[schema.GroupKind]*Item{}
 		for _, crd := range cmp.Or(x.kinds[crdKind], &kindIndex{}).sorted[""] {
@@ -158,9 +160,9 @@ func (x *index) Get(_ context.Context, gvk schema.GroupVersionKind, namespace, n
 		lacks += ", only one in the namespace " + elsewhere
 	}
 	if x.controls(gvk.GroupKind(), namespace, name) {
-		return nil, &Gap{Controls, lacks + controls + advice(gvk, namespace, name)}
+		return nil, &Gap{Exists, lacks + controls + advice(gvk, namespace, name)}
 	}
-	return nil, &Gap{NoObject, lacks + "; if it exists, " + advice(gvk, namespace, name)}
+	return nil, &Gap{x.unlessReferenced(NoObject, gvk, namespace, name), lacks + "; if it exists, " + advice(gvk, namespace, name)}
 }
 
 func (x *index) List(_ context.Context, gvk schema.GroupVersionKind, namespace string) ([]*Item, error) {
@@ -189,6 +191,14 @@ func (x *index) controls(kind schema.GroupKind, namespace, name string) bool {
 		slices.ContainsFunc(x.controlled[kind][name], func(item *Item) bool { return namespace == "" || item.Namespace == namespace })
 }
 
+// unlessReferenced returns the reason for a missing object, which is another if an XR references it.
+func (x *index) unlessReferenced(reason GapReason, gvk schema.GroupVersionKind, namespace, name string) GapReason {
+	if name != "" && x.referenced()[reference{gvk.GroupKind(), objectName{namespace, name}}] {
+		return Exists
+	}
+	return reason
+}
+
 func (x *index) CRD(_ context.Context, kind schema.GroupKind) (*Item, error) {
 	return x.crds()[kind], nil
 }
@@ -208,16 +218,17 @@ func (x *index) noKind(gvk schema.GroupVersionKind, namespace, name string) erro
 		lacks += ", only " + slices.Min(groups)
 	}
 	if x.controls(gvk.GroupKind(), namespace, name) {
-		return &Gap{Controls, lacks + controls + advice(gvk, "", "")}
+		return &Gap{Exists, lacks + controls + advice(gvk, "", "")}
 	}
 	var ifNone string
 	if name == "" && gvk.Version != "" { // kubectl's own empty List does not say of what.
 		ifNone = fmt.Sprintf(`, or if there are none the line {"apiVersion":%q,"kind":%q,"items":[]}`, gvk.GroupVersion(), gvk.Kind+"List")
 	}
+	reason := x.unlessReferenced(NoKind, gvk, namespace, name)
 	if !slices.Contains(fetchedByName, gvk.GroupKind()) {
 		name = ""
 	}
-	return &Gap{NoKind, lacks + "; " + advice(gvk, namespace, name) + ifNone}
+	return &Gap{reason, lacks + "; " + advice(gvk, namespace, name) + ifNone}
 }
 
 const controls = ", but has resources that one controls; "

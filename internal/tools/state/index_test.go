@@ -28,7 +28,7 @@ func ask(ctx context.Context, s State, question string) string {
 		items, err = s.List(ctx, gvk, namespace)
 	}
 	if gap, ok := errors.AsType[*Gap](err); ok {
-		return [...]string{"NoKind", "NoObject", "NoVersion", "Controls", "Forbidden"}[gap.Reason] + ": " + gap.Message
+		return [...]string{"NoKind", "NoObject", "NoVersion", "Exists", "Forbidden"}[gap.Reason] + ": " + gap.Message
 	}
 	if errors.Is(err, ErrNotServed) {
 		return "NotServed: " + err.Error()
@@ -53,7 +53,8 @@ items:
 - {apiVersion: x.org/v1, kind: A, metadata: {namespace: p, name: b}}
 - {apiVersion: x.org/v1, kind: A, metadata: {namespace: p, name: b, labels: {is: =last}}}
 - {apiVersion: x.org/v2, kind: A, metadata: {namespace: p, name: b, labels: {is: =v2}}}
-- {apiVersion: x.org/v1, kind: C, metadata: {name: c}}
+- {apiVersion: x.org/v1, kind: C, metadata: {name: c}, spec: {resourceRefs: [{apiVersion: x.org/v1, kind: G, name: g}, {apiVersion: x.org/v1, kind: A, namespace: q, name: g}]}}
+- {apiVersion: x.org/v1, kind: D, metadata: {namespace: p, name: d}, spec: {crossplane: {resourceRefs: [{apiVersion: v1, kind: Secret, name: r}]}}}
 - {apiVersion: x.org/v1, kind: EList, items: []}
 - {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.x.org}, spec: {group: x.org, names: {kind: A}}}
 `
@@ -88,12 +89,16 @@ items:
 		{"another group", "list y.org/ A -", "NoKind: the dump has no A.y.org, only A.x.org; " + fmt.Sprintf(add, "A.y.org -A")},
 		{"how to say that there are none", "list x.org/v1 F -", "NoKind: the dump has no F.x.org; " + fmt.Sprintf(add, "F.v1.x.org -A") +
 			`, or if there are none the line {"apiVersion":"x.org/v1","kind":"FList","items":[]}`},
+		{"a v1 XR's resource", "get x.org/v1 G - g", "Exists: the dump has no G.x.org; " + fmt.Sprintf(add, "G.v1.x.org -A")},
+		{"one with a namespace", "get x.org/v1 A q g", "Exists: the dump has no A q/g; if it exists, " + fmt.Sprintf(add, "A.v1.x.org g -n q")},
+		{"a v2 XR's resource", "get v1 Secret p r", "Exists: the dump has no Secret; " + fmt.Sprintf(add, "Secret r -n p")},
+		{"which is in the XR's namespace", "get v1 Secret q r", "NoKind: the dump has no Secret; " + fmt.Sprintf(add, "Secret r -n q")},
 		{"one Secret is enough to dump", "get v1 Secret p s", "NoKind: the dump has no Secret; " + fmt.Sprintf(add, "Secret s -n p")},
 	} {
 		if diff := cmp.Diff(tc.want, ask(t.Context(), dumped, tc.question)); diff != "" {
 			t.Errorf("%s, in a dump:\n%s", tc.reason, diff)
 		}
-		if strings.HasPrefix(tc.want, "NoKind") || strings.HasPrefix(tc.want, "NoObject") {
+		if strings.Contains(tc.want, ": the dump has no ") {
 			tc.want = ""
 		}
 		if diff := cmp.Diff(tc.want, ask(t.Context(), Of(objects...), tc.question)); diff != "" {

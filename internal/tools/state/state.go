@@ -51,8 +51,8 @@ const (
 	NoObject
 	// NoVersion is a dump that has the object, or one of those to list, only in another version.
 	NoVersion
-	// Controls is a dump that lacks an object which must exist, because it has others that the object controls.
-	Controls
+	// Exists is a dump that lacks an object, but has others that the object controls, or an XR that references it.
+	Exists
 	// Forbidden is a read that the cluster rejects.
 	Forbidden
 )
