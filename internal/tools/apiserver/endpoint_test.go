@@ -59,6 +59,14 @@ var applyCases = map[string]struct {
 		applied: "metadata: {label: x}, spec: {size: 5, a: 1, b.c: 2, tier: tin}",
 		want:    []string{"metadata.label: field not declared", "spec.a: field not declared", "spec.tier: Unsupported value", "spec[b.c]: field not declared"},
 	},
+	"UndeclaredMetadata": {
+		reason:  "So are those of an embedded resource's metadata, and those beside a mistyped one.",
+		applied: "metadata: {a: 1, b: 1, labels: {c: 1}}, spec: {size: 5, manifest: {apiVersion: v1, kind: A, metadata: {a: 1, b: 1, name: 1, ownerReferences: [{uid: u, a: 1}]}}}",
+		want: []string{
+			"metadata.a: field not declared", "metadata.b: field not declared", "metadata.labels.c: ", "spec.manifest.metadata.a: field not declared",
+			"spec.manifest.metadata.b: field not declared", "spec.manifest.metadata.name: ", "spec.manifest.metadata.ownerReferences[0].a: field not declared",
+		},
+	},
 	"Mistyped": {
 		reason:  "A field of the wrong type is refused.",
 		applied: "spec: {size: five, note: 1}",

@@ -8,6 +8,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/function-patchwork/function-patchwork/internal/tools/jsondiff"
 )
 
 // checkTypes is the first thing that server-side apply does, and it covers the
@@ -19,14 +21,16 @@ func (e *Endpoint) checkTypes(u *unstructured.Unstructured) (problems []Problem,
 		return nil, true
 	}
 	original := u.DeepCopy()
-	pruned := e.Prune(u)
-	if meta, _, paths, err := objectmeta.GetObjectMetaWithOptions(u.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true}); err == nil && len(paths) > 0 {
-		if objectmeta.SetObjectMeta(u.Object, meta) == nil {
-			pruned = append(pruned, paths...)
-		}
-	}
-	for _, path := range pruned {
+	for _, path := range e.Prune(u) {
 		problems = append(problems, undeclared(locate(original.Object, path)))
+	}
+	// Pruning passes over metadata. This drops mistyped fields too, so it gets a copy.
+	_, inMetadata := objectmeta.CoerceWithOptions(nil, u.DeepCopy().Object, e.structural, true, objectmeta.CoerceOptions{DropInvalidFields: true, ReturnUnknownFieldPaths: true})
+	for _, text := range inMetadata {
+		path := locate(u.Object, text)
+		parent, _ := jsondiff.At(u.Object, path[:len(path)-1]).(map[string]any)
+		delete(parent, path[len(path)-1].Field)
+		problems = append(problems, undeclared(path))
 	}
 
 	_, err := e.types.ObjectToTyped(u)

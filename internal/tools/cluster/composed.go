@@ -25,6 +25,7 @@ func (r *reconcile) composeResources(desired *fnv1.State) error {
 	for _, name := range slices.Sorted(maps.Keys(desired.GetResources())) {
 		resource := desired.GetResources()[name]
 		u := &unstructured.Unstructured{Object: decodeObject(resource.GetResource())}
+		named := u.GetName() != ""
 		if field, err := r.renderMetadata(name, u); err != nil {
 			return &diagnostic.Diagnostic{
 				Position: r.origins(target{resource: name}, field)[0].position,
@@ -35,6 +36,7 @@ func (r *reconcile) composeResources(desired *fnv1.State) error {
 			Name:     name,
 			Resource: u,
 			Ready:    resource.GetReady() == fnv1.Ready_READY_TRUE,
+			Named:    named,
 			Defined:  r.server.Definition(u.GroupVersionKind().GroupKind()) != nil,
 		})
 	}

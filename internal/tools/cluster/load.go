@@ -90,13 +90,13 @@ func (c *Cluster) load(ctx context.Context, from state.State, key objectKey) (*u
 }
 
 // loadRequired copies what a selector matches. A dump that has some objects of a kind is taken to have them all, but
-// for a name that is a Secret's or that it shows to exist.
+// for those that it shows to exist, and for a Secret by name.
 func (c *Cluster) loadRequired(ctx context.Context, s *fnv1.ResourceSelector) error {
 	key := objectKey{s.GetApiVersion(), s.GetKind(), s.GetNamespace(), s.GetMatchName()}
 	gvk := schema.FromAPIVersionAndKind(key.apiVersion, key.kind)
 	if _, byName := s.GetMatch().(*fnv1.ResourceSelector_MatchName); byName {
 		// Its XR may have composed it again here, and that is not what the cluster has.
-		if _, err := c.start.State.Get(ctx, gvk, key.namespace, key.name); isGap(err, state.Exists) {
+		if _, err := c.start.Required.Get(ctx, gvk, key.namespace, key.name); isGap(err, state.Exists) {
 			return err
 		}
 		if _, err := c.load(ctx, c.start.Required, key); key.kind == "Secret" || !isGap(err, state.NoObject) {
@@ -148,7 +148,7 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 	case errors.Is(err, state.ErrNotServed) && !start.Redefined(kind):
 		r.reportRejected(t, apiserver.Problem{Path: value.Fields("kind"), Message: err.Error(), QuotesNoValue: true, Malformed: true})
 		return false, nil
-	case isGap && !isKnown && c.Resource.GetGenerateName() == "" && gap.Reason != state.NoKind && gap.Reason != state.NoObject:
+	case isGap && !isKnown && c.Named && gap.Reason != state.NoKind && gap.Reason != state.NoObject:
 		r.Gaps = append(r.Gaps, Gap{Resource: c.Name, Message: gap.Message})
 	case err != nil && !isGap && !errors.Is(err, state.ErrNotServed):
 		return false, err

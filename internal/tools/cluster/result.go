@@ -89,6 +89,8 @@ type Composed struct {
 	// Resource is what Crossplane applies, less a status that its CRD drops.
 	Resource *unstructured.Unstructured
 	Ready    bool
+	// Named says that the pipeline gives it a name.
+	Named bool
 	// Defined says that the cluster has the definition of its kind.
 	Defined bool
 }

@@ -165,7 +165,7 @@ func (c Chain) resource(r *cluster.Result, name string, u *unstructured.Unstruct
 			l.facts, l.stuck, l.own = append(l.facts, mask(f.String())), true, true
 		}
 	}
-	state := stateOf(r, u, s)
+	state := stateOf(r, name, u, s)
 	if ownerDeleted {
 		state = "still exists"
 	}
@@ -183,13 +183,13 @@ func (c Chain) resource(r *cluster.Result, name string, u *unstructured.Unstruct
 }
 
 // stateOf says how a resource keeps its XR from being ready, or returns "".
-func stateOf(r *cluster.Result, u *unstructured.Unstructured, s *standing) string {
+func stateOf(r *cluster.Result, name string, u *unstructured.Unstructured, s *standing) string {
 	switch {
 	case s == nil || s.held == "" && u != nil && !s.ready && r.Unknown() != "": // Only the object tells.
 		if status, ok := conditionStatus(u, "Ready"); ok && status != "True" {
 			return "is not ready"
 		}
-	case u == nil && slices.ContainsFunc(r.Gaps, func(g cluster.Gap) bool { return g.Ref != nil }):
+	case u == nil && slices.ContainsFunc(r.Gaps, func(g cluster.Gap) bool { return g.Ref != nil || g.Resource == name }):
 		return "is not in the starting state"
 	case s.held != "" && u == nil:
 		return "is held back because " + s.held

@@ -181,7 +181,14 @@ func (p *printer) summary() {
 			fmt.Fprintf(p.w, "%s is %s because %s\n", p.Bold(p.message(r.Name)), p.Red("deleted"), p.message(r.Reason))
 		}
 	}
+	unknown := p.result.Unknown()
+	if unknown == "" && len(needs) > 0 {
+		unknown = needs[0].Message
+	}
 	if p.focus != nil {
+		if len(needs) > 0 {
+			p.unknown(unknown)
+		}
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.result.ConnectionDetails)) {
@@ -191,10 +198,8 @@ func (p *printer) summary() {
 	switch {
 	case len(p.result.Steps) == 0:
 		fmt.Fprintln(p.w, "no step runs because the XR is paused or being deleted")
-	case p.result.Unknown() != "":
-		fmt.Fprintf(p.w, "the outcome is %s because %s\n", p.Yellow("unknown"), p.message(p.result.Unknown()))
-	case len(needs) > 0:
-		fmt.Fprintf(p.w, "the outcome is %s because %s\n", p.Yellow("unknown"), p.message(needs[0].Message))
+	case unknown != "":
+		p.unknown(unknown)
 	case p.result.StatusKept:
 		fmt.Fprintln(p.w, "the XR's readiness stays as it was because a write is rejected")
 	case ready.Status == corev1.ConditionTrue:
@@ -202,6 +207,10 @@ func (p *printer) summary() {
 	default:
 		fmt.Fprintf(p.w, "the XR is %s: %s\n", p.Yellow("not ready"), p.message(cmp.Or(ready.Message, p.whyNotReady())))
 	}
+}
+
+func (p *printer) unknown(why string) {
+	fmt.Fprintf(p.w, "the outcome is %s because %s\n", p.Yellow("unknown"), p.message(why))
 }
 
 // whyNotReady names what an XR waits for when a step has marked it as not ready, for which Crossplane gives no message.

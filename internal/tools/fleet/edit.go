@@ -147,8 +147,11 @@ func (f *Fleet) claimedBy(ctx context.Context, e *edit, claimed map[schema.Group
 			}
 		}
 	}
-	key.Name = cmp.Or(claimed[kind][claim], key.Name)
-	return key, nil
+	if name := claimed[kind][claim]; name != "" {
+		key.Name = name
+		return key, nil
+	}
+	return key, f.missing(ctx, claim)
 }
 
 // isAbsence reports whether the error of a look-up, if any, leaves it at that there is no such object. A dump lacks all

@@ -69,12 +69,24 @@ func (o *overlay) changes(ctx context.Context, kind string) (changes, error) {
 			}
 		}
 		for key, u := range o.composed {
-			if key.Kind == kind {
+			// What the simulation makes in place of an object that the state lacks is not what the cluster has.
+			if key.Kind == kind && o.fleet.missing(ctx, key) == nil {
 				all[key] = u
 			}
 		}
 		return all, nil
 	})
+}
+
+// missing returns the gap for an object that exists although the starting state lacks it, or nil.
+func (f *Fleet) missing(ctx context.Context, key Key) error {
+	if len(f.start.State.Missing(key.GroupKind)) > 0 {
+		_, err := f.start.State.Get(ctx, key.WithVersion(""), key.Namespace, key.Name)
+		if gap := GapOf(err); gap != nil && gap.Reason == state.Exists {
+			return gap
+		}
+	}
+	return nil
 }
 
 // anyChanged reports whether an object of one of the kinds differs from the state's, or cannot be read.
@@ -106,6 +118,12 @@ func (o *overlay) List(ctx context.Context, gvk schema.GroupVersionKind, namespa
 			return nil, err
 		}
 		items, err := o.State.List(ctx, gvk, namespace)
+		for _, ref := range o.Missing(gvk.GroupKind()) {
+			key := Key{gvk.GroupKind(), ref.Namespace, ref.Name}
+			if err == nil && all[key] == nil && (namespace == "" || ref.Namespace == "" || ref.Namespace == namespace) {
+				err = o.fleet.missing(ctx, key)
+			}
+		}
 		if len(all) == 0 || err != nil && !errors.Is(err, state.ErrNotServed) {
 			return items, err
 		}

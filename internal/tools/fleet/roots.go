@@ -34,17 +34,23 @@ func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 			continue
 		}
 		items, err := f.start.State.List(ctx, kind.WithVersion(""), f.Namespace)
+		missing := filter(f.start.State.Missing(kind), func(ref state.Reference) bool { return f.inNamespace(ref.From) })
 		switch gap := GapOf(err); {
-		case gap != nil && gap.Reason == state.NoKind:
+		case gap != nil && gap.Reason == state.NoKind && len(missing) == 0:
 			lacking = append(lacking, Root{Key{GroupKind: kind}, gap})
 		case gap != nil:
 			roots[Key{GroupKind: kind}] = Root{Key{GroupKind: kind}, gap}
 		case err != nil && !errors.Is(err, state.ErrNotServed):
 			return nil, err
+		default:
+			for _, ref := range missing {
+				key := Key{kind, ref.Namespace, ref.Name}
+				roots[key] = Root{Key: key} // Open finds that it is unknown.
+			}
 		}
 		f.noteUnlisted(kind, items)
 		for _, item := range items {
-			if f.Namespace == "" || f.Namespace == cmp.Or(item.Namespace, item.Labels[xcrd.LabelKeyClaimNamespace]) {
+			if f.inNamespace(item) {
 				root, err := f.rootOf(ctx, item)
 				if err != nil {
 					return nil, err
@@ -70,6 +76,11 @@ func (f *Fleet) Roots(ctx context.Context) ([]Root, error) {
 	return slices.SortedFunc(maps.Values(roots), func(a, b Root) int { return a.compare(b.Key) }), nil
 }
 
+// inNamespace reports whether an XR or a claim is in the chosen namespace, if there is one.
+func (f *Fleet) inNamespace(item *state.Item) bool {
+	return f.Namespace == "" || f.Namespace == cmp.Or(item.Namespace, item.Labels[xcrd.LabelKeyClaimNamespace])
+}
+
 // addLacking deals with the kinds of which a dump has no object. It cannot show that there are none, but if it has other
 // XRs, it is taken to have them all.
 func (f *Fleet) addLacking(roots map[Key]Root, lacking []Root) {
@@ -88,6 +99,9 @@ func (f *Fleet) noteUnlisted(kind schema.GroupKind, items []*state.Item) {
 	unlisted := maps.Clone(f.start.State.Controlled(kind))
 	for _, item := range items {
 		delete(unlisted, item.Name)
+	}
+	for _, ref := range f.start.State.Missing(kind) {
+		delete(unlisted, ref.Name)
 	}
 	if len(items) > 0 && len(unlisted) > 0 && f.Namespace == "" {
 		f.Note(fmt.Sprintf("The dump has resources of %s XRs that are missing from it, so those XRs are skipped: %s.", kind.Kind, spelling.List(slices.Sorted(maps.Keys(unlisted)))))

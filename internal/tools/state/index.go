@@ -32,7 +32,7 @@ type index struct {
 	kinds      map[schema.GroupKind]*kindIndex
 	crds       func() map[schema.GroupKind]*Item
 	controlled map[schema.GroupKind]map[string][]*Item
-	referenced func() map[reference]bool
+	missing    func() map[schema.GroupKind][]Reference
 	// complete says that what it lacks does not exist.
 	complete bool
 }
@@ -66,7 +66,7 @@ func newIndex(items []*Item) *index {
 	for kind, items := range byKind {
 		x.kinds[kind] = newKindIndex(items)
 	}
-	x.referenced = sync.OnceValue(func() map[reference]bool { return references(items) })
+	x.missing = sync.OnceValue(func() map[schema.GroupKind][]Reference { return x.findMissing(items) })
 	x.crds = sync.OnceValue(func() map[schema.GroupKind]*Item {
 		crds := map[schema.GroupKind]*Item{}
 		for _, crd := range cmp.Or(x.kinds[crdKind], &kindIndex{}).sorted[""] {
@@ -162,7 +162,7 @@ func (x *index) Get(_ context.Context, gvk schema.GroupVersionKind, namespace, n
 	if x.controls(gvk.GroupKind(), namespace, name) {
 		return nil, &Gap{Exists, lacks + controls + advice(gvk, namespace, name)}
 	}
-	return nil, &Gap{x.unlessReferenced(NoObject, gvk, namespace, name), lacks + "; if it exists, " + advice(gvk, namespace, name)}
+	return nil, &Gap{x.unlessReferenced(NoObject, gvk.GroupKind(), namespace, name), lacks + "; if it exists, " + advice(gvk, namespace, name)}
 }
 
 func (x *index) List(_ context.Context, gvk schema.GroupVersionKind, namespace string) ([]*Item, error) {
@@ -191,14 +191,6 @@ func (x *index) controls(kind schema.GroupKind, namespace, name string) bool {
 		slices.ContainsFunc(x.controlled[kind][name], func(item *Item) bool { return namespace == "" || item.Namespace == namespace })
 }
 
-// unlessReferenced returns the reason for a missing object, which is another if an XR references it.
-func (x *index) unlessReferenced(reason GapReason, gvk schema.GroupVersionKind, namespace, name string) GapReason {
-	if name != "" && x.referenced()[reference{gvk.GroupKind(), objectName{namespace, name}}] {
-		return Exists
-	}
-	return reason
-}
-
 func (x *index) CRD(_ context.Context, kind schema.GroupKind) (*Item, error) {
 	return x.crds()[kind], nil
 }
@@ -224,7 +216,7 @@ func (x *index) noKind(gvk schema.GroupVersionKind, namespace, name string) erro
 	if name == "" && gvk.Version != "" { // kubectl's own empty List does not say of what.
 		ifNone = fmt.Sprintf(`, or if there are none the line {"apiVersion":%q,"kind":%q,"items":[]}`, gvk.GroupVersion(), gvk.Kind+"List")
 	}
-	reason := x.unlessReferenced(NoKind, gvk, namespace, name)
+	reason := x.unlessReferenced(NoKind, gvk.GroupKind(), namespace, name)
 	if !slices.Contains(fetchedByName, gvk.GroupKind()) {
 		name = ""
 	}

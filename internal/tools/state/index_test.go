@@ -53,7 +53,7 @@ items:
 - {apiVersion: x.org/v1, kind: A, metadata: {namespace: p, name: b}}
 - {apiVersion: x.org/v1, kind: A, metadata: {namespace: p, name: b, labels: {is: =last}}}
 - {apiVersion: x.org/v2, kind: A, metadata: {namespace: p, name: b, labels: {is: =v2}}}
-- {apiVersion: x.org/v1, kind: C, metadata: {name: c}, spec: {resourceRefs: [{apiVersion: x.org/v1, kind: G, name: g}, {apiVersion: x.org/v1, kind: A, namespace: q, name: g}]}}
+- {apiVersion: x.org/v1, kind: C, metadata: {name: c}, spec: {resourceRefs: [{apiVersion: x.org/v1, kind: G, name: g}, {apiVersion: x.org/v1, kind: A, namespace: q, name: g}, {apiVersion: x.org/v1, kind: C, namespace: q, name: g}]}}
 - {apiVersion: x.org/v1, kind: D, metadata: {namespace: p, name: d}, spec: {crossplane: {resourceRefs: [{apiVersion: v1, kind: Secret, name: r}]}}}
 - {apiVersion: x.org/v1, kind: EList, items: []}
 - {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.x.org}, spec: {group: x.org, names: {kind: A}}}
@@ -91,6 +91,7 @@ items:
 			`, or if there are none the line {"apiVersion":"x.org/v1","kind":"FList","items":[]}`},
 		{"a v1 XR's resource", "get x.org/v1 G - g", "Exists: the dump has no G.x.org; " + fmt.Sprintf(add, "G.v1.x.org -A")},
 		{"one with a namespace", "get x.org/v1 A q g", "Exists: the dump has no A q/g; if it exists, " + fmt.Sprintf(add, "A.v1.x.org g -n q")},
+		{"one whose kind has none", "get x.org/v1 C - g", "Exists: the dump has no C g; if it exists, " + fmt.Sprintf(add, "C.v1.x.org g")},
 		{"a v2 XR's resource", "get v1 Secret p r", "Exists: the dump has no Secret; " + fmt.Sprintf(add, "Secret r -n p")},
 		{"which is in the XR's namespace", "get v1 Secret q r", "NoKind: the dump has no Secret; " + fmt.Sprintf(add, "Secret r -n q")},
 		{"one Secret is enough to dump", "get v1 Secret p s", "NoKind: the dump has no Secret; " + fmt.Sprintf(add, "Secret s -n p")},

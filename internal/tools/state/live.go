@@ -115,6 +115,8 @@ func (l *live) List(ctx context.Context, gvk schema.GroupVersionKind, namespace 
 
 func (*live) Controlled(schema.GroupKind) map[string][]*Item { return nil }
 
+func (*live) Missing(schema.GroupKind) []Reference { return nil }
+
 func (l *live) CRD(ctx context.Context, kind schema.GroupKind) (*Item, error) {
 	if !strings.Contains(kind.Group, ".") { // A CRD's group must have a dot.
 		return nil, nil

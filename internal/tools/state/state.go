@@ -24,6 +24,8 @@ type State interface {
 	// Controlled returns the objects that those of a kind control, by the controller's name. A cluster gives none, because its
 	// XRs always say what they compose.
 	Controlled(kind schema.GroupKind) map[string][]*Item
+	// Missing returns the objects of a kind that others reference and a dump lacks. Callers must not change the slice.
+	Missing(kind schema.GroupKind) []Reference
 	// CRD returns nil if the kind has none, or if that cannot be read.
 	CRD(ctx context.Context, kind schema.GroupKind) (*Item, error)
 }
@@ -51,7 +53,7 @@ const (
 	NoObject
 	// NoVersion is a dump that has the object, or one of those to list, only in another version.
 	NoVersion
-	// Exists is a dump that lacks an object, but has others that the object controls, or an XR that references it.
+	// Exists is a dump that lacks an object, but has others that the object controls, or that reference it.
 	Exists
 	// Forbidden is a read that the cluster rejects.
 	Forbidden
