@@ -31,8 +31,8 @@ func (x *index) findMissing(items []*Item) map[schema.GroupKind][]Reference {
 	add := func(from *Item, ref, namespace string) {
 		kind := schema.FromAPIVersionAndKind(unquote(member(ref, "apiVersion")), unquote(member(ref, "kind"))).GroupKind()
 		r, k := Reference{namespace, unquote(member(ref, "name")), from}, x.kinds[kind]
-		if k != nil && !k.namespaced {
-			r.Namespace = ""
+		if k != nil && (!k.namespaced || namespace == "") { // In a dump written by hand, a claim's XR may have one.
+			r.Namespace = k.inNamespace[r.Name]
 		}
 		if r.Name != "" && (k == nil || len(k.byName) > 0 && k.get("", r.Namespace, r.Name) == nil) {
 			missing[kind] = append(missing[kind], r)
