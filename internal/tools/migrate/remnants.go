@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -88,38 +87,18 @@ func (r remnant) comment(fromJSON bool) (comment, error) {
 // commentsOf returns those in the lines of a document, the first of which has a number. They are taken from the text, as
 // the parser loses some.
 func commentsOf(f *manifest.File, root *yaml.Node, lines []string, first int) (all []comment) {
-	scalars := scalarsWithHash(f, root, nil)
+	scalars := f.AppendScalars(nil, root, "#")
 	for i, line := range lines {
 		at := diagnostic.Position{File: f.Name, Line: first + i}
 		previous := ' '
 		for j, r := range line {
 			at.Column++
-			if r == '#' && (previous == ' ' || previous == '\t') {
-				for len(scalars) > 0 && cmp.Or(scalars[0].EndLine-at.Line, scalars[0].EndColumn-at.Column) <= 0 {
-					scalars = scalars[1:]
-				}
-				if len(scalars) == 0 || at.Compare(scalars[0]) < 0 {
-					all = append(all, comment{at.Line, strings.TrimSpace(line[j:]) + "\n"})
-					break
-				}
+			if r == '#' && (previous == ' ' || previous == '\t') && !scalars.Cover(at) {
+				all = append(all, comment{at.Line, strings.TrimSpace(line[j:]) + "\n"})
+				break
 			}
 			previous = r
 		}
-	}
-	return all
-}
-
-// scalarsWithHash adds the places, in order, where a # is no comment.
-func scalarsWithHash(f *manifest.File, n *yaml.Node, all []diagnostic.Position) []diagnostic.Position {
-	if n.Kind == yaml.ScalarNode && strings.Contains(n.Value, "#") {
-		at := f.Position(n)
-		if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 { // Its first line may have a comment.
-			at.Line, at.Column = at.Line+1, 1
-		}
-		all = append(all, at)
-	}
-	for _, inner := range n.Content {
-		all = scalarsWithHash(f, inner, all)
 	}
 	return all
 }

@@ -37,18 +37,11 @@ type layout struct {
 	blocks []block
 	// documents has each document by the index of its first block.
 	documents map[int]*yaml.Node
-	// texts are the scalars that have the marker in them, in order.
-	texts []diagnostic.Position
+	// texts are the scalars that have the marker in them.
+	texts manifest.Scalars
 }
 
 func (l *layout) add(n *yaml.Node) {
-	if n.Kind == yaml.ScalarNode && strings.Contains(n.Value, ignoreMarker) {
-		at := l.file.Position(n)
-		if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 { // Its first line may have a comment.
-			at.Line, at.Column = at.Line+1, 1
-		}
-		l.texts = append(l.texts, at)
-	}
 	for i, child := range n.Content {
 		if n.Kind == yaml.SequenceNode {
 			l.blocks = append(l.blocks, block{child.Line, child})
@@ -57,13 +50,6 @@ func (l *layout) add(n *yaml.Node) {
 		}
 		l.add(child)
 	}
-}
-
-func (l *layout) isInText(at diagnostic.Position) bool {
-	i, _ := slices.BinarySearchFunc(l.texts, at, func(text, at diagnostic.Position) int {
-		return cmp.Or(text.EndLine-at.Line, text.EndColumn-1-at.Column)
-	})
-	return i < len(l.texts) && l.texts[i].Compare(at) <= 0
 }
 
 // linesFor returns the first and last line that a comment on a line is about. One that is alone there is about the next
@@ -110,6 +96,7 @@ func (c *checker) readComments(f *manifest.File) func(rule diagnostic.Code, line
 		if d.Root != last { // The items of a List share one.
 			l.documents[len(l.blocks)], last = d.Root, d.Root
 			l.add(d.Root)
+			l.texts = f.AppendScalars(l.texts, d.Root, ignoreMarker)
 		}
 	}
 	// silenced has, for each rule and line, how many more comments apply from there on than before.
@@ -149,7 +136,7 @@ func (c *checker) readComment(l *layout, at diagnostic.Position) (rules []diagno
 	for _, m := range ignoreComment.FindAllStringSubmatchIndex(line, -1) {
 		moveTo(m[2], m[3])
 		before := strings.Trim(line[:m[2]], "- \t")
-		if l.isInText(at) || strings.HasPrefix(before, "#") { // The line may be commented out, with its own comment.
+		if l.texts.Cover(at) || strings.HasPrefix(before, "#") { // The line may be commented out, with its own comment.
 			continue
 		}
 		words := ruleWords(line[m[3]:])
