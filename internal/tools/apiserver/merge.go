@@ -24,8 +24,8 @@ func (e *Endpoint) checkTypes(u *unstructured.Unstructured) (problems []Problem,
 	for _, path := range e.Prune(u) {
 		problems = append(problems, undeclared(locate(original.Object, path)))
 	}
-	// Pruning passes over metadata. This drops mistyped fields too, so it gets a copy.
-	_, inMetadata := objectmeta.CoerceWithOptions(nil, u.DeepCopy().Object, e.structural, true, objectmeta.CoerceOptions{DropInvalidFields: true, ReturnUnknownFieldPaths: true})
+	// Pruning passes over metadata. This drops mistyped fields too, so it gets the copy.
+	_, inMetadata := objectmeta.CoerceWithOptions(nil, original.Object, e.structural, true, objectmeta.CoerceOptions{DropInvalidFields: true, ReturnUnknownFieldPaths: true})
 	for _, text := range inMetadata {
 		path := locate(u.Object, text)
 		parent, _ := jsondiff.At(u.Object, path[:len(path)-1]).(map[string]any)

@@ -96,8 +96,10 @@ func (c *Cluster) loadRequired(ctx context.Context, s *fnv1.ResourceSelector) er
 	gvk := schema.FromAPIVersionAndKind(key.apiVersion, key.kind)
 	if _, byName := s.GetMatch().(*fnv1.ResourceSelector_MatchName); byName {
 		// Its XR may have composed it again here, and that is not what the cluster has.
-		if _, err := c.start.Required.Get(ctx, gvk, key.namespace, key.name); isGap(err, state.Exists) {
-			return err
+		if u := c.objects[key]; u != nil && c.WasMade(u) || c.gone[key] {
+			if _, err := c.start.Required.Get(ctx, gvk, key.namespace, key.name); isGap(err, state.Exists) {
+				return err
+			}
 		}
 		if _, err := c.load(ctx, c.start.Required, key); key.kind == "Secret" || !isGap(err, state.NoObject) {
 			return err
@@ -148,7 +150,7 @@ func (r *reconcile) findExisting(ctx context.Context, c Composed) (ok bool, err 
 	case errors.Is(err, state.ErrNotServed) && !start.Redefined(kind):
 		r.reportRejected(t, apiserver.Problem{Path: value.Fields("kind"), Message: err.Error(), QuotesNoValue: true, Malformed: true})
 		return false, nil
-	case isGap && !isKnown && c.Named && gap.Reason != state.NoKind && gap.Reason != state.NoObject:
+	case isGap && !isKnown && c.Named && !gap.MayBeNew():
 		r.Gaps = append(r.Gaps, Gap{Resource: c.Name, Message: gap.Message})
 	case err != nil && !isGap && !errors.Is(err, state.ErrNotServed):
 		return false, err

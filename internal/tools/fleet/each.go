@@ -80,7 +80,8 @@ func settle[T any](ctx context.Context, f *Fleet, ready bool, progress Progress,
 		})
 		fresh, err := Each(ctx, f, due, progress, func(t *Tree) outcome[T] {
 			t.Settle(ctx, ready)
-			return outcome[T]{visit(t), t.requires(ctx), t.changes(), t.contested, t.released()}
+			result, released := visit(t), t.released()
+			return outcome[T]{result, t.requires(ctx), t.changes(released), t.contested, released}
 		})
 		if err != nil {
 			return nil, err
@@ -128,9 +129,9 @@ func (t *Tree) requires(ctx context.Context) map[string]bool {
 }
 
 // changes returns what the tree has done to objects of the kinds that any step asks for.
-func (t *Tree) changes() changes {
+func (t *Tree) changes(released map[Key]release) changes {
 	all, wanted := changes{}, t.Fleet.catalog.anyRequires()
-	for key, r := range t.released() {
+	for key, r := range released {
 		if wanted[key.Kind] && r.object == nil && r.gap == nil {
 			all[key] = nil
 		}

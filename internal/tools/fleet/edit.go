@@ -158,7 +158,7 @@ func (f *Fleet) claimedBy(ctx context.Context, e *edit, claimed map[schema.Group
 // that is new.
 func isAbsence(err error) bool {
 	gap := GapOf(err)
-	return err == nil || errors.Is(err, state.ErrNotServed) || gap != nil && (gap.Reason == state.NoKind || gap.Reason == state.NoObject)
+	return err == nil || errors.Is(err, state.ErrNotServed) || gap != nil && gap.MayBeNew()
 }
 
 // claimManager applies what a claim gives its XR.

@@ -119,8 +119,10 @@ func (o *overlay) List(ctx context.Context, gvk schema.GroupVersionKind, namespa
 		}
 		items, err := o.State.List(ctx, gvk, namespace)
 		for _, ref := range o.Missing(gvk.GroupKind()) {
-			key := Key{gvk.GroupKind(), ref.Namespace, ref.Name}
-			if err == nil && all[key] == nil && (namespace == "" || ref.Namespace == "" || ref.Namespace == namespace) {
+			if err != nil {
+				break
+			}
+			if key := (Key{gvk.GroupKind(), ref.Namespace, ref.Name}); all[key] == nil && (namespace == "" || ref.Namespace == "" || ref.Namespace == namespace) {
 				err = o.fleet.missing(ctx, key)
 			}
 		}

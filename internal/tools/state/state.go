@@ -42,6 +42,9 @@ type Gap struct { //nolint:errname // It is an answer, that the state cannot tel
 
 func (g *Gap) Error() string { return g.Message }
 
+// MayBeNew reports whether a dump has no sign of the object at all, as is so for one that does not exist yet.
+func (g *Gap) MayBeNew() bool { return g.Reason == NoKind || g.Reason == NoObject }
+
 // A GapReason says why a state cannot tell.
 type GapReason int
 
