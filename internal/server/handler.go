@@ -15,7 +15,7 @@ type Call struct {
 	V1Beta1 bool
 
 	// MayBeHeavy asks for permission to take much time and memory. A Handler
-	// that is rejected returns limit.ErrBusy, and is called again once it can have it.
+	// that is denied it returns limit.ErrBusy, and is called again once it can have it.
 	MayBeHeavy func() bool
 }
 

@@ -127,7 +127,7 @@ func (c *call) reply(buf []byte, maxBytes int) (Reply, error) {
 	return reply, err
 }
 
-// reject answers with one fatal result, which makes Crossplane change nothing. The desired state and the context go
+// refuse answers with one fatal result, which makes Crossplane change nothing. The desired state and the context go
 // back as they came, if they fit.
 func (c *call) refuse(buf []byte, reason error) (Reply, error) {
 	results := []*fnv1.Result{newResult(fnv1.Severity_SEVERITY_FATAL, reason.Error())}

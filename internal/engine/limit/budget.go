@@ -53,7 +53,7 @@ func (b *Budget) Interrupted() error {
 	return ErrBusy
 }
 
-// Busy reports whether permission for heavy work was rejected, in which case whatever the request has made of it is void.
+// Busy reports whether permission for heavy work was denied, in which case whatever the request has made of it is void.
 func (b *Budget) Busy() bool { return b.busy }
 
 // MaxBytes returns the size limit of a response, and so of any value.

@@ -143,7 +143,7 @@ func (t *Tree) follow(ctx context.Context, parent *Node, name string, u *unstruc
 	}
 }
 
-// remove marks the XRs that are deleted. An XR that was rejected an object which another controls may have it now.
+// remove marks the XRs that are deleted. An XR that was denied an object which another controls may have it now.
 func (t *Tree) remove(removals []cluster.Removal) {
 	for _, removal := range removals {
 		for _, n := range t.Nodes {

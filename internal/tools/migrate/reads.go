@@ -28,7 +28,7 @@ func (pr *pruning) each(patches []program.Patch, do func(*program.Patch)) {
 	}
 }
 
-// checkReads rejects to leave out a write that a later patch reads. Native mode pruned a field only as it stored the
+// checkReads refuses to leave out a write that a later patch reads. Native mode pruned a field only as it stored the
 // object. Until then, patches could read what the environment's had written to the XR, and copy a resource's fields to
 // the environment. lost has the keys that wrote those of the resource.
 func (pr *pruning) checkReads(patches []program.Patch, self *objectType, lost *value.Tree[*yaml.Node]) {

@@ -69,7 +69,7 @@ func TestIsSimilarGroup(t *testing.T) {
 	}
 	for name, tc := range tests {
 		if got := isSimilarGroup(tc.a, tc.b); got != tc.want {
-			t.Errorf("%s: %s\nisNearGroup(%q, %q) = %v", name, tc.reason, tc.a, tc.b, got)
+			t.Errorf("%s: %s\nisSimilarGroup(%q, %q) = %v", name, tc.reason, tc.a, tc.b, got)
 		}
 	}
 }
